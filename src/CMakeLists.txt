@@ -1,0 +1,5 @@
+file(GLOB module_lists CONFIGURE_DEPENDS mpitwin/*/CMakeLists.txt)
+foreach(module_list IN LISTS module_lists)
+  cmake_path(GET module_list PARENT_PATH directory)
+  add_subdirectory(${directory})
+endforeach()

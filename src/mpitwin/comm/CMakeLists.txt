@@ -1,0 +1,1 @@
+mpitwin_module(comm USES base stats)

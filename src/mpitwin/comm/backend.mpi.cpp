@@ -1,0 +1,96 @@
+#include "mpitwin/comm/backend.hpp"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdlib>
+#include <stdexcept>
+#include <thread>
+
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/comm/team.hpp"
+
+namespace mpitwin::comm {
+namespace {
+
+/// A sleep can overshoot by this much, so the last stretch before a deadline is spun.
+constexpr double wake_up_time = 300e-6;
+
+bool is_tuning_variable(std::string_view name) {
+  const auto has = [name](std::string_view part) { return name.find(part) != name.npos; };
+  // What a launcher sets to wire up one job says nothing about timing, and includes its keys.
+  if (has("_orte_") || has("_ess") || has("_pmix") || has("KEY") || has("_initial_wdir"))
+    return false;
+  return std::ranges::any_of(
+      std::array{"OMPI_MCA_", "MPIR_CVAR_", "MPICH_", "I_MPI_", "MV2_", "UCX_", "FI_", "PSM2_"},
+      [name](const char* prefix) { return name.starts_with(prefix); });
+}
+
+}  // namespace
+
+Capabilities capabilities() { return {}; }
+
+void after_init() { prctl(PR_SET_TIMERSLACK, 1000UL); }
+
+void before_finalize() {
+  // MPICH 4.0 over UCX's TCP transport hangs in MPI_Finalize while any message is in flight.
+  if (!library_version().starts_with("MPICH")) return;
+  Team(MPI_COMM_WORLD).barrier();
+  MPI_Barrier(MPI_COMM_WORLD);
+  pause(0.1);
+}
+
+void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+void pause_until(double time) {
+  pause(time - MPI_Wtime() - wake_up_time);
+  while (MPI_Wtime() < time) std::this_thread::yield();
+}
+
+void wait_quietly(MPI_Request& request) {
+  // Naps grow with the wait, so they delay its end by a tenth at most.
+  const double began = MPI_Wtime();
+  while (true) {
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return;
+    const double waited = MPI_Wtime() - began;
+    if (waited > 200e-6) pause(std::min(waited / 10, 5e-3));
+  }
+}
+
+void abort_job(int status) {
+  // Every launcher ends a job whose rank dies, and unlike MPI_Abort this is safe from any thread.
+  std::_Exit(status);
+}
+
+void on_deadlock(const std::function<void()>& /*handler*/) {}
+
+std::span<std::byte> folded_memory(Bytes /*bytes*/) {
+  throw std::logic_error("real MPI cannot fold memory");
+}
+
+std::string library_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const auto words = words_of(lines_of(text.data()).at(0));
+  return join({words.begin(), words.end()}, " ");
+}
+
+std::map<std::string, std::string> library_settings() {
+  std::map<std::string, std::string> settings;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view assignment = *entry;
+    const std::string_view name = assignment.substr(0, assignment.find('='));
+    if (name != assignment && is_tuning_variable(name)) {
+      settings.emplace(name, assignment.substr(name.size() + 1));
+    }
+  }
+  return settings;
+}
+
+}  // namespace mpitwin::comm

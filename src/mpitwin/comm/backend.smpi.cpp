@@ -1,0 +1,67 @@
+#include "mpitwin/comm/backend.hpp"
+
+#include <fmt/core.h>
+#include <simgrid/version.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+#include <cstdlib>
+#include <simgrid/s4u/Actor.hpp>
+#include <simgrid/s4u/Engine.hpp>
+#include <xbt/config.hpp>
+
+namespace mpitwin::comm {
+
+Capabilities capabilities() { return {.simulated = true, .one_address_space = true}; }
+
+void after_init() {}
+
+void before_finalize() {}
+
+void pause(double seconds) {
+  if (seconds > 0) simgrid::s4u::this_actor::sleep_for(seconds);
+}
+
+void pause_until(double time) { pause(time - MPI_Wtime()); }
+
+void wait_quietly(MPI_Request& request) { MPI_Wait(&request, MPI_STATUS_IGNORE); }
+
+void abort_job(int status) {
+  // SMPI's own MPI_Abort exits 0.
+  std::fflush(nullptr);
+  std::_Exit(status);
+}
+
+void on_deadlock(const std::function<void()>& handler) {
+  simgrid::s4u::Engine::on_deadlock_cb(handler);
+}
+
+std::span<std::byte> folded_memory(Bytes bytes) {
+  // One region serves all ranks: a mapping each would exhaust vm.max_map_count. Outgrown regions
+  // may still be in use and are kept; they are only address space.
+  static std::span<std::byte> region;
+  if (bytes > region.size()) {
+    const Bytes size = std::bit_ceil(std::max(bytes, MiB));
+    region = {static_cast<std::byte*>(smpi_shared_malloc(size, __FILE__, __LINE__)), size};
+  }
+  return region.first(bytes);
+}
+
+std::string library_version() {
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+  sg_version_get(&major, &minor, &patch);
+  return fmt::format("SimGrid SMPI {}.{}.{}", major, minor, patch);
+}
+
+std::map<std::string, std::string> library_settings() {
+  using simgrid::config::get_value;
+  return {
+      {"network/model", get_value<std::string>("network/model")},
+      {"smpi/coll-selector", get_value<std::string>("smpi/coll-selector")},
+      {"smpi/simulate-computation", get_value<bool>("smpi/simulate-computation") ? "yes" : "no"}};
+}
+
+}  // namespace mpitwin::comm

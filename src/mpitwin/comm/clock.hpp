@@ -1,0 +1,21 @@
+#pragma once
+
+#include "mpitwin/comm/team.hpp"
+#include "mpitwin/stats/clock_fit.hpp"
+
+namespace mpitwin::comm {
+
+/// The clock of a team's leader, as read from this rank.
+class Clock {
+ public:
+  /// Collective over `team`. The first call finds the offset, and later ones the drift as well.
+  void synchronise(const Team& team);
+
+  double now() const;
+  void pause_until(double time) const;
+
+ private:
+  stats::ClockFit fit_;
+};
+
+}  // namespace mpitwin::comm

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "mpitwin/measure/context.hpp"
+#include "mpitwin/scenario/settings.hpp"
+#include "mpitwin/stats/stopping.hpp"
+
+/// The one measurement loop: verify the payload, warm up, start together, time, and stop on
+/// precision or count.
+namespace mpitwin::measure {
+
+struct Repetitions {
+  stats::StoppingRule rule;
+  /// Untimed runs after the one that verifies the payload.
+  int warm_up = 2;
+};
+
+/// Reads `repetitions`, `min_repetitions`, `max_repetitions`, `precision`, `confidence` and
+/// `warm_up`, which all kernels share.
+Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults = {});
+
+/// One rank's part in an operation.
+struct Experiment {
+  /// Puts known bytes in what is sent, and others in what is received. Not timed.
+  std::function<void()> fill = [] {};
+  std::function<void()> run;
+  /// Whether one `run` after `fill` delivered the right bytes. Not timed.
+  std::function<bool()> check = [] { return true; };
+};
+
+// Both loops are collective over `team`, return the same samples on every member, and throw
+// RunError if a payload arrives wrong.
+
+/// Each repetition starts at a common instant on a quiet network; its sample is the last finish
+/// minus that start. `context.clock` is synchronised here if `team` is the whole launch; for a
+/// smaller team the kernel calls `context.clock.synchronise(context.world)` beforehand.
+std::vector<double> completion_times(const Context& context, const comm::Team& team,
+                                     const Experiment& experiment, const Repetitions& repetitions);
+
+/// Repetitions follow each other directly; a sample is the time that `run` took on the leader.
+std::vector<double> leader_times(const Context& context, const comm::Team& team,
+                                 const Experiment& experiment, const Repetitions& repetitions);
+
+/// Half round trips between the two members of `pair`, through `leader_times`.
+std::vector<double> one_way_times(const Context& context, const comm::Team& pair, Bytes bytes,
+                                  const Repetitions& repetitions);
+
+}  // namespace mpitwin::measure

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+namespace mpitwin::stats {
+
+/// Repeat until the median's confidence interval lies within `precision` of it. A fixed count is
+/// the rule whose minimum is its maximum.
+struct StoppingRule {
+  int minimum = 30;
+  int maximum = 1000;
+  double precision = 0.025;
+  double confidence = 0.95;
+
+  static StoppingRule exactly(int count) { return {.minimum = count, .maximum = count}; }
+
+  bool is_precise(const std::vector<double>& samples) const;
+  /// How many more samples to take before asking again; 0 when done.
+  int next_batch(const std::vector<double>& samples) const;
+};
+
+}  // namespace mpitwin::stats

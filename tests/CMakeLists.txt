@@ -1,0 +1,58 @@
+# tests/MODULE mirrors src/mpitwin/MODULE. Each such directory becomes one GoogleTest program; those
+# of rank-side modules run under mpirun and smpirun. tests/commands drives the built programs.
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_compile_options(-O0) # test bodies are long to optimise and quick to run
+add_subdirectory(support)
+
+function(mpitwin_unit_tests name directory)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_tests ${sources})
+  mpitwin_warnings(${name}_tests)
+  target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+foreach(module IN LISTS MPITWIN_PURE_MODULES MPITWIN_FRONT_MODULES)
+  if(TARGET mpitwin_${module})
+    mpitwin_unit_tests(${module} ${module} mpitwin_${module})
+  endif()
+endforeach()
+
+if(TARGET mpitwin)
+  mpitwin_unit_tests(commands commands command_support)
+endif()
+
+function(mpitwin_rank_tests module flavour)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  set(target ${module}_tests_${flavour})
+  mpitwin_rank_program(${target} ${flavour} ${sources})
+  target_link_libraries(${target} PRIVATE mpitwin_${module}_${flavour} rank_main_${flavour})
+  foreach(ranks 1 2 4 7)
+    if(flavour STREQUAL "mpi")
+      set(launcher ${MPIEXEC_EXECUTABLE} -n ${ranks})
+    else()
+      set(launcher ${SMPI_RUN} -np ${ranks} -platform ${CMAKE_CURRENT_SOURCE_DIR}/support/hosts.xml)
+    endif()
+    add_test(NAME ${module}.${flavour}.${ranks} COMMAND ${launcher} $<TARGET_FILE:${target}>)
+    # SMPI exits 0 on a deadlock, so only the closing line proves success.
+    set_tests_properties(${module}.${flavour}.${ranks} PROPERTIES
+      PASS_REGULAR_EXPRESSION "all ranks passed" TIMEOUT 300 PROCESSORS 2
+      ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;OMPI_MCA_mpi_yield_when_idle=1")
+  endforeach()
+endfunction()
+
+foreach(flavour IN LISTS MPITWIN_FLAVOURS)
+  foreach(module IN LISTS MPITWIN_RANK_MODULES)
+    mpitwin_rank_tests(${module} ${flavour})
+  endforeach()
+endforeach()

@@ -1,0 +1,11 @@
+add_library(test_support STATIC files.cpp)
+mpitwin_warnings(test_support)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(test_support PRIVATE MPITWIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC mpitwin_base GTest::gtest GTest::gmock rapidcheck)
+
+foreach(flavour IN LISTS MPITWIN_FLAVOURS)
+  add_library(rank_main_${flavour} OBJECT rank_main.cpp)
+  mpitwin_warnings(rank_main_${flavour})
+  target_link_libraries(rank_main_${flavour} PUBLIC mpitwin_comm_${flavour} test_support)
+endforeach()
