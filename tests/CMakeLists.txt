@@ -29,6 +29,21 @@ if(TARGET mpitwin)
   mpitwin_unit_tests(commands commands command_support)
 endif()
 
+set(open_mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1)
+
+function(mpitwin_launch_test name target flavour ranks)
+  if(flavour STREQUAL "mpi")
+    set(launcher ${MPIEXEC_EXECUTABLE} -n ${ranks})
+  else()
+    set(launcher ${SMPI_RUN} -np ${ranks} -platform ${PROJECT_SOURCE_DIR}/tests/support/hosts.xml)
+  endif()
+  add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${target}>)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 PROCESSORS 2
+    ENVIRONMENT "${open_mpi_environment}"
+    FAIL_REGULAR_EXPRESSION "[Dd]eadlock detected;MPI_Abort") # SMPI exits 0 on both
+endfunction()
+
 function(mpitwin_rank_tests module flavour)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${module}/*.cpp)
   if(NOT sources)
@@ -38,21 +53,21 @@ function(mpitwin_rank_tests module flavour)
   mpitwin_rank_program(${target} ${flavour} ${sources})
   target_link_libraries(${target} PRIVATE mpitwin_${module}_${flavour} rank_main_${flavour})
   foreach(ranks 1 2 4 7)
-    if(flavour STREQUAL "mpi")
-      set(launcher ${MPIEXEC_EXECUTABLE} -n ${ranks})
-    else()
-      set(launcher ${SMPI_RUN} -np ${ranks} -platform ${CMAKE_CURRENT_SOURCE_DIR}/support/hosts.xml)
-    endif()
-    add_test(NAME ${module}.${flavour}.${ranks} COMMAND ${launcher} $<TARGET_FILE:${target}>)
-    # SMPI exits 0 on a deadlock, so only the closing line proves success.
+    mpitwin_launch_test(${module}.${flavour}.${ranks} ${target} ${flavour} ${ranks})
     set_tests_properties(${module}.${flavour}.${ranks} PROPERTIES
-      PASS_REGULAR_EXPRESSION "all ranks passed" TIMEOUT 300 PROCESSORS 2
-      ENVIRONMENT "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;OMPI_MCA_mpi_yield_when_idle=1")
+                         PASS_REGULAR_EXPRESSION "all ranks passed")
   endforeach()
 endfunction()
 
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 foreach(flavour IN LISTS MPITWIN_FLAVOURS)
   foreach(module IN LISTS MPITWIN_RANK_MODULES)
     mpitwin_rank_tests(${module} ${flavour})
+  endforeach()
+  foreach(example IN LISTS examples)
+    cmake_path(GET example STEM name)
+    mpitwin_rank_program(example_${name}_${flavour} ${flavour} ${example})
+    target_link_libraries(example_${name}_${flavour} PRIVATE mpitwin_patterns_${flavour})
+    mpitwin_launch_test(example_${name}.${flavour} example_${name}_${flavour} ${flavour} 4)
   endforeach()
 endforeach()

@@ -1,0 +1,1 @@
+mpitwin_module(patterns USES base comm plan)

@@ -1,0 +1,1 @@
+mpitwin_module(plan USES base stats topology model)
