@@ -53,4 +53,8 @@ Scenario load(const std::string& path, const std::vector<std::string>& overrides
 /// Text that `parse` reads back as the same scenario.
 std::string to_toml(const Scenario& scenario);
 
+/// As `to_toml`, but messages about the unpacked scenario still name the user's files and lines.
+std::string pack(const Scenario& scenario);
+Scenario unpack(std::string_view packed);
+
 }  // namespace mpitwin::scenario

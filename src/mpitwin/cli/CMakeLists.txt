@@ -1,0 +1,11 @@
+mpitwin_module(cli
+  USES base results scenario topology model
+       process platform importers emulation launch calibrate compare diagnose sweep report
+  LIBRARIES CLI11::CLI11)
+
+# Parsing arguments needs no speed, and CLI11 takes long to optimise.
+set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(mpitwin main.cpp)
+mpitwin_warnings(mpitwin)
+target_link_libraries(mpitwin PRIVATE mpitwin_cli)

@@ -1,0 +1,14 @@
+#include "mpitwin/cli/command.hpp"
+
+namespace mpitwin::cli {
+
+// Each is defined in the file of its name.
+void add_run(Command& root);
+void add_show(Command& root);
+
+}  // namespace mpitwin::cli
+
+int main(int argc, char** argv) {
+  namespace cli = mpitwin::cli;
+  return cli::dispatch(argc, argv, [](cli::Command& root) { cli::add_show(root); });
+}

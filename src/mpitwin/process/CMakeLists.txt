@@ -1,0 +1,1 @@
+mpitwin_module(process USES base LIBRARIES Threads::Threads)

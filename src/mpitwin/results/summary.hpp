@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpitwin/base/tabular.hpp"
+#include "mpitwin/results/result.hpp"
+
+namespace mpitwin::results {
+
+/// `value` with its series' unit, for people.
+std::string format_value(double value, const std::string& unit);
+
+/// A heading and one row a series, in key order, as plain numbers. Averages have no quantiles, and
+/// a single launch has no interval: those cells are empty.
+std::vector<Row> summary_rows(const Result& result);
+
+/// The same for a terminal, with where the numbers come from and the notes.
+std::string summary_text(const Result& result);
+
+}  // namespace mpitwin::results

@@ -1,0 +1,1 @@
+mpitwin_module(scenario USES base LIBRARIES tomlplusplus::tomlplusplus)
