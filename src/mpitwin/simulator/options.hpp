@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace mpitwin::simulator {
+
+/// The command line of mpitwin-sim.
+struct Options {
+  std::string platform;
+  /// One host name a rank.
+  std::string hostfile;
+  std::uint64_t seed = 1;
+  /// SimGrid options as "name:value". They win over the platform's `<config>`.
+  std::vector<std::string> settings;
+  /// The SMPI program and its arguments.
+  std::vector<std::string> program;
+};
+
+/// `arguments` lacks the program's own name. Throws InputError, with the usage.
+Options parse_options(const std::vector<std::string>& arguments);
+
+}  // namespace mpitwin::simulator

@@ -1,0 +1,143 @@
+#include "mpitwin/simulator/simulate.hpp"
+
+#include <fmt/core.h>
+#include <smpi/smpi.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <simgrid/s4u/Actor.hpp>
+#include <simgrid/s4u/Engine.hpp>
+#include <xbt/config.hpp>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/simulator/hooks.hpp"
+
+namespace mpitwin::simulator {
+namespace {
+
+namespace config = simgrid::config;
+using simgrid::s4u::Engine;
+
+/// SimGrid's own defaults describe an old Ethernet and make runs unrepeatable. These yield to the
+/// platform's `<config>` and to the command line.
+void set_exact_defaults() {
+  // Only the SMPI model reads factor tables, so a platform that has them was written for it.
+  const bool has_tables =
+      !config::is_default("smpi/lat-factor") || !config::is_default("smpi/bw-factor");
+  if (config::is_default("network/model"))  // a changed default would be ignored
+    config::set_value<std::string>("network/model", has_tables ? "SMPI" : "CM02");
+  config::set_default<std::string>("smpi/lat-factor", "0:1");
+  config::set_default<std::string>("smpi/bw-factor", "0:1");
+  config::set_default("network/crosstraffic", false);
+  config::set_default("network/TCP-gamma", 0.0);
+  config::set_default("surf/precision", 1e-9);
+  config::set_default("smpi/wtime", 0.0);
+  config::set_default("smpi/test", 1e-7);
+  config::set_default("smpi/iprobe", 1e-7);
+  config::set_default("smpi/simulate-computation", false);
+  config::set_default<std::string>("smpi/privatization", "dlopen");
+  if (const char* directory = std::getenv("TMPDIR"); directory != nullptr && *directory != 0) {
+    config::set_default<std::string>("smpi/tmpdir", directory);
+  }
+}
+
+/// SimGrid splits a `--cfg` argument at these.
+bool survives_command_line(const std::string& setting) {
+  return setting.find_first_of(" \t\n,") == std::string::npos;
+}
+
+void apply_late_settings(const Options& options) {
+  config::set_value("smpi/hostfile", options.hostfile);
+  for (const std::string& setting : options.settings) {
+    if (survives_command_line(setting)) continue;
+    const std::size_t colon = setting.find(':');
+    config::set_as_string(setting.substr(0, colon).c_str(), setting.substr(colon + 1));
+  }
+}
+
+void require_known_hosts(const std::string& hostfile) {
+  const std::string text = read_file(hostfile);
+  std::size_t line = 0;
+  for (const std::string_view name : lines_of(text)) {
+    ++line;
+    if (!name.empty() && Engine::get_instance()->host_by_name_or_null(std::string(name)) == nullptr)
+      throw InputError({hostfile, line}, fmt::format("the platform has no host '{}'", name));
+  }
+  if (trim(text).empty()) throw InputError({hostfile}, "it names no host");
+}
+
+[[noreturn]] void exit_now(int status, std::string_view message) {
+  fmt::print(stderr, "mpitwin-sim: {}\n", message);
+  std::fflush(nullptr);
+  std::_Exit(status);
+}
+
+void exit_on_deadlock() {
+  // Handlers run in the order of their arrival. One that arrives during the deadlock comes after
+  // the program's own, which may know the phase that is stuck.
+  Engine::on_deadlock_cb([] {
+    Engine::on_deadlock_cb([] {
+      exit_now(exit_run_failed,
+               fmt::format("deadlock at {:g} s of simulated time", Engine::get_clock()));
+    });
+  });
+}
+
+/// SMPI's MPI_Abort kills every rank and reports success.
+void watch_for_abort(bool& aborted) {
+  simgrid::s4u::Actor::on_creation_cb([&aborted](const simgrid::s4u::Actor& actor) {
+    actor.on_exit([&aborted](bool killed) {
+      int finalized = 0;
+      if (killed) PMPI_Finalized(&finalized);
+      aborted = aborted || (killed && finalized == 0);
+    });
+  });
+}
+
+}  // namespace
+
+int simulate(const Options& options) {
+  for (const std::string& path : {options.platform, options.hostfile, options.program.front()}) {
+    if (!std::filesystem::is_regular_file(path)) throw InputError({path}, "no such file");
+  }
+  std::vector<std::string> words{"mpitwin-sim", "--log=root.thres:warning"};
+  for (const std::string& setting : options.settings) {
+    if (survives_command_line(setting)) words.push_back("--cfg=" + setting);
+  }
+  words.push_back(std::filesystem::absolute(options.platform));
+
+  // SimGrid takes `--help`, `--cfg` and `--` for itself wherever they stand. So it is shown
+  // stand-ins, and the program's arguments replace them once it has looked.
+  std::vector<std::string> program = options.program;
+  std::vector<char*> argv(words.size() + program.size(), words.front().data());
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  argv.back() = nullptr;
+
+  bool aborted = false;
+  Engine::on_platform_creation_cb([&options] {
+    apply_late_settings(options);
+    set_exact_defaults();
+  });
+  Engine::on_platform_created_cb([&] {
+    for (std::size_t i = 1; i < program.size(); ++i) argv[1 + i] = program[i].data();
+    try {
+      require_known_hosts(options.hostfile);
+      install_hooks(options.seed);
+    } catch (const InputError& error) {
+      exit_now(exit_bad_input, error.what());  // SimGrid's parser cannot be unwound
+    }
+    watch_for_abort(aborted);
+  });
+  exit_on_deadlock();
+
+  const std::string executable = std::filesystem::absolute(program.front());
+  const int status = smpi_main(executable.c_str(), static_cast<int>(argv.size()) - 1, argv.data());
+  if (status == 0 && aborted) exit_now(exit_run_failed, "a rank aborted before MPI_Finalize");
+  // The system keeps only the low byte, which must not turn a failure into success.
+  return status != 0 && status % 256 == 0 ? exit_run_failed : status;
+}
+
+}  // namespace mpitwin::simulator
