@@ -50,6 +50,16 @@ void pause_until(double time) {
   while (MPI_Wtime() < time) std::this_thread::yield();
 }
 
+void idle_until(double time) {
+  constexpr double nap = 1e-3;
+  while (time - MPI_Wtime() > 2 * nap) {
+    int ignored = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &ignored, MPI_STATUS_IGNORE);
+    pause(nap);
+  }
+  pause_until(time);
+}
+
 void wait_quietly(MPI_Request& request) {
   // Naps grow with the wait, so they delay its end by a tenth at most.
   const double began = MPI_Wtime();

@@ -50,6 +50,6 @@ void Clock::synchronise(const Team& team) {
 
 double Clock::now() const { return fit_.remote_time(MPI_Wtime()); }
 
-void Clock::pause_until(double time) const { comm::pause_until(fit_.local_time(time)); }
+void Clock::pause_until(double time) const { idle_until(fit_.local_time(time)); }
 
 }  // namespace mpitwin::comm

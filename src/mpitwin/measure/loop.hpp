@@ -30,7 +30,7 @@ struct Experiment {
   std::function<bool()> check = [] { return true; };
 };
 
-// Both loops are collective over `team`, return the same samples on every member, and throw
+// The loops are collective over `team`, return the same samples on every member, and throw
 // RunError if a payload arrives wrong.
 
 /// Each repetition starts at a common instant on a quiet network; its sample is the last finish
@@ -42,6 +42,10 @@ std::vector<double> completion_times(const Context& context, const comm::Team& t
 /// Repetitions follow each other directly; a sample is the time that `run` took on the leader.
 std::vector<double> leader_times(const Context& context, const comm::Team& team,
                                  const Experiment& experiment, const Repetitions& repetitions);
+
+/// The same for timing a part of an operation: a sample is what `step` returns on the leader.
+std::vector<double> self_timed(const Context& context, const comm::Team& team,
+                               const std::function<double()>& step, const Repetitions& repetitions);
 
 /// Half round trips between the two members of `pair`, through `leader_times`.
 std::vector<double> one_way_times(const Context& context, const comm::Team& pair, Bytes bytes,

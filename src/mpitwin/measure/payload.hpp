@@ -22,6 +22,7 @@ class Payload {
   bool is_folded() const { return storage_.size() != bytes_.size(); }
 
   /// Writes the pseudo-random bytes of `stamp`, so that a lost, stale or misplaced byte shows.
+  /// They count from `offset`: a piece can be checked wherever it has been copied to.
   void fill(std::uint64_t stamp) { fill(stamp, 0, bytes_.size()); }
   void fill(std::uint64_t stamp, Bytes offset, Bytes length);
   bool holds(std::uint64_t stamp) const { return holds(stamp, 0, bytes_.size()); }

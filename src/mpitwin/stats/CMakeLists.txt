@@ -1,1 +1,1 @@
-mpitwin_module(stats USES base LIBRARIES Boost::headers)
+mpitwin_module(stats USES base)

@@ -1,0 +1,1 @@
+mpitwin_module(kernels USES base stats topology plan model scenario results comm patterns measure)

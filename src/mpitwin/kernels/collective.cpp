@@ -1,0 +1,61 @@
+#include "mpitwin/kernels/collective.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/random.hpp"
+#include "mpitwin/kernels/collective_patterns.hpp"
+
+namespace mpitwin::kernels {
+namespace {
+
+struct CollectiveCase {
+  CollectivePattern pattern;
+  Bytes bytes = 0;
+  Bytes buffer = 0;
+};
+
+std::vector<CollectiveCase> read_collective_cases(scenario::Keys& keys, int ranks) {
+  const std::vector<CollectivePattern> patterns = collective_patterns();
+  std::vector<std::string> names(patterns.size());
+  std::ranges::transform(patterns, names.begin(), &CollectivePattern::name);
+  const auto sizes = keys.sizes("sizes", {8, KiB, 64 * KiB, MiB}, limits::message_bytes);
+
+  std::vector<CollectiveCase> cases;
+  for (const std::string& name : keys.choices("patterns", names, names)) {
+    const CollectivePattern& pattern = *std::ranges::find(patterns, name, &CollectivePattern::name);
+    for (const Bytes bytes : name == "barrier" ? std::vector<Bytes>{0} : sizes) {
+      cases.push_back({pattern, bytes, pattern.buffer(ranks, bytes)});
+    }
+  }
+  return cases;
+}
+
+void measure_collective(const measure::Context& context, const CollectiveCase& which,
+                        const measure::Repetitions& repetitions) {
+  context.phase(fmt::format("{}, {}", which.pattern.name, format_bytes(which.bytes)));
+  measure::Payload buffer = context.payload(which.buffer);
+  const std::vector<double> times = measure::completion_times(
+      context, context.world, which.pattern.experiment(context, which.bytes, buffer), repetitions);
+  context.record({.variant = which.pattern.name,
+                  .ranks = context.ranks(),
+                  .bytes = which.bytes,
+                  .metric = "completion_time"},
+                 stats::Histogram(times));
+}
+
+}  // namespace
+
+Prepared prepare_collective(scenario::Keys& keys, const measure::Job& job) {
+  std::vector<CollectiveCase> cases = read_collective_cases(keys, job.ranks());
+  const measure::Repetitions repetitions = measure::read_repetitions(keys);
+  Random(job.seed).shuffle(cases);
+  return {std::ranges::max(cases, {}, &CollectiveCase::buffer).buffer,
+          [cases, repetitions](const measure::Context& context) {
+            for (const CollectiveCase& next : cases) measure_collective(context, next, repetitions);
+          }};
+}
+
+}  // namespace mpitwin::kernels

@@ -1,0 +1,166 @@
+#include "mpitwin/kernels/collective_patterns.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/plan/collective_steps.hpp"
+
+namespace mpitwin::kernels {
+namespace collectives {
+namespace {
+
+using measure::Context;
+using measure::Experiment;
+using measure::Payload;
+namespace spelled = plan::spelled;
+
+constexpr std::uint64_t nothing_yet = ~0ULL;
+
+Experiment broadcast(const Context& context, Bytes bytes, Payload& buffer) {
+  return {[&] { buffer.fill(context.rank() == 0 ? 0 : nothing_yet); },
+          [&, bytes] {
+            MPI_Bcast(buffer.data(), static_cast<int>(bytes), MPI_BYTE, 0, context.comm());
+          },
+          [&] { return buffer.holds(0); }};
+}
+
+Experiment barrier(const Context& context, Bytes /*bytes*/, Payload& /*buffer*/) {
+  return {.run = [&] { MPI_Barrier(context.comm()); }};
+}
+
+/// Element i of rank r is i + r. Whole words are summed; other sizes take the maximum of bytes,
+/// because some libraries saturate where a sum of bytes should wrap.
+template <class Element>
+Experiment reduce_elements(const Context& context, Bytes bytes, Payload& buffer, bool to_all) {
+  constexpr bool sums = sizeof(Element) > 1;
+  const std::size_t count = bytes / sizeof(Element);
+  const std::size_t ranks = at(context.ranks());
+  auto* const mine = reinterpret_cast<Element*>(buffer.data());
+  Element* const outcome = mine + count;
+  const auto term = [](std::size_t i, std::size_t rank) {
+    return static_cast<Element>(sums ? i + rank : i % 128 + rank % 128);
+  };
+  const auto total = [=](std::size_t i) {
+    return sums ? static_cast<Element>(ranks * i + ranks * (ranks - 1) / 2)
+                : term(i, std::min<std::size_t>(ranks - 1, 127));
+  };
+  return {
+      [=, &context, &buffer] {
+        buffer.fill(nothing_yet);
+        for (std::size_t i = 0; i < count && !buffer.is_folded(); ++i) {
+          mine[i] = term(i, at(context.rank()));
+        }
+      },
+      [=, &context] {
+        MPI_Datatype type = sums ? MPI_UNSIGNED : MPI_UNSIGNED_CHAR;
+        MPI_Op operation = sums ? MPI_SUM : MPI_MAX;
+        if (to_all) {
+          MPI_Allreduce(mine, outcome, static_cast<int>(count), type, operation, context.comm());
+        } else {
+          MPI_Reduce(mine, outcome, static_cast<int>(count), type, operation, 0, context.comm());
+        }
+      },
+      [=, &context, &buffer] {
+        if (buffer.is_folded() || (!to_all && context.rank() != 0)) return true;
+        for (std::size_t i = 0; i < count; ++i) {
+          if (outcome[i] != total(i)) return false;
+        }
+        return true;
+      }};
+}
+
+template <bool to_all>
+Experiment reduce(const Context& context, Bytes bytes, Payload& buffer) {
+  return bytes % sizeof(unsigned) == 0
+             ? reduce_elements<unsigned>(context, bytes, buffer, to_all)
+             : reduce_elements<unsigned char>(context, bytes, buffer, to_all);
+}
+
+/// Receives a block from every rank: its own for each peer, or the same for all.
+template <bool personal>
+Experiment exchange_blocks(const Context& context, Bytes bytes, Payload& buffer) {
+  const std::size_t ranks = at(context.ranks());
+  const std::size_t me = at(context.rank());
+  const std::size_t sent = personal ? ranks : 1;
+  const auto stamp = [=](std::size_t from, std::size_t to) { return from * sent + to % sent; };
+  return {[=, &buffer] {
+            buffer.fill(nothing_yet);
+            for (std::size_t to = 0; to < sent; ++to) buffer.fill(stamp(me, to), to * bytes, bytes);
+          },
+          [=, &context, &buffer] {
+            const int count = static_cast<int>(bytes);
+            (personal ? MPI_Alltoall : MPI_Allgather)(buffer.data(), count, MPI_BYTE,
+                                                      buffer.data() + sent * bytes, count, MPI_BYTE,
+                                                      context.comm());
+          },
+          [=, &buffer] {
+            for (std::size_t from = 0; from < ranks; ++from) {
+              if (!buffer.holds(stamp(from, me), (sent + from) * bytes, bytes)) return false;
+            }
+            return true;
+          }};
+}
+
+void run_step(const spelled::Step& step, std::byte* buffer, std::vector<MPI_Request>& requests,
+              MPI_Comm comm) {
+  requests.clear();
+  for (const auto& [peer, offset, length] : step.receives) {
+    MPI_Irecv(buffer + offset, static_cast<int>(length), MPI_BYTE, peer, 0, comm,
+              &requests.emplace_back());
+  }
+  for (const auto& [peer, offset, length] : step.sends) {
+    MPI_Isend(buffer + offset, static_cast<int>(length), MPI_BYTE, peer, 0, comm,
+              &requests.emplace_back());
+  }
+  if (!requests.empty()) MPI_Waitall(count_of(requests), requests.data(), MPI_STATUSES_IGNORE);
+}
+
+CollectivePattern spelled_out(const char* name, spelled::Script (*plan)(int, int, Bytes)) {
+  const auto experiment = [plan](const Context& context, Bytes bytes, Payload& buffer) {
+    const auto script =
+        std::make_shared<const spelled::Script>(plan(context.rank(), context.ranks(), bytes));
+    return Experiment{[script, &buffer] {
+                        buffer.fill(nothing_yet);
+                        for (const auto& piece : script->given)
+                          buffer.fill(piece.content, piece.offset, piece.length);
+                      },
+                      [script, &buffer, &context, requests = std::vector<MPI_Request>()]() mutable {
+                        for (const auto& step : script->steps)
+                          run_step(step, buffer.data(), requests, context.comm());
+                      },
+                      [script, &buffer] {
+                        return std::ranges::all_of(
+                            script->expected, [&buffer](const spelled::Piece& piece) {
+                              return buffer.holds(piece.content, piece.offset, piece.length);
+                            });
+                      }};
+  };
+  return {name, [plan](int ranks, Bytes bytes) { return plan(0, ranks, bytes).buffer; },
+          experiment};
+}
+
+}  // namespace
+}  // namespace collectives
+
+std::vector<CollectivePattern> collective_patterns() {
+  using namespace collectives;
+  const auto twice = [](int, Bytes bytes) { return 2 * bytes; };
+  return {
+      {"broadcast", [](int, Bytes bytes) { return bytes; }, collectives::broadcast},
+      {"reduce", twice, collectives::reduce<false>},
+      {"allreduce", twice, collectives::reduce<true>},
+      {"allgather", [](int ranks, Bytes bytes) { return (at(ranks) + 1) * bytes; },
+       exchange_blocks<false>},
+      {"alltoall", [](int ranks, Bytes bytes) { return 2 * at(ranks) * bytes; },
+       exchange_blocks<true>},
+      {"barrier", [](int, Bytes) { return Bytes{0}; }, collectives::barrier},
+      spelled_out("binomial_broadcast", plan::spelled::binomial_broadcast),
+      spelled_out("binary_broadcast", plan::spelled::binary_broadcast),
+      spelled_out("linear_alltoall", plan::spelled::linear_alltoall),
+      spelled_out("dissemination", plan::spelled::dissemination),
+      spelled_out("ring", plan::spelled::ring),
+  };
+}
+
+}  // namespace mpitwin::kernels

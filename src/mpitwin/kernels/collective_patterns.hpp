@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "mpitwin/measure/loop.hpp"
+
+namespace mpitwin::kernels {
+
+struct CollectivePattern {
+  std::string name;
+  /// How large a rank's one buffer must be.
+  std::function<Bytes(int ranks, Bytes bytes)> buffer;
+  /// The caller's part, which works in `buffer`.
+  std::function<measure::Experiment(const measure::Context&, Bytes bytes, measure::Payload& buffer)>
+      experiment;
+};
+
+std::vector<CollectivePattern> collective_patterns();
+
+}  // namespace mpitwin::kernels

@@ -1,0 +1,27 @@
+#include "mpitwin/kernels/kernel.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/kernels/collective.hpp"
+#include "mpitwin/kernels/ping_pong.hpp"
+
+namespace mpitwin::kernels {
+
+Prepare find_kernel(const std::string& name, const Location& where) {
+  const std::map<std::string, Prepare> all{
+      {"collective", prepare_collective},
+      {"ping_pong", prepare_ping_pong},
+  };
+  if (const auto found = all.find(name); found != all.end()) return found->second;
+
+  std::vector<std::string> names;
+  names.reserve(all.size());
+  for (const auto& [known, prepare] : all) names.push_back(known);
+  throw InputError(where, fmt::format("unknown kernel '{}'; did you mean '{}'? There are: {}", name,
+                                      nearest(name, names), join(names, ", ")));
+}
+
+}  // namespace mpitwin::kernels

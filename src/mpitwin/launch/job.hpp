@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpitwin/launch/launch.hpp"
+#include "mpitwin/process/process.hpp"
+#include "mpitwin/topology/topology.hpp"
+
+namespace mpitwin::launch {
+
+/// One start of an MPI program: our rank program, or the user's own.
+struct Job {
+  /// With the scenario's faults applied. `sim` and `emu` always have one.
+  std::optional<topology::Topology> platform;
+  /// A file that SimGrid can load as it is in place of `platform`, or empty.
+  std::string simgrid_file;
+  int ranks = 0;
+  /// The host of each rank. Under real MPI it may be empty, which leaves them to the launcher.
+  std::vector<std::string> hosts;
+  /// The program and its arguments.
+  std::vector<std::string> program;
+  std::uint64_t seed = 1;
+  /// SimGrid options, as NAME:VALUE.
+  std::vector<std::string> simulator_settings;
+};
+
+/// Places the ranks of `scenario` and applies its faults; `program` is left empty. Throws
+/// InputError if the back end cannot run it.
+Job plan_job(const scenario::Scenario& scenario, const Options& options);
+
+/// The seed of launch number `launch`, from 0.
+std::uint64_t launch_seed(std::uint64_t seed, int launch);
+
+struct Outcome {
+  process::Exit exit;
+  /// What the back end adds to a result's provenance and notes.
+  std::map<std::string, std::string> settings;
+  std::vector<results::Note> notes;
+  /// Why the back end does not trust a run that ended well; empty if it does.
+  std::string failure;
+};
+
+/// Runs `job` to its end on `options.backend`, through one of the three below.
+Outcome run_job(const Job& job, const Options& options, const process::Watch& watch);
+
+Outcome run_on_sim(const Job& job, const process::Watch& watch);
+Outcome run_on_mpi(const Job& job, const Options& options, const process::Watch& watch);
+Outcome run_on_emu(const Job& job, const Options& options, const process::Watch& watch);
+
+}  // namespace mpitwin::launch

@@ -1,0 +1,1 @@
+mpitwin_module(measure USES base stats topology scenario results comm)

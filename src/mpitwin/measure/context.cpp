@@ -1,0 +1,33 @@
+#include "mpitwin/measure/context.hpp"
+
+#include <utility>
+
+namespace mpitwin::measure {
+
+void Context::phase(const std::string& what) const {
+  if (world.leads()) recorder.phase(kernel + ": " + what);
+}
+
+void Context::record(results::Key key, stats::Histogram samples, std::string unit) const {
+  if (!world.leads() || samples.empty()) return;
+  key.kernel = kernel;
+  recorder.add(results::Series{std::move(key), std::move(unit), {std::move(samples)}});
+}
+
+void Context::record(results::Table table) const {
+  if (!world.leads()) return;
+  table.kernel = kernel;
+  recorder.add(std::move(table));
+}
+
+void Context::note(results::Note::Kind kind, std::string text) const {
+  if (world.leads()) recorder.add(results::Note{kind, kernel, std::move(text)});
+}
+
+void Context::record_merged(results::Key key, const stats::Histogram& mine,
+                            std::string unit) const {
+  const std::vector<double> packed = mine.empty() ? std::vector<double>{} : mine.pack();
+  record(std::move(key), stats::Histogram::unpack(world.gather(packed)), std::move(unit));
+}
+
+}  // namespace mpitwin::measure
