@@ -1,0 +1,1 @@
+mpitwin_module(topology USES base LIBRARIES Boost::graph pugixml::pugixml)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpitwin/topology/topology.hpp"
+
+namespace mpitwin::topology {
+
+/// The options under which stock smpirun gives latency + (size + 16) / bandwidth.
+Props exact_config();
+
+/// A platform for SimGrid 3.32 that `parse` reads back with its names, values and props. Options
+/// that `config` lacks are taken from `exact_config`.
+///
+/// In a tree, each switch is a zone of its name and links keep their names. Any other network is a
+/// `<cluster>` if it is a regular one, and else a table of all routes, which is refused
+/// (InputError) past `most_tabulated_hosts`.
+std::string to_simgrid_xml(const Topology& topology);
+inline constexpr int most_tabulated_hosts = 512;
+
+enum class Format { simgrid_xml, dot, slurm, host_file };
+
+/// By extension: .xml, .dot or .gv, .conf; anything else is a host file.
+Format format_for(const std::string& path);
+std::string to_text(const Topology& topology, Format format);
+/// What `to_text` cannot express of this topology, a sentence each.
+std::vector<std::string> losses(const Topology& topology, Format format);
+
+}  // namespace mpitwin::topology
