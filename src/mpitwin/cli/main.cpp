@@ -3,6 +3,7 @@
 namespace mpitwin::cli {
 
 // Each is defined in the file of its name.
+void add_import(Command& root);
 void add_run(Command& root);
 void add_show(Command& root);
 
@@ -10,5 +11,8 @@ void add_show(Command& root);
 
 int main(int argc, char** argv) {
   namespace cli = mpitwin::cli;
-  return cli::dispatch(argc, argv, [](cli::Command& root) { cli::add_show(root); });
+  return cli::dispatch(argc, argv, [](cli::Command& root) {
+    cli::add_import(root);
+    cli::add_show(root);
+  });
 }

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
-#include "mpitwin/cli/command.hpp"
-#include "mpitwin/results/json.hpp"
+#include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::cli {
@@ -10,10 +9,11 @@ namespace {
 struct ShowArguments {
   std::string result;
   bool csv = false;
+  importers::Options import;
 };
 
 ExitStatus show(const ShowArguments& arguments) {
-  const results::Result result = results::load(arguments.result);
+  const results::Result result = load_and_warn({arguments.result}, arguments.import);
   if (!arguments.csv) {
     fmt::print("{}", results::summary_text(result));
     return exit_done;
@@ -28,10 +28,11 @@ ExitStatus show(const ShowArguments& arguments) {
 
 void add_show(Command& root) {
   auto arguments = std::make_shared<ShowArguments>();
-  root.subcommand("show", "Print a result as a table or as CSV", "mpitwin show result.json --csv")
-      .required("RESULT", arguments->result, "A result")
-      .flag("--csv", arguments->csv, "One row a series, times in seconds")
-      .action([arguments] { return show(*arguments); });
+  Command command = root.subcommand("show", "Print a result as a table or as CSV",
+                                    "mpitwin show result.json --csv");
+  command.required("RESULT", arguments->result, "A result, or a file that import reads")
+      .flag("--csv", arguments->csv, "One row a series, times in seconds");
+  add_import_flags(command, arguments->import).action([arguments] { return show(*arguments); });
 }
 
 }  // namespace mpitwin::cli

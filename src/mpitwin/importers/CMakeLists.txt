@@ -1,0 +1,1 @@
+mpitwin_module(importers USES base stats results)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mpitwin/base/error.hpp"
+
+namespace mpitwin::importers {
+
+/// One line of a file, cut at whatever separates its cells.
+struct Line {
+  std::size_t index = 0;
+  std::string_view text;
+  /// Without quotes, and without the empty cells that a spreadsheet pads a row with.
+  std::vector<std::string_view> cells;
+  /// ' ' stands for any white space.
+  char separator = ' ';
+};
+
+std::vector<std::string_view> cells_of(std::string_view text, char separator);
+
+/// The letters and digits of `text` in lower case, each run between single spaces, so that
+/// "# Size,Latency (µs)" is " size latency us ". Headings are recognised in this form.
+std::string keywords_of(std::string_view text);
+bool mentions(std::string_view keywords, std::string_view phrase);
+/// The whole number that follows `phrase` in `keywords`.
+std::optional<int> count_after(std::string_view keywords, std::string_view phrase);
+
+/// Whether `cell` is a number in some notation, or a size or time with its unit.
+bool is_quantity(std::string_view cell);
+
+/// A text file of rows, as a tool printed it or a spreadsheet saved it.
+class Sheet {
+ public:
+  /// `text` must outlive the sheet.
+  Sheet(std::string_view text, std::string file);
+
+  std::size_t size() const { return lines_.size(); }
+  std::string_view text(std::size_t index) const { return lines_[index]; }
+  Line line(std::size_t index) const;
+  const std::string& file() const { return file_; }
+  Location where(const Line& line) const { return {file_, line.index + 1}; }
+  /// The file stops in this line, without a line end.
+  bool ends_within(const Line& line) const { return open_ended_ && line.index + 1 == size(); }
+
+  /// With a decimal point or comma. Throws InputError for "1,234" unless other cells settle it.
+  std::optional<double> number(const Line& line, std::size_t column) const;
+
+ private:
+  char decimal_mark() const;
+
+  std::string file_;
+  std::vector<std::string_view> lines_;
+  bool open_ended_;
+  mutable std::optional<char> decimal_mark_;
+};
+
+}  // namespace mpitwin::importers
