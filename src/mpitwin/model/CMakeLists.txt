@@ -1,0 +1,1 @@
+mpitwin_module(model USES base stats topology results)

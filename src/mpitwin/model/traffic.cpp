@@ -1,0 +1,55 @@
+#include "mpitwin/model/traffic.hpp"
+
+#include <algorithm>
+
+namespace mpitwin::model {
+
+double TokenBucket::take(double now, double bytes, double rate, double burst) {
+  spent_ = std::max(spent_ - (now - last_) * rate, 0.0);
+  last_ = now;
+  const double saved = std::clamp(burst - spent_, 0.0, bytes);
+  spent_ += bytes;
+  return saved;
+}
+
+Traffic::Latest* Traffic::Sender::find(topology::HostId to) {
+  auto* const found = std::ranges::find(latest, to, &Latest::to);
+  return found == latest.end() ? nullptr : found;
+}
+
+Traffic::Latest& Traffic::Sender::find_or_add(topology::HostId to) {
+  if (Latest* const known = find(to)) return *known;
+  return latest[oldest++ % latest.size()] = {.to = to};
+}
+
+Passage Traffic::admit(const Level& level, const Message& message) {
+  const Cost cost = level.cost(message.bytes, message.route);
+  Latest& mine = senders_[at(message.from)].find_or_add(message.to);
+  Latest* const theirs = senders_[at(message.to)].find(message.from);
+
+  // What was measured is half a round trip. So an answer takes its question's draw: two draws
+  // would average, and narrow the distribution.
+  const bool answers = theirs != nullptr && theirs->awaits_answer && theirs->bytes == message.bytes;
+  const double noise =
+      answers ? theirs->noise : level.noise_ratio(message.bytes, random_.uniform());
+  if (theirs != nullptr) theirs->awaits_answer = false;
+
+  Passage passage{cost.latency(), cost.transfer + message.unsaved_bytes / message.route.bandwidth};
+  const double flight = passage.wait + passage.transfer;
+  if (message.in_order && theirs != nullptr && flight > 0) {
+    passage.wait += cost.crossing * std::clamp((theirs->arrival - message.now) / flight, 0.0, 1.0);
+  }
+  if (message.in_order) passage.wait = std::max(passage.wait, mine.arrival - message.now);
+  const double arrival = message.now + passage.wait + passage.transfer;
+
+  // Noise delays a message without loading its links. Only luck beyond the whole wait shortens
+  // the transfer.
+  const double shift = (noise - 1) * cost.time;
+  passage.transfer = std::max(passage.transfer + std::min(passage.wait + shift, 0.0), 0.0);
+  passage.wait = std::max(passage.wait + shift, 0.0);
+
+  mine = {message.to, !answers, message.bytes, noise, arrival + std::min(shift, 0.0)};
+  return passage;
+}
+
+}  // namespace mpitwin::model
