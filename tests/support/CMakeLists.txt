@@ -9,3 +9,8 @@ foreach(flavour IN LISTS MPITWIN_FLAVOURS)
   mpitwin_warnings(rank_main_${flavour})
   target_link_libraries(rank_main_${flavour} PUBLIC mpitwin_comm_${flavour} test_support)
 endforeach()
+
+add_library(command_support STATIC commands.cpp)
+mpitwin_warnings(command_support)
+target_compile_definitions(command_support PRIVATE MPITWIN_PROGRAM_DIR="${PROJECT_BINARY_DIR}/bin")
+target_link_libraries(command_support PUBLIC test_support mpitwin_cli)

@@ -52,10 +52,13 @@ Prepared prepare_collective(scenario::Keys& keys, const measure::Job& job) {
   std::vector<CollectiveCase> cases = read_collective_cases(keys, job.ranks());
   const measure::Repetitions repetitions = measure::read_repetitions(keys);
   Random(job.seed).shuffle(cases);
+  const bool all_pairs =
+      std::ranges::any_of(cases, &CollectivePattern::all_pairs, &CollectiveCase::pattern);
   return {std::ranges::max(cases, {}, &CollectiveCase::buffer).buffer,
           [cases, repetitions](const measure::Context& context) {
             for (const CollectiveCase& next : cases) measure_collective(context, next, repetitions);
-          }};
+          },
+          all_pairs ? job.ranks() : 1};
 }
 
 }  // namespace mpitwin::kernels

@@ -116,7 +116,8 @@ void run_step(const spelled::Step& step, std::byte* buffer, std::vector<MPI_Requ
   if (!requests.empty()) MPI_Waitall(count_of(requests), requests.data(), MPI_STATUSES_IGNORE);
 }
 
-CollectivePattern spelled_out(const char* name, spelled::Script (*plan)(int, int, Bytes)) {
+CollectivePattern spelled_out(const char* name, spelled::Script (*plan)(int, int, Bytes),
+                              bool all_pairs = false) {
   const auto experiment = [plan](const Context& context, Bytes bytes, Payload& buffer) {
     const auto script =
         std::make_shared<const spelled::Script>(plan(context.rank(), context.ranks(), bytes));
@@ -136,8 +137,8 @@ CollectivePattern spelled_out(const char* name, spelled::Script (*plan)(int, int
                             });
                       }};
   };
-  return {name, [plan](int ranks, Bytes bytes) { return plan(0, ranks, bytes).buffer; },
-          experiment};
+  return {name, [plan](int ranks, Bytes bytes) { return plan(0, ranks, bytes).buffer; }, experiment,
+          all_pairs};
 }
 
 }  // namespace
@@ -151,13 +152,13 @@ std::vector<CollectivePattern> collective_patterns() {
       {"reduce", twice, collectives::reduce<false>},
       {"allreduce", twice, collectives::reduce<true>},
       {"allgather", [](int ranks, Bytes bytes) { return (at(ranks) + 1) * bytes; },
-       exchange_blocks<false>},
+       exchange_blocks<false>, true},
       {"alltoall", [](int ranks, Bytes bytes) { return 2 * at(ranks) * bytes; },
-       exchange_blocks<true>},
+       exchange_blocks<true>, true},
       {"barrier", [](int, Bytes) { return Bytes{0}; }, collectives::barrier},
       spelled_out("binomial_broadcast", plan::spelled::binomial_broadcast),
       spelled_out("binary_broadcast", plan::spelled::binary_broadcast),
-      spelled_out("linear_alltoall", plan::spelled::linear_alltoall),
+      spelled_out("linear_alltoall", plan::spelled::linear_alltoall, true),
       spelled_out("dissemination", plan::spelled::dissemination),
       spelled_out("ring", plan::spelled::ring),
   };

@@ -15,6 +15,8 @@ struct CollectivePattern {
   /// The caller's part, which works in `buffer`.
   std::function<measure::Experiment(const measure::Context&, Bytes bytes, measure::Payload& buffer)>
       experiment;
+  /// Whether each rank has a message in flight for every other.
+  bool all_pairs = false;
 };
 
 std::vector<CollectivePattern> collective_patterns();

@@ -15,6 +15,8 @@ struct Prepared {
   /// Collective over the launch. Simulated ranks all call the same object, so what it captures is
   /// shared and must not change.
   std::function<void(const measure::Context&)> run;
+  /// The most messages that one rank has in flight; the simulator keeps a record of each.
+  int messages_in_flight = 1;
 };
 
 /// Reads all of a kernel's keys, refuses what the job cannot run (InputError), and plans. It makes

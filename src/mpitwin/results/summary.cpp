@@ -57,14 +57,14 @@ std::string origin_of(const Provenance& provenance) {
                      provenance.mpi_library.substr(0, provenance.mpi_library.find(',')));
 }
 
+}  // namespace
+
 std::string note_line(const Note& note) {
   const char* const kind = note.kind == Note::Kind::warning          ? "warning"
                            : note.kind == Note::Kind::not_applicable ? "not applicable"
                                                                      : "note";
   return fmt::format("{}: {}{}\n", kind, note.kernel.empty() ? "" : note.kernel + ": ", note.text);
 }
-
-}  // namespace
 
 std::string format_value(double value, const std::string& unit) {
   if (unit == "s") return format_seconds(value);

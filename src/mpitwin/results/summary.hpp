@@ -8,6 +8,9 @@
 
 namespace mpitwin::results {
 
+/// "warning: KERNEL: ...", with its line end.
+std::string note_line(const Note& note);
+
 /// `value` with its series' unit, for people.
 std::string format_value(double value, const std::string& unit);
 

@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/cli/running.hpp"
+#include "mpitwin/launch/programs.hpp"
+#include "mpitwin/results/summary.hpp"
+
+namespace mpitwin::cli {
+namespace {
+
+struct RunArguments {
+  std::string scenario;
+  std::string out;
+  LaunchArguments launch;
+  ScenarioArguments changes;
+};
+
+ExitStatus run_scenario(const RunArguments& arguments) {
+  const launch::Options options = arguments.launch.options();
+  scenario::Scenario scenario =
+      scenario::load(launch::find_shipped(arguments.scenario), arguments.changes.overrides());
+  require_writable(arguments.out);
+  if (options.backend == launch::Backend::mpi && arguments.changes.platform.empty()) {
+    // A scenario's platform describes some cluster; Slurm describes this one.
+    const std::string own = save_slurm_topology(
+        std::filesystem::path(arguments.out).replace_extension(".topology.conf"));
+    if (!own.empty()) scenario.platform = own;
+  }
+
+  results::Result result = launch::run(scenario, options);
+  save_or_fail(result, arguments.out);
+  for (const results::Note& note : result.notes) {
+    if (note.kind != results::Note::Kind::remark)
+      fmt::print(stderr, "{}", results::note_line(note));
+  }
+  fmt::print(stderr, "{} series in {}\n", result.series.size(), arguments.out);
+  return exit_done;
+}
+
+}  // namespace
+
+void add_run(Command& root) {
+  auto arguments = std::make_shared<RunArguments>();
+  Command command =
+      root.subcommand("run", "Run a scenario: simulated, on real MPI, or emulated",
+                      "mpitwin run scenarios/ping_pong.toml --backend mpi --out result.json");
+  command.required("SCENARIO", arguments->scenario, "A TOML scenario")
+      .required("--out", arguments->out, "The result to write");
+  arguments->launch.add_to(command);
+  arguments->changes.add_to(command);
+  command.action([arguments] { return run_scenario(*arguments); });
+}
+
+}  // namespace mpitwin::cli

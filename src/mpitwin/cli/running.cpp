@@ -1,0 +1,83 @@
+#include "mpitwin/cli/running.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/launch/programs.hpp"
+#include "mpitwin/launch/slurm.hpp"
+#include "mpitwin/results/json.hpp"
+
+namespace mpitwin::cli {
+namespace {
+
+std::vector<std::string> own_command_line() {
+  std::vector<std::string> words;
+  std::ifstream line("/proc/self/cmdline");
+  for (std::string word; std::getline(line, word, '\0');) words.push_back(word);
+  return words;
+}
+
+}  // namespace
+
+void LaunchArguments::add_to(Command& command) {
+  command.optional("--backend", backend, "sim, mpi or emu; by default " + backend)
+      .optional("--hostfile", hostfile, "The machines for real MPI, in any topology format")
+      .optional("--launcher", launcher, "Your own MPI launcher, such as \"srun --mpi=pmix\"")
+      .optional("--launcher-arg", launcher_arguments,
+                "One more word for the launcher: --launcher-arg=-v")
+      .optional("--rank-program", rank_program, "An mpitwin-mpi built for another MPI library");
+}
+
+launch::Options LaunchArguments::options() const {
+  return {launch::backend_named(backend),
+          hostfile,
+          launcher,
+          launcher_arguments,
+          rank_program,
+          show_progress};
+}
+
+void ScenarioArguments::add_to(Command& command) {
+  command.optional("--platform", platform, "The cluster, in any topology format")
+      .optional("--ranks", ranks, "How many ranks")
+      .optional("--seed", seed, "The seed of all random choices")
+      .optional("--launches", launches, "How many times to start the job")
+      .optional("--set", settings, "key=value, or KERNEL.key=value, in place of the scenario's");
+}
+
+std::vector<std::string> ScenarioArguments::overrides() const {
+  std::vector<std::string> all = settings;
+  if (!platform.empty()) all.push_back("platform=" + launch::find_shipped(platform));
+  if (ranks) all.push_back(fmt::format("ranks={}", *ranks));
+  if (seed) all.push_back(fmt::format("seed={}", *seed));
+  if (launches) all.push_back(fmt::format("launches={}", *launches));
+  return all;
+}
+
+void show_progress(const std::string& text) {
+  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\033[K{:.79}", text);
+}
+
+void save_or_fail(results::Result& result, const std::string& path) {
+  show_progress("");
+  result.provenance.command = own_command_line();
+  if (result.is_complete()) return results::save(result, path);
+  if (result.series.empty()) throw RunError(result.failure);
+  const std::string partial = results::partial_path(path);
+  results::save(result, partial);
+  throw RunError(fmt::format("{}\nThe {} finished series are in {}, marked partial.",
+                             result.failure, result.series.size(), partial));
+}
+
+std::string save_slurm_topology(const std::string& path) {
+  const std::string text = launch::slurm::in_allocation() ? launch::slurm::topology_text() : "";
+  if (text.empty()) return {};
+  write_file(path, text);
+  return std::filesystem::absolute(path);
+}
+
+}  // namespace mpitwin::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpitwin/cli/command.hpp"
+#include "mpitwin/launch/launch.hpp"
+
+/// What the commands that start jobs share.
+namespace mpitwin::cli {
+
+/// Where and how to run.
+struct LaunchArguments {
+  std::string backend = "sim";
+  std::string hostfile;
+  std::string launcher;
+  std::vector<std::string> launcher_arguments;
+  std::string rank_program;
+
+  void add_to(Command& command);
+  /// With progress shown on a terminal.
+  launch::Options options() const;
+};
+
+/// The flags that change a scenario.
+struct ScenarioArguments {
+  std::string platform;
+  std::optional<int> ranks;
+  std::optional<std::int64_t> seed;
+  std::optional<int> launches;
+  std::vector<std::string> settings;
+
+  void add_to(Command& command);
+  /// As `key=value`, for scenario::load.
+  std::vector<std::string> overrides() const;
+};
+
+/// Rewrites the last line of a terminal; empty text clears it. Does nothing elsewhere.
+void show_progress(const std::string& text);
+
+/// Saves a complete result at `path`. Of a failed one it keeps the finished series, without
+/// replacing an earlier file, and throws RunError.
+void save_or_fail(results::Result& result, const std::string& path);
+
+/// In a Slurm allocation that knows its switches, saves them at `path` and returns it in full;
+/// otherwise returns nothing.
+std::string save_slurm_topology(const std::string& path);
+
+}  // namespace mpitwin::cli

@@ -1,0 +1,103 @@
+#include "mpitwin/launch/job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/random.hpp"
+#include "mpitwin/launch/placement.hpp"
+#include "mpitwin/launch/slurm.hpp"
+#include "mpitwin/topology/read.hpp"
+
+namespace mpitwin::launch {
+namespace {
+
+/// A job on the scenario's platform, for `sim` and `emu`.
+Job plan_on_platform(const scenario::Scenario& scenario, Backend backend) {
+  if (scenario.platform.empty()) {
+    throw InputError(fmt::format(
+        "the {} back end needs a platform: give --platform FILE, or 'platform' in the scenario",
+        name_of(backend)));
+  }
+  Job job{.platform = topology::load(scenario.platform)};
+  apply_faults(*job.platform, scenario.faults);
+  if (job.platform->source_loads_in_simgrid && scenario.faults.empty()) {
+    job.simgrid_file = scenario.platform;
+  }
+
+  std::vector<Candidate> candidates;
+  for (const std::string& name : scenario.hosts) {
+    candidates.push_back({job.platform->host(job.platform->host_named(name)).name});
+  }
+  job.hosts = candidates.empty()
+                  ? place_ranks(scenario, candidates_in(*job.platform, false), scenario.platform)
+                  : place_ranks(scenario, candidates, "the list 'hosts'");
+  job.ranks = count_of(job.hosts);
+  if (backend == Backend::sim && job.ranks > limits::simulated_ranks) {
+    throw InputError(fmt::format(
+        "{} ranks are more than the simulator's limit of {}, where their stacks use up Linux's "
+        "memory mappings; lower 'ranks'",
+        job.ranks, limits::simulated_ranks));
+  }
+  return job;
+}
+
+/// The machines that the user has named or been given; none leaves it to the launcher.
+std::vector<Candidate> real_hosts(const scenario::Scenario& scenario, const Options& options) {
+  std::vector<Candidate> candidates;
+  for (const std::string& name : scenario.hosts) candidates.push_back({name});
+  if (!candidates.empty()) return candidates;
+  if (!options.hostfile.empty()) return candidates_in(topology::load(options.hostfile), true);
+  return slurm::in_allocation() ? slurm::allocated_hosts() : candidates;
+}
+
+/// A job on real machines. The platform only tells which of them share a rack.
+Job plan_on_machines(const scenario::Scenario& scenario, const Options& options) {
+  if (!scenario.faults.empty()) {
+    throw InputError(scenario.faults.front().where,
+                     "faults can be injected on the sim and emu back ends, not on real MPI");
+  }
+  Job job{.ranks = scenario.ranks > 0 ? scenario.ranks : std::max(2, scenario.ranks_per_host)};
+  if (!scenario.platform.empty()) job.platform = topology::load(scenario.platform);
+  std::vector<Candidate> candidates = real_hosts(scenario, options);
+  if (candidates.empty()) return job;
+
+  for (Candidate& candidate : candidates) {
+    const auto known = job.platform ? job.platform->find_host(candidate.name) : std::nullopt;
+    if (known) candidate.rack = job.platform->host(*known).parent;
+  }
+  scenario::Scenario sized = scenario;
+  if (candidates.size() == 1 && candidates[0].slots > 1) sized.ranks = job.ranks;
+  job.hosts = place_ranks(sized, candidates,
+                          !scenario.hosts.empty()    ? "the list 'hosts'"
+                          : options.hostfile.empty() ? "the Slurm allocation"
+                                                     : options.hostfile);
+  job.ranks = count_of(job.hosts);
+  return job;
+}
+
+}  // namespace
+
+Job plan_job(const scenario::Scenario& scenario, const Options& options) {
+  if (!options.hostfile.empty() && options.backend != Backend::mpi) {
+    throw InputError(
+        "--hostfile names real machines; sim and emu take their hosts from --platform");
+  }
+  Job job = options.backend == Backend::mpi ? plan_on_machines(scenario, options)
+                                            : plan_on_platform(scenario, options.backend);
+  job.seed = scenario.seed;
+  return job;
+}
+
+std::uint64_t launch_seed(std::uint64_t seed, int launch) {
+  return launch == 0 ? seed : Random(seed, at(launch)).next() >> 1;  // TOML's integers are signed
+}
+
+Outcome run_job(const Job& job, const Options& options, const process::Watch& watch) {
+  if (options.backend == Backend::sim) return run_on_sim(job, watch);
+  if (options.backend == Backend::emu) return run_on_emu(job, options, watch);
+  return run_on_mpi(job, options, watch);
+}
+
+}  // namespace mpitwin::launch

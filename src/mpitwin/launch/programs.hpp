@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "mpitwin/launch/launch.hpp"
+
+/// The programs and files that come with this one. Each function throws InputError, saying what to
+/// install, if the build lacks it.
+namespace mpitwin::launch {
+
+std::string simulator_program();
+std::string rank_program(const Options& options);
+
+/// `path` if it exists; else the shipped file of that name, such as "platforms/flat.xml"; else
+/// `path` again. Does not throw.
+std::string find_shipped(const std::string& path);
+
+}  // namespace mpitwin::launch

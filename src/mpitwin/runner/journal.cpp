@@ -1,0 +1,109 @@
+#include "mpitwin/runner/journal.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/comm/backend.hpp"
+#include "mpitwin/results/json.hpp"
+#include "mpitwin/results/stream.hpp"
+
+namespace mpitwin::runner {
+namespace {
+
+using Event = results::stream::Kind;
+
+void emit(Event kind, std::string_view text) {
+  fmt::print("{}", results::stream::encode(kind, text));
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+void Journal::open(const std::string& destination) {
+  streams_ = destination == results::stream::destination;
+  if (streams_) return;
+  require_writable(destination);
+  path_ = destination;
+  partial_path_ = results::partial_path(destination);
+}
+
+void Journal::close() {
+  if (streams_) emit(Event::done, "");
+  if (!writes_file()) return;
+  result_.failure.clear();
+  results::save(result_, path_);
+  if (has_saved_partial_ && partial_path_ != path_) std::remove(partial_path_.c_str());
+}
+
+void Journal::phase(const std::string& what) {
+  heartbeat();
+  const std::lock_guard lock(mutex_);
+  phase_ = what;
+  if (streams_) emit(Event::phase, phase_);
+}
+
+void Journal::repeat_phase() {
+  const std::lock_guard lock(mutex_);
+  if (streams_) emit(Event::phase, phase_);
+}
+
+void Journal::add(results::Table table) {
+  results::Result part;
+  part.tables.push_back(std::move(table));  // a list initialiser would copy a large matrix
+  add(std::move(part));
+}
+
+void Journal::add(results::Result part) {
+  heartbeat();
+  const std::lock_guard lock(mutex_);
+  if (streams_) emit(Event::part, results::to_json(part));
+  if (!writes_file()) return;
+  results::stream::add_part(result_, std::move(part));
+
+  // A crash gives no chance to save, so save ahead, in at most a tenth of the run's time.
+  const auto began = std::chrono::steady_clock::now();
+  if (began < next_save_ || result_.series.empty()) return;
+  save_partial("the run ended early, after " + phase_);
+  next_save_ = began + 10 * (std::chrono::steady_clock::now() - began);
+}
+
+void Journal::save_partial(const std::string& failure) {
+  result_.failure = failure;
+  results::save(result_, partial_path_);
+  has_saved_partial_ = true;
+}
+
+void Journal::refuse(const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  if (streams_) {
+    emit(Event::refused, reason);
+  } else {
+    fmt::print(stderr, "mpitwin: {}\n", reason);
+  }
+  comm::abort_job(exit_bad_input);
+}
+
+void Journal::fail(const std::string& cause) {
+  const std::lock_guard lock(mutex_);
+  const std::string failure =
+      streams_ || writes_file() ? fmt::format("{} (in {})", cause, phase_) : cause;
+  if (streams_) {
+    emit(Event::failed, failure);
+  } else {
+    fmt::print(stderr, "mpitwin: {}\n", failure);
+  }
+  try {
+    if (writes_file() && !result_.series.empty()) {
+      save_partial(failure);
+      fmt::print(stderr, "mpitwin: the finished series are in {}\n", partial_path_);
+    }
+  } catch (const InputError& error) {
+    fmt::print(stderr, "mpitwin: {}\n", error.what());
+  }
+  comm::abort_job(exit_run_failed);
+}
+
+}  // namespace mpitwin::runner

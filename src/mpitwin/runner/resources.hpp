@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "mpitwin/kernels/kernel.hpp"
+
+namespace mpitwin::runner {
+
+/// This machine's identity, memory and CPUs. Emulated hosts have many names, but one identity.
+std::string describe_machine();
+
+/// The machines of a launch, and whether a kernel fits on them.
+class Resources {
+ public:
+  explicit Resources(bool simulated) : simulated_(simulated) {}
+
+  /// `machine` is the rank's `describe_machine()`, or empty for that of the rank before.
+  void add_rank(const std::string& host, const std::string& machine);
+
+  /// Whether simulated ranks should share their payload buffers.
+  bool should_fold(const kernels::Prepared& kernel) const;
+  /// Throws InputError, at `where`, if a machine has too little memory.
+  void require_room(const kernels::Prepared& kernel, const Location& where) const;
+  /// A warning if real ranks outnumber a machine's CPUs; empty otherwise.
+  std::string crowding() const;
+
+ private:
+  struct Machine {
+    std::string host;
+    Bytes memory = 0;
+    Bytes cpus = 0;
+    Bytes ranks = 0;
+  };
+
+  bool simulated_;
+  std::map<std::string, Machine> machines_;
+  std::string latest_;
+};
+
+}  // namespace mpitwin::runner
