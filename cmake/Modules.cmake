@@ -73,4 +73,4 @@ set(MPITWIN_PURE_MODULES base stats topology plan model scenario results)
 set(MPITWIN_RANK_MODULES comm patterns measure kernels runner)
 set(MPITWIN_SIMULATOR_MODULES simulator)
 set(MPITWIN_FRONT_MODULES
-    process platform importers emulation launch calibrate compare diagnose sweep report cli)
+    process platform importers emulation launch exec calibrate compare diagnose sweep report cli)

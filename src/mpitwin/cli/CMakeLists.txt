@@ -1,6 +1,6 @@
 mpitwin_module(cli
   USES base results scenario topology model
-       process platform importers emulation launch calibrate compare diagnose sweep report
+       process platform importers emulation launch exec calibrate compare diagnose sweep report
   LIBRARIES CLI11::CLI11)
 
 # Parsing arguments needs no speed, and CLI11 takes long to optimise.

@@ -3,6 +3,7 @@
 namespace mpitwin::cli {
 
 // Each is defined in the file of its name.
+void add_exec(Command& root);
 void add_import(Command& root);
 void add_run(Command& root);
 void add_show(Command& root);
@@ -14,5 +15,6 @@ int main(int argc, char** argv) {
   return cli::dispatch(argc, argv, [](cli::Command& root) {
     cli::add_import(root);
     cli::add_show(root);
+    cli::add_exec(root);
   });
 }

@@ -12,7 +12,6 @@
 #include "mpitwin/results/json.hpp"
 
 namespace mpitwin::cli {
-namespace {
 
 std::vector<std::string> own_command_line() {
   std::vector<std::string> words;
@@ -21,15 +20,15 @@ std::vector<std::string> own_command_line() {
   return words;
 }
 
-}  // namespace
-
 void LaunchArguments::add_to(Command& command) {
   command.optional("--backend", backend, "sim, mpi or emu; by default " + backend)
       .optional("--hostfile", hostfile, "The machines for real MPI, in any topology format")
       .optional("--launcher", launcher, "Your own MPI launcher, such as \"srun --mpi=pmix\"")
       .optional("--launcher-arg", launcher_arguments,
                 "One more word for the launcher: --launcher-arg=-v")
-      .optional("--rank-program", rank_program, "An mpitwin-mpi built for another MPI library");
+      .optional("--rank-program", rank_program, "An mpitwin-mpi built for another MPI library")
+      .optional("--emu", emulation,
+                "On emu: slowdown=FACTOR, shaping=off, queue=SIZE, window=SIZE");
 }
 
 launch::Options LaunchArguments::options() const {
@@ -38,7 +37,8 @@ launch::Options LaunchArguments::options() const {
           launcher,
           launcher_arguments,
           rank_program,
-          show_progress};
+          show_progress,
+          emulation};
 }
 
 void ScenarioArguments::add_to(Command& command) {

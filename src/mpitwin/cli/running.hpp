@@ -17,6 +17,7 @@ struct LaunchArguments {
   std::string launcher;
   std::vector<std::string> launcher_arguments;
   std::string rank_program;
+  std::vector<std::string> emulation;
 
   void add_to(Command& command);
   /// With progress shown on a terminal.
@@ -35,6 +36,8 @@ struct ScenarioArguments {
   /// As `key=value`, for scenario::load.
   std::vector<std::string> overrides() const;
 };
+
+std::vector<std::string> own_command_line();
 
 /// Rewrites the last line of a terminal; empty text clears it. Does nothing elsewhere.
 void show_progress(const std::string& text);

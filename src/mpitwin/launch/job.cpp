@@ -84,6 +84,8 @@ Job plan_job(const scenario::Scenario& scenario, const Options& options) {
     throw InputError(
         "--hostfile names real machines; sim and emu take their hosts from --platform");
   }
+  if (!options.emulation.empty() && options.backend != Backend::emu)
+    throw InputError("--emu sets up the emulated cluster, so it needs --backend emu");
   Job job = options.backend == Backend::mpi ? plan_on_machines(scenario, options)
                                             : plan_on_platform(scenario, options.backend);
   job.seed = scenario.seed;

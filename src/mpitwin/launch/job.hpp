@@ -26,6 +26,8 @@ struct Job {
   std::uint64_t seed = 1;
   /// SimGrid options, as NAME:VALUE.
   std::vector<std::string> simulator_settings;
+  /// If set, a simulation ends by printing this and the simulated time on standard error.
+  std::string elapsed_marker;
 };
 
 /// Places the ranks of `scenario` and applies its faults; `program` is left empty. Throws
@@ -40,8 +42,9 @@ struct Outcome {
   /// What the back end adds to a result's provenance and notes.
   std::map<std::string, std::string> settings;
   std::vector<results::Note> notes;
-  /// Why the back end does not trust a run that ended well; empty if it does.
-  std::string failure;
+  std::vector<results::Table> tables;
+  /// What the hosts sent over their links, if the back end counts it.
+  std::optional<Bytes> bytes_carried;
 };
 
 /// Runs `job` to its end on `options.backend`, through one of the three below.

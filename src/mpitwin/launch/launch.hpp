@@ -27,6 +27,8 @@ struct Options {
   std::string rank_program;
   /// Told what is being measured.
   std::function<void(const std::string&)> on_progress = [](const std::string&) {};
+  /// Emulated only: `key=value` words for emulation::parse_settings.
+  std::vector<std::string> emulation;
 };
 
 /// Runs every launch of `scenario`. Throws InputError if it is refused. If a launch fails, the

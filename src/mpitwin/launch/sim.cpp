@@ -19,6 +19,7 @@ Outcome run_on_sim(const Job& job, const process::Watch& watch) {
                                  std::to_string(job.seed)};
   for (const std::string& setting : job.simulator_settings)
     words.insert(words.end(), {"--cfg", setting});
+  if (!job.elapsed_marker.empty()) words.insert(words.end(), {"--elapsed", job.elapsed_marker});
   words.emplace_back("--");
   words.insert(words.end(), job.program.begin(), job.program.end());
 

@@ -11,7 +11,7 @@ namespace {
 [[noreturn]] void refuse_usage(const std::string& reason) {
   throw InputError(reason +
                    "\nusage: mpitwin-sim --platform FILE.xml --hostfile FILE [--seed S] "
-                   "[--cfg NAME:VALUE]... -- PROGRAM [ARG...]");
+                   "[--elapsed TEXT] [--cfg NAME:VALUE]... -- PROGRAM [ARG...]");
 }
 
 std::uint64_t parse_seed(const std::string& text) {
@@ -36,6 +36,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
       options.hostfile = value;
     } else if (*name == "--seed") {
       options.seed = parse_seed(value);
+    } else if (*name == "--elapsed") {
+      options.elapsed_marker = value;
     } else if (*name == "--cfg") {
       if (value.find(':') == std::string::npos) refuse_usage("--cfg takes NAME:VALUE");
       options.settings.push_back(value);

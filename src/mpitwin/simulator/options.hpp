@@ -14,6 +14,8 @@ struct Options {
   std::uint64_t seed = 1;
   /// SimGrid options as "name:value". They win over the platform's `<config>`.
   std::vector<std::string> settings;
+  /// If set, this and the simulated time at the end are printed on standard error.
+  std::string elapsed_marker;
   /// The SMPI program and its arguments.
   std::vector<std::string> program;
 };

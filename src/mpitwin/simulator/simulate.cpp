@@ -132,6 +132,10 @@ int simulate(const Options& options) {
     watch_for_abort(aborted);
   });
   exit_on_deadlock();
+  if (!options.elapsed_marker.empty()) {
+    Engine::on_simulation_end_cb(
+        [&options] { fmt::print(stderr, "{}{}\n", options.elapsed_marker, Engine::get_clock()); });
+  }
 
   const std::string executable = std::filesystem::absolute(program.front());
   const int status = smpi_main(executable.c_str(), static_cast<int>(argv.size()) - 1, argv.data());

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpitwin/emulation/protocol.hpp"
+
+/// The two jobs of mpitwin-emu.
+namespace mpitwin::emulation {
+
+/// Inside a cluster, the program that launchers use in place of rsh.
+inline constexpr std::string_view remote_shell = "/dev/shm/mpitwin/on-host";
+
+/// Builds the network, runs the command, prints a report and returns the command's exit status.
+int serve(const Request& request);
+
+/// As rsh does, hands `words` to a shell on the host `alias`. Returns only by throwing.
+[[noreturn]] void become_shell_on(const std::string& alias, const std::vector<std::string>& words);
+
+}  // namespace mpitwin::emulation

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mpitwin/emulation/network.hpp"
+
+/// What mpitwin-emu reads on standard input, and what it writes after its command's output.
+namespace mpitwin::emulation {
+
+struct Request {
+  Network network;
+  /// Runs on the launcher's node.
+  std::vector<std::string> command;
+  /// Contents by path, written inside the cluster before the command starts.
+  std::map<std::string, std::string> files;
+};
+
+/// What went in one direction over a node's link.
+struct Traffic {
+  Bytes bytes = 0;
+  std::uint64_t drops = 0;
+};
+
+struct Report {
+  /// Why the cluster could not be built; empty if it was.
+  std::string failure;
+  bool has_netem = false;
+  /// For each node.
+  std::vector<Traffic> up;
+  std::vector<Traffic> down;
+  /// Of the instants sampled while the links carried something: how many there were, and at how
+  /// many a process that gave up its CPU, as a waiting rank does, was slow to get one back.
+  int active_samples = 0;
+  int starved_samples = 0;
+  /// The most that all hosts together sent, over a tenth of a second.
+  double peak_rate = 0;
+};
+
+/// Precedes the report, on the last line of output.
+inline constexpr std::string_view report_marker = "@mpitwin-emu-report ";
+
+std::string encode(const Request& request);
+std::string encode(const Report& report);
+Request decode_request(std::string_view text);
+Report decode_report(std::string_view text);
+
+}  // namespace mpitwin::emulation

@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "mpitwin/emulation/assessment.hpp"
+#include "mpitwin/emulation/cluster.hpp"
+#include "mpitwin/emulation/emulator.hpp"
+#include "mpitwin/emulation/wiring.hpp"
+#include "mpitwin/launch/job.hpp"
+#include "mpitwin/launch/mpi_launcher.hpp"
+
+namespace mpitwin::launch {
+namespace {
+
+using Environment = std::map<std::string, std::string>;
+
+/// What makes an MPI library start its ranks on the emulated hosts and talk over their links.
+Environment wiring_environment() {
+  const std::string device(emulation::uplink_device);
+  return {// Open MPI. Every user is root inside the cluster.
+          {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+          {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+          {"OMPI_MCA_plm", "rsh"},
+          {"OMPI_MCA_ras", "^slurm,gridengine,tm,lsf"},
+          {"OMPI_MCA_plm_rsh_agent", std::string(emulation::remote_shell)},
+          {"OMPI_MCA_plm_rsh_no_tree_spawn", "1"},
+          {"OMPI_MCA_routed", "direct"},
+          {"OMPI_MCA_regx", "naive"},
+          {"OMPI_MCA_orte_keep_fqdn_hostnames", "1"},
+          {"OMPI_MCA_oob_tcp_if_include", device},
+          {"OMPI_MCA_pml", "ob1"},
+          {"OMPI_MCA_btl", "tcp,vader,self"},
+          {"OMPI_MCA_btl_tcp_if_include", device},
+          {"OMPI_MCA_osc", "^ucx"},
+          {"OMPI_MCA_memory", "^patcher"},  // OpenSHMEM crashes in it at exit
+          {"OMPI_MCA_hwloc_base_binding_policy", "none"},
+          {"OMPI_MCA_mpi_yield_when_idle", "1"},
+          // MPICH and OpenSHMEM. Left alone, UCX finds that all hosts share their memory.
+          {"UCX_TLS", "tcp,self"},
+          {"UCX_NET_DEVICES", device},
+          {"FI_PROVIDER", "tcp"},
+          {"FI_TCP_IFACE", device}};
+}
+
+/// Settings that yield to the user's own.
+Environment tuning_environment() {
+  // Open MPI sends a handshake down the same stream as data. When two ranks exchange messages, one
+  // handshake waits behind the other's whole message, and a full-duplex link acts as half of one.
+  const std::string eager_limit = std::to_string(4 * MiB + KiB);
+  Environment tuning{{"OMPI_MCA_btl_tcp_eager_limit", eager_limit},
+                     {"OMPI_MCA_btl_tcp_max_send_size", eager_limit}};
+  std::erase_if(tuning, [](const auto& one) { return std::getenv(one.first.c_str()) != nullptr; });
+  return tuning;
+}
+
+MpiLauncher launcher_for_emulation(const Options& options) {
+  MpiLauncher launcher = find_mpi_launcher(options);
+  if (launcher.dialect == MpiLauncher::Dialect::mpich) {
+    launcher.arguments.insert(
+        launcher.arguments.begin(),
+        {"-rmk", "user", "-launcher", "rsh", "-launcher-exec", std::string(emulation::remote_shell),
+         "-iface", std::string(emulation::uplink_device)});
+  } else if (launcher.dialect != MpiLauncher::Dialect::open_mpi) {
+    throw InputError(fmt::format(
+        "the emulated cluster needs the mpiexec of Open MPI or of MPICH, and {} is neither",
+        launcher.program));
+  }
+  return launcher;
+}
+
+std::string emulated_hostfile(const Job& job, const emulation::Network& network) {
+  std::string text;
+  for (const std::string& host : job.hosts) {
+    const auto node = std::ranges::find_if(
+        network.nodes, [&host](const auto& each) { return each.is_host() && each.name == host; });
+    text += node->alias + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+Outcome run_on_emu(const Job& job, const Options& options, const process::Watch& watch) {
+  const emulation::Plan plan = emulation::plan_network(*job.platform, job.hosts,
+                                                       emulation::parse_settings(options.emulation),
+                                                       emulation::usable_cores());
+  const std::string hostfile = fmt::format("{}/hostfile", emulation::state_directory);
+  process::Command command =
+      mpi_command(launcher_for_emulation(options), job.ranks, hostfile, job.program);
+  command.environment.merge(wiring_environment());
+  command.environment.merge(tuning_environment());
+
+  const emulation::Run run = emulation::emulate(
+      {plan.network, command.arguments, {{hostfile, emulated_hostfile(job, plan.network)}}},
+      command.environment, watch);
+  Outcome outcome{.exit = run.exit, .settings = emulation::recorded_settings(plan)};
+  if (run.report) {
+    outcome.notes = emulation::assess(plan, *run.report);
+    outcome.tables = {emulation::link_table(plan.network, *run.report)};
+    outcome.bytes_carried = emulation::bytes_carried(plan.network, *run.report);
+  }
+  return outcome;
+}
+
+}  // namespace mpitwin::launch
