@@ -85,7 +85,7 @@ bool Reading::is_row(const Line& line) {
   if (fault == layout_.numbers.begin()) {
     const bool rest_is_row =
         line.cells.size() == layout_.width && holds_number(layout_.numbers.back());
-    if (rest_is_row && !previous_row_.cells.empty()) refuse_row(line, *fault);
+    if (rest_is_row) refuse_row(line, *fault);
     return false;
   }
   if (fault != layout_.numbers.end()) {

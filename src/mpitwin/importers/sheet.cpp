@@ -102,6 +102,8 @@ std::string keywords_of(std::string_view text) {
     if (text.substr(i, 2) == "µ" || text.substr(i, 2) == "μ") {
       keywords += 'u';
       ++i;
+    } else if (text.substr(i, 2) == "\x1b[") {  // a terminal's colour code
+      i = std::min(text.find_first_not_of("0123456789;", i + 2), text.size());
     } else if (std::isalnum(byte) != 0) {
       keywords += static_cast<char>(std::tolower(byte));
     } else if (keywords.back() != ' ') {
@@ -139,7 +141,10 @@ Sheet::Sheet(std::string_view text, std::string file)
 Line Sheet::line(std::size_t index) const {
   const std::string_view text = trim(lines_[index]);
   const char separator = separator_of(text);
-  return {index, text, cells_of(text, separator), separator};
+  Line line{index, text, cells_of(text, separator), separator};
+  // A spreadsheet keeps a row that it did not split in its first column.
+  if (line.cells.size() == 1) return {index, text, cells_of(line.cells.front(), ' '), ' '};
+  return line;
 }
 
 std::optional<double> Sheet::number(const Line& line, std::size_t column) const {

@@ -46,7 +46,7 @@ void read_simgrid(Reading& reading, const Section& section) {
   reading.begin_run({.numbers = {bytes_column, seconds_column}, .width = 4});
   for (std::size_t index = section.begin; index < section.end; ++index) {
     const Line line = reading.sheet().line(index);
-    if (!is_operation(line) || !reading.is_row(line)) continue;
+    if ((!is_operation(line) && line.cells.size() < 4) || !reading.is_row(line)) continue;
     const std::string operation = lower_case(line.cells[operation_column]);
     const Bytes bytes = reading.size_at(line, bytes_column);
     const double seconds = reading.value_at(line, seconds_column, 1);

@@ -68,7 +68,7 @@ class TableReader {
         is_round_trip_(options_.round_trip ||
                        (columns_.time_mentions({"rtt", "round trip", "roundtrip"}) &&
                         !columns_.time_mentions({"half", "2"}))),
-        is_average_(options_.averages ||
+        is_average_(options_.averages || columns_.heading == " size latency us " ||
                     columns_.time_mentions({"avg", "average", "mean", "median", "p50"})) {}
 
   void read() {

@@ -20,7 +20,7 @@ bool mentions_any(std::string_view keywords, Words words) {
 bool names_rate(std::string_view name) {
   return mentions_any(
       name, {"bandwidth", "bw", "throughput", "rate", "mbps", "gbps", "mb s", "gb s", "mib s",
-             "b s", "bytes s", "mbit s", "gbit s", "mbytes sec", "per"});
+             "b s", "bytes s", "mbit s", "gbit s", "mbytes sec", "messages s", "per"});
 }
 
 bool names_size(std::string_view name) {

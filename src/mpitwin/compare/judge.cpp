@@ -1,0 +1,82 @@
+#include "mpitwin/compare/judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "mpitwin/stats/order.hpp"
+
+namespace mpitwin::compare {
+namespace {
+
+constexpr std::size_t sizes_of_a_dense_curve = 100;
+constexpr std::size_t neighbours_each_side = 7;
+
+/// Half the width of an interval on a logarithmic scale, as a fraction.
+double half_width(double low, double high) {
+  const double floor = stats::Histogram::axis_start;
+  return std::sqrt(std::max(high, floor) / std::max(low, floor)) - 1;
+}
+
+/// How far the median of `series` might move if it were measured again.
+double spread_of(const results::Series& series, const stats::Histogram& all) {
+  // The median's rank among n samples has a standard deviation of sqrt(n) / 2.
+  const double reach = 1.96 / (2 * std::sqrt(static_cast<double>(all.count())));
+  const double sampling = half_width(all.quantile(0.5 - reach), all.quantile(0.5 + reach));
+  const stats::Interval launches = stats::median_interval(series.launch_medians());
+  return std::max(sampling, half_width(launches.low, launches.high));
+}
+
+std::optional<double> tail_ratio(const stats::Histogram& measured,
+                                 const stats::Histogram& simulated, double probability) {
+  const auto reaches = [probability](const stats::Histogram& side) {
+    const bool is_constant = side.count() > 1 && side.bins().size() == 1;
+    return is_constant || static_cast<double>(side.count()) * (1 - probability) > 0.999;
+  };
+  if (!reaches(measured) || !reaches(simulated)) return std::nullopt;
+  return simulated.quantile(probability) / measured.quantile(probability);
+}
+
+bool is_within(double ratio, double tolerance, double spread) {
+  constexpr double rounding = 1e-9;
+  return ratio <= (1 + tolerance) * (1 + spread) + rounding &&
+         ratio >= (1 - tolerance) / (1 + spread) - rounding;
+}
+
+}  // namespace
+
+Pair judge(const results::Series& measured, const results::Series& simulated, double tolerance) {
+  const stats::Histogram real = measured.merged();
+  const stats::Histogram twin = simulated.merged();
+  Pair pair{measured, simulated, twin.median() / real.median()};
+  if (!measured.averages_only && !simulated.averages_only) {
+    pair.p90_ratio = tail_ratio(real, twin, 0.9);
+    pair.p99_ratio = tail_ratio(real, twin, 0.99);
+    pair.distance = stats::log_distance(real, twin);
+  }
+  pair.spread = std::hypot(spread_of(measured, real), spread_of(simulated, twin));
+  if (!is_within(pair.median_ratio, tolerance, pair.spread)) {
+    pair.verdict = Verdict::differs;
+  } else {
+    pair.verdict = pair.spread > tolerance + 1e-9 ? Verdict::inconclusive : Verdict::holds;
+  }
+  return pair;
+}
+
+void excuse_lone_outliers(std::span<Pair> curve, double tolerance) {
+  if (curve.size() < sizes_of_a_dense_curve) return;
+  for (std::size_t i = 0; i < curve.size(); ++i) {
+    if (curve[i].verdict != Verdict::differs || curve[i].measured.launches.size() > 1) continue;
+    std::vector<double> ratios;
+    std::vector<double> spreads;
+    for (std::size_t j = i - std::min(i, neighbours_each_side);
+         j < std::min(curve.size(), i + neighbours_each_side + 1); ++j) {
+      ratios.push_back(curve[j].median_ratio);
+      spreads.push_back(curve[j].spread);
+    }
+    if (is_within(stats::median(ratios), tolerance, stats::median(spreads))) {
+      curve[i].verdict = Verdict::inconclusive;
+    }
+  }
+}
+
+}  // namespace mpitwin::compare

@@ -1,0 +1,151 @@
+#include "mpitwin/compare/replay_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/importers/importers.hpp"
+
+namespace mpitwin::compare {
+namespace {
+
+/// Keeps a scenario below `limits::scenario_bytes`.
+constexpr std::size_t most_sizes_in_a_run = 500;
+
+// A replay takes 1,000 samples of each series unless that would exceed one of these, which keep it
+// to seconds.
+constexpr double messages_for_a_kernel = 6e4;
+constexpr double bytes_for_a_series = 512 * MiB;
+
+/// The ranks of one run, and how many of them share a host.
+using RunShape = std::pair<int, int>;
+
+/// What one `[[kernel]]` table measures: kernel, pattern and metric.
+using Subject = std::tuple<std::string, std::string, std::string>;
+
+std::optional<Subject> subject_of(const results::Key& key) {
+  static const std::set<std::string_view> patterns{
+      "broadcast", "allreduce",          "alltoall",         "barrier",         "allgather",
+      "reduce",    "binomial_broadcast", "binary_broadcast", "linear_alltoall", "dissemination",
+      "ring"};
+  static const std::set<std::string_view> metrics{
+      "one_way_time", "send_overhead",           "isend_overhead", "receive_overhead",
+      "gap",          "late_receiver_send_time", "exchange_time"};
+  if (key.kernel == "ping_pong" && metrics.contains(key.metric)) {
+    return Subject{"ping_pong", "", key.metric};
+  }
+  if (key.kernel == "bandwidth" && key.variant == "one_way") return Subject{"ping_pong", "", "gap"};
+  if (key.kernel == "collective" && key.metric == "completion_time" &&
+      patterns.contains(key.variant)) {
+    return Subject{"collective", key.variant, key.metric};
+  }
+  return std::nullopt;
+}
+
+RunShape shape_of(const results::Result& measured, const results::Key& key, int platform_hosts) {
+  if (key.kernel != "collective") return {2, key.level == "on_node" || platform_hosts < 2 ? 2 : 1};
+  return {key.ranks, importers::ranks_per_host(measured, key.ranks).value_or(1)};
+}
+
+std::string obstacle_to(const results::Key& key, RunShape shape, int platform_hosts) {
+  const auto [ranks, sharing] = shape;
+  if (!subject_of(key)) return "no kernel measures the same";
+  if (key.bytes > limits::message_bytes) {
+    return "messages above " + format_bytes(limits::message_bytes) + " are not simulated";
+  }
+  const int hosts = (ranks + sharing - 1) / sharing;
+  if (hosts <= platform_hosts) return {};
+  return fmt::format(
+      "it needs {} hosts at {} a host and the platform has {} (see --ranks-per-host)", hosts,
+      sharing == 1 ? "one rank" : fmt::format("{} ranks", sharing), platform_hosts);
+}
+
+int repetitions_for(const Subject& subject, int ranks, Bytes bytes, std::size_t sizes) {
+  const std::string& pattern = std::get<1>(subject);
+  const bool is_quadratic = pattern.ends_with("alltoall") || pattern == "ring";
+  const double messages = ranks * (is_quadratic ? ranks : std::log2(ranks + 1));
+  const double affordable =
+      std::min(messages_for_a_kernel / (messages * static_cast<double>(sizes)),
+               bytes_for_a_series / (messages * static_cast<double>(bytes + 1)));
+  for (const int step : {1000, 300, 100}) {
+    if (affordable >= step) return step;
+  }
+  return messages <= 1024 ? 30 : 3;
+}
+
+void request_kernels(scenario::Scenario& scenario, const Subject& subject,
+                     const std::set<Bytes>& sizes) {
+  std::map<int, std::vector<scenario::Scalar>> by_repetitions;
+  for (const Bytes bytes : sizes) {
+    by_repetitions[repetitions_for(subject, scenario.ranks, bytes, sizes.size())].emplace_back(
+        static_cast<std::int64_t>(bytes));
+  }
+  const auto& [kernel, pattern, metric] = subject;
+  for (auto& [repetitions, batch] : by_repetitions) {
+    scenario::KernelRequest request{kernel};
+    request.settings.set_list("sizes", std::move(batch));
+    request.settings.set("repetitions", std::int64_t{repetitions});
+    request.settings.set_list(pattern.empty() ? "measure" : "patterns",
+                              {pattern.empty() ? metric : pattern});
+    scenario.kernels.push_back(std::move(request));
+  }
+}
+
+ReplayRun run_for(RunShape shape, std::vector<results::Key> keys) {
+  ReplayRun run{{.ranks = shape.first, .ranks_per_host = shape.second}, std::move(keys)};
+  std::map<Subject, std::set<Bytes>> sizes;
+  for (const results::Key& key : run.keys) {
+    if (const auto subject = subject_of(key)) sizes[*subject].insert(key.bytes);
+  }
+  for (const auto& [subject, wanted] : sizes) request_kernels(run.scenario, subject, wanted);
+  return run;
+}
+
+}  // namespace
+
+scenario::Scenario scenario_as_measured(const results::Result& measured,
+                                        const topology::Topology& platform) {
+  scenario::Scenario scenario = scenario::parse(measured.scenario, "the result's scenario");
+  const std::vector<std::string>& hosts = measured.provenance.hosts;
+  if (hosts.empty()) return scenario;
+  if (scenario.ranks == 0) scenario.ranks = count_of(hosts);
+
+  std::map<std::string, int> ranks_on;
+  scenario.hosts.clear();
+  scenario.ranks_per_host = 1;
+  bool all_known = true;
+  for (const std::string& name : hosts) {
+    const auto host = platform.find_host(name);
+    all_known = all_known && host;
+    if (++ranks_on[name] == 1 && host) scenario.hosts.push_back(platform.host(*host).name);
+    scenario.ranks_per_host = std::max(scenario.ranks_per_host, ranks_on[name]);
+  }
+  if (!all_known) scenario.hosts.clear();
+  return scenario;
+}
+
+ReplayPlan plan_from_keys(const results::Result& measured, const std::vector<results::Key>& wanted,
+                          int platform_hosts) {
+  ReplayPlan plan;
+  std::map<RunShape, std::vector<std::vector<results::Key>>> batches;
+  for (const results::Key& key : wanted) {
+    const RunShape shape = shape_of(measured, key, platform_hosts);
+    if (std::string obstacle = obstacle_to(key, shape, platform_hosts); !obstacle.empty()) {
+      plan.excused.push_back({key, std::move(obstacle)});
+      continue;
+    }
+    auto& runs = batches[shape];
+    if (runs.empty() || runs.back().size() == most_sizes_in_a_run) runs.emplace_back();
+    runs.back().push_back(key);
+  }
+  for (auto& [shape, runs] : batches) {
+    for (auto& keys : runs) plan.runs.push_back(run_for(shape, std::move(keys)));
+  }
+  return plan;
+}
+
+}  // namespace mpitwin::compare

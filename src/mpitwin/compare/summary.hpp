@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpitwin/base/tabular.hpp"
+#include "mpitwin/compare/compare.hpp"
+
+namespace mpitwin::compare {
+
+/// What to call the two sides: "measured" and "simulated", unless both or neither are simulated.
+struct SideNames {
+  std::string measured;
+  std::string simulated;
+};
+SideNames side_names(const Comparison& comparison);
+
+/// "collective ring, 8 ranks: completion_time"
+std::string describe_curve(const results::Key& key);
+
+/// One sentence: "The twin holds: ...".
+std::string headline(const Comparison& comparison);
+
+/// The sentences behind it: errors, what was fitted and what never seen, what was left out.
+std::vector<std::string> findings(const Comparison& comparison);
+
+/// A heading and one row a series, as plain numbers.
+std::vector<Row> csv_rows(const Comparison& comparison);
+
+/// The same for people, for the pairs of one curve.
+std::vector<Row> curve_rows(const Comparison& comparison, const std::vector<const Pair*>& curve);
+
+/// The pairs, curve by curve.
+std::vector<std::vector<const Pair*>> curves_of(const Comparison& comparison);
+
+/// For a terminal: a table for each curve, the findings, and the headline last.
+std::string summary_text(const Comparison& comparison);
+
+}  // namespace mpitwin::compare
