@@ -71,3 +71,7 @@ foreach(flavour IN LISTS MPITWIN_FLAVOURS)
     mpitwin_launch_test(example_${name}.${flavour} example_${name}_${flavour} ${flavour} 4)
   endforeach()
 endforeach()
+
+if("mpi" IN_LIST MPITWIN_FLAVOURS)
+  add_subdirectory(spawning)
+endif()

@@ -6,6 +6,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/kernels/collective.hpp"
+#include "mpitwin/kernels/elastic.hpp"
 #include "mpitwin/kernels/ping_pong.hpp"
 
 namespace mpitwin::kernels {
@@ -13,6 +14,7 @@ namespace mpitwin::kernels {
 Prepare find_kernel(const std::string& name, const Location& where) {
   const std::map<std::string, Prepare> all{
       {"collective", prepare_collective},
+      {"elastic", prepare_elastic},
       {"ping_pong", prepare_ping_pong},
   };
   if (const auto found = all.find(name); found != all.end()) return found->second;

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpitwin/comm/communicator.hpp"
+
+/// The seam for new ranks: spawn.mpi.cpp starts processes, which spawn.smpi.cpp cannot.
+namespace mpitwin::comm {
+
+struct SpawnSupport {
+  /// Why no process can be spawned here; empty if one can.
+  std::string obstacle;
+  /// Whether the processes of one call can exit one by one. If not, each needs a call of its own.
+  bool exit_singly = false;
+  /// How many ranks the launcher has room for, if it sets a limit.
+  std::optional<int> slots;
+};
+SpawnSupport spawn_support();
+
+/// This process's own program and arguments.
+std::vector<std::string> own_command();
+
+struct SpawnRequest {
+  /// The program and its arguments.
+  std::vector<std::string> command;
+  /// One for each new process. An empty name leaves the choice to the launcher.
+  std::vector<std::string> hosts;
+};
+
+/// Collective over `parents`, whose rank 0 makes the request. Returns the intercommunicator, or
+/// throws RunError.
+OwnedComm spawn(const SpawnRequest& request, MPI_Comm parents);
+/// Collective with the children's `merge_with_parents`, who come last in what both return. That
+/// is then their only tie: once it is freed, either side may exit.
+OwnedComm merge_with_children(OwnedComm children);
+
+/// Whether this process was spawned, and has yet to merge with its parents.
+bool was_spawned();
+OwnedComm merge_with_parents();
+
+/// MPI_Wait for a parked rank: it sleeps however long it takes, and wakes within a millisecond.
+void wait_parked(MPI_Request& request, MPI_Status& status);
+
+/// A property of the simulated platform's root zone. Real MPI has none.
+std::optional<std::string> platform_property(const char* name);
+
+}  // namespace mpitwin::comm

@@ -1,0 +1,185 @@
+#include "mpitwin/comm/spawn.hpp"
+
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/comm/backend.hpp"
+
+namespace mpitwin::comm {
+namespace {
+
+bool is_open_mpi() { return library_version().starts_with("Open MPI"); }
+bool is_open_mpi_4() { return library_version().starts_with("Open MPI v4"); }
+
+std::string environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? lower_case(value) : "";
+}
+
+/// While it lives, failed calls on `comm` return instead of ending the job.
+class ErrorsReturned {
+ public:
+  explicit ErrorsReturned(MPI_Comm comm) : comm_(comm) {
+    MPI_Comm_get_errhandler(comm_, &usual_);
+    MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+  }
+  ErrorsReturned(const ErrorsReturned&) = delete;
+  ErrorsReturned& operator=(const ErrorsReturned&) = delete;
+  ~ErrorsReturned() {
+    MPI_Comm_set_errhandler(comm_, usual_);
+    MPI_Errhandler_free(&usual_);
+  }
+
+  /// A communicator made meanwhile inherits the wrong handler.
+  void restore_on(MPI_Comm other) const { MPI_Comm_set_errhandler(other, usual_); }
+
+ private:
+  MPI_Comm comm_;
+  MPI_Errhandler usual_ = MPI_ERRHANDLER_NULL;
+};
+
+/// Every spawn needs a port, and a library built without dynamic processes cannot open one.
+bool can_open_port() {
+  const ErrorsReturned before_mpi_4(MPI_COMM_WORLD);
+  const ErrorsReturned since_mpi_4(MPI_COMM_SELF);
+  std::array<char, MPI_MAX_PORT_NAME> port{};
+  if (MPI_Open_port(MPI_INFO_NULL, port.data()) != MPI_SUCCESS) return false;
+  MPI_Close_port(port.data());
+  return true;
+}
+
+bool was_started_by_srun() {
+  const auto is_set = [](const char* name) { return !environment_value(name).empty(); };
+  // mpirun's daemons are themselves started by srun, and leave marks of their own.
+  return is_set("SLURM_STEP_NUM_TASKS") && !is_set("OMPI_COMM_WORLD_SIZE") &&
+         !is_set("MPI_LOCALNRANKS");
+}
+
+bool may_oversubscribe() {
+  const std::string flag = environment_value("OMPI_MCA_rmaps_base_oversubscribe");
+  const std::string policy = environment_value("OMPI_MCA_rmaps_base_mapping_policy") +
+                             environment_value("PRTE_MCA_rmaps_default_mapping_policy");
+  return (!flag.empty() && flag != "0" && flag != "false") ||
+         (policy.find("oversub") != policy.npos && policy.find("nooversub") == policy.npos);
+}
+
+std::optional<int> launcher_slots() {
+  if (!is_open_mpi() || may_oversubscribe()) return std::nullopt;
+  int* universe = nullptr;
+  int known = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, static_cast<void*>(&universe), &known);
+  // An oversubscribed launch shows that it is allowed, wherever that was configured.
+  if (known == 0 || *universe < size_of(MPI_COMM_WORLD)) return std::nullopt;
+  return *universe;
+}
+
+/// The arguments of MPI_Comm_spawn_multiple: one entry for each run of processes on one host.
+struct SpawnEntries {
+  std::vector<int> counts;
+  std::vector<MPI_Info> infos;
+
+  explicit SpawnEntries(const std::vector<std::string>& hosts) {
+    for (std::size_t i = 0; i < hosts.size(); ++i) {
+      if (i == 0 || hosts[i] != hosts[i - 1]) add(hosts[i]);
+      ++counts.back();
+    }
+  }
+  SpawnEntries(const SpawnEntries&) = delete;
+  SpawnEntries& operator=(const SpawnEntries&) = delete;
+  ~SpawnEntries() {
+    for (MPI_Info& info : infos) MPI_Info_free(&info);
+  }
+
+  void add(const std::string& host) {
+    counts.push_back(0);
+    MPI_Info& info = infos.emplace_back();
+    MPI_Info_create(&info);
+    if (!host.empty()) MPI_Info_set(info, "host", host.c_str());
+    // Open MPI ends the job if it finds no free slot, and a process that has just left still holds
+    // its own. So slots are counted by the caller, and the mapper is told not to.
+    if (is_open_mpi() && infos.size() == 1) MPI_Info_set(info, "map_by", "slot:OVERSUBSCRIBE");
+    // Without this, MPI_Finalize waits for all processes of the same call.
+    if (is_open_mpi_4()) MPI_Info_set(info, "env", "OMPI_MCA_async_mpi_finalize=1");
+  }
+};
+
+OwnedComm merge_and_disconnect(MPI_Comm bridge, bool comes_last) {
+  MPI_Comm merged = MPI_COMM_NULL;
+  check(MPI_Intercomm_merge(bridge, comes_last ? 1 : 0, &merged), "MPI_Intercomm_merge");
+  MPI_Comm_disconnect(&bridge);
+  return OwnedComm(merged);
+}
+
+MPI_Comm parent_bridge() {
+  MPI_Comm parents = MPI_COMM_NULL;
+  MPI_Comm_get_parent(&parents);
+  return parents;
+}
+
+}  // namespace
+
+SpawnSupport spawn_support() {
+  if (was_started_by_srun()) {
+    return {.obstacle = "ranks that srun started cannot spawn; use mpirun in the allocation"};
+  }
+  if (!can_open_port()) return {.obstacle = "this MPI library was built without MPI_Comm_spawn"};
+  return {.exit_singly = is_open_mpi_4(), .slots = launcher_slots()};
+}
+
+std::vector<std::string> own_command() {
+  std::vector<std::string> command;
+  std::ifstream words("/proc/self/cmdline");
+  for (std::string word; std::getline(words, word, '\0');) command.push_back(word);
+  command.at(0) = std::filesystem::read_symlink("/proc/self/exe");
+  return command;
+}
+
+OwnedComm spawn(const SpawnRequest& request, MPI_Comm parents) {
+  std::vector<std::string> command = request.command;
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+
+  SpawnEntries entries(request.hosts);
+  std::vector<char*> programs(entries.counts.size(), words.front());
+  std::vector<char**> arguments(entries.counts.size(), words.data() + 1);
+  MPI_Comm children = MPI_COMM_NULL;
+  const ErrorsReturned errors(parents);
+  check(MPI_Comm_spawn_multiple(count_of(programs), programs.data(), arguments.data(),
+                                entries.counts.data(), entries.infos.data(), 0, parents, &children,
+                                MPI_ERRCODES_IGNORE),
+        "MPI_Comm_spawn_multiple");
+  errors.restore_on(children);
+  return OwnedComm(children);
+}
+
+OwnedComm merge_with_children(OwnedComm children) {
+  return merge_and_disconnect(children.release(), false);
+}
+
+bool was_spawned() { return parent_bridge() != MPI_COMM_NULL; }
+
+OwnedComm merge_with_parents() {
+  // If Open MPI 4's launcher sees a process exit before PMIx has seen its socket close, it stops
+  // watching that descriptor's number, and a later spawn that is given the number hangs.
+  if (is_open_mpi_4()) std::atexit([] { pause(0.05); });
+  return merge_and_disconnect(parent_bridge(), true);
+}
+
+void wait_parked(MPI_Request& request, MPI_Status& status) {
+  while (true) {
+    int done = 0;
+    MPI_Test(&request, &done, &status);
+    if (done != 0) return;
+    pause(0.5e-3);
+  }
+}
+
+std::optional<std::string> platform_property(const char* /*name*/) { return std::nullopt; }
+
+}  // namespace mpitwin::comm

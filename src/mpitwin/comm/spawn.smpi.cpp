@@ -1,0 +1,36 @@
+#include "mpitwin/comm/spawn.hpp"
+
+#include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/NetZone.hpp>
+#include <stdexcept>
+
+namespace mpitwin::comm {
+namespace {
+
+constexpr const char* smpi_cannot_spawn = "SMPI cannot spawn processes";
+
+}  // namespace
+
+SpawnSupport spawn_support() { return {.obstacle = smpi_cannot_spawn}; }
+
+std::vector<std::string> own_command() { throw std::logic_error(smpi_cannot_spawn); }
+
+OwnedComm spawn(const SpawnRequest& /*request*/, MPI_Comm /*parents*/) {
+  throw std::logic_error(smpi_cannot_spawn);
+}
+
+OwnedComm merge_with_children(OwnedComm /*children*/) { throw std::logic_error(smpi_cannot_spawn); }
+
+bool was_spawned() { return false; }
+
+OwnedComm merge_with_parents() { throw std::logic_error(smpi_cannot_spawn); }
+
+void wait_parked(MPI_Request& request, MPI_Status& status) { MPI_Wait(&request, &status); }
+
+std::optional<std::string> platform_property(const char* name) {
+  const char* value = simgrid::s4u::Engine::get_instance()->get_netzone_root()->get_property(name);
+  if (value == nullptr) return std::nullopt;
+  return value;
+}
+
+}  // namespace mpitwin::comm

@@ -1,0 +1,186 @@
+#include "mpitwin/kernels/elastic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/comm/backend.hpp"
+#include "mpitwin/comm/spawn.hpp"
+#include "mpitwin/kernels/elastic_findings.hpp"
+#include "mpitwin/measure/loop.hpp"
+#include "mpitwin/model/resize_cost.hpp"
+#include "mpitwin/scenario/schedule.hpp"
+
+namespace mpitwin::kernels {
+namespace {
+
+using patterns::RankSource;
+using results::Note;
+
+constexpr Bytes most_elastic_data = 1024 * GiB;
+constexpr double assumed_cell_time = 1e-9;
+
+struct ElasticStudy {
+  scenario::Schedule schedule;
+  std::vector<Bytes> data;
+  int iterations = 0;
+  double extra_work = 0;
+  /// Negative leaves it to the platform.
+  double cell_time = -1;
+  measure::Repetitions repetitions;
+};
+
+/// A launch that holds the largest size already is a pool. A simulation always does, so there
+/// spawning is the default, as it is under `mpitwin run` wherever it works.
+RankSource source_for(const scenario::Schedule& schedule, int launched) {
+  if (schedule.source != "auto") {
+    return schedule.source == "pool" ? RankSource::pool : RankSource::spawn;
+  }
+  const bool is_pool = launched >= schedule.largest() && !comm::capabilities().simulated;
+  return is_pool ? RankSource::pool : RankSource::spawn;
+}
+
+void require_enough_ranks(const measure::Context& context, const scenario::Schedule& schedule) {
+  if (context.ranks() >= schedule.largest()) return;
+  const std::string obstacle =
+      schedule.source == "pool" ? "source is \"pool\"" : comm::spawn_support().obstacle;
+  if (obstacle.empty()) return;
+  throw InputError(fmt::format("the schedule reaches {} ranks but {} were launched, and {}",
+                               schedule.largest(), context.ranks(), obstacle));
+}
+
+/// Real computing takes its own time; simulated computing takes what is modelled here.
+double modelled_cell_time(const measure::Context& context, const ElasticStudy& study) {
+  if (!comm::capabilities().simulated) return 0;
+  if (study.cell_time >= 0) return study.cell_time;
+  if (const auto learnt = comm::platform_property(model::cell_time_property)) {
+    return model::parse_cell_time(*learnt);
+  }
+  context.note(Note::Kind::remark, fmt::format("Computing is assumed to take {} a cell.",
+                                               format_seconds(assumed_cell_time)));
+  return assumed_cell_time;
+}
+
+void note_source(const measure::Context& context, RankSource source) {
+  if (source == RankSource::pool) {
+    context.note(Note::Kind::remark, "New ranks came from a pool of parked ranks.");
+  } else if (!comm::capabilities().simulated) {
+    context.note(Note::Kind::remark, "New ranks were spawned.");
+  } else if (comm::platform_property(model::spawn_cost_property)) {
+    context.note(
+        Note::Kind::remark,
+        "A pool of parked ranks stood in for spawned ones, at the twin's cost of a spawn.");
+  } else {
+    const model::SpawnCost cost;
+    context.note(
+        Note::Kind::warning,
+        fmt::format("A pool of parked ranks stood in for spawned ones. The cost of a spawn "
+                    "is assumed: {}, and {} a process. Calibrate with a real run of this "
+                    "kernel to learn it.",
+                    format_seconds(cost.spawn.fixed + cost.merge.fixed),
+                    format_seconds(cost.spawn.per_process + cost.merge.per_process)));
+  }
+}
+
+Passage pass_through(const measure::Context& context, const Course& course, RankSource source,
+                     const char* purpose) {
+  patterns::ElasticJob job(
+      context.comm(),
+      {.initial_size = course.schedule.front(), .source = source, .spare_hosts = course.hosts});
+  std::size_t announced = course.schedule.size();
+  return run_course(job, course, [&](std::size_t stage) {
+    if (std::exchange(announced, stage) == stage) return context.recorder.heartbeat();
+    context.phase(fmt::format("{}, stage {} of {}, {} ranks", purpose, stage + 1,
+                              course.schedule.size(), course.schedule[stage]));
+  });
+}
+
+void record_findings(const measure::Context& context, results::Result findings) {
+  for (results::Series& series : findings.series) context.recorder.add(std::move(series));
+  for (results::Table& table : findings.tables) context.recorder.add(std::move(table));
+  for (Note& note : findings.notes) context.recorder.add(std::move(note));
+}
+
+void study_course(const measure::Context& context, const ElasticStudy& study, const Course& course,
+                  RankSource source, Bytes data) {
+  const Course fixed{course.workload, std::vector(course.schedule.size(), course.schedule.front())};
+  const Passage unresized = pass_through(context, fixed, RankSource::pool, "never resized");
+
+  std::vector<Passage> passages;
+  std::vector<double> totals;
+  const auto wants_more = [&] {
+    return context.world.all(context.rank() != 0 || study.repetitions.rule.next_batch(totals) > 0);
+  };
+  for (int pass = 0; wants_more(); ++pass) {
+    Passage passage = pass_through(context, course, source, "resizing");
+    if (context.rank() != 0) continue;
+    if (passage.checksum != unresized.checksum) {
+      throw RunError("the answer differs from that of a run that never resized");
+    }
+    if (pass < study.repetitions.warm_up) continue;
+    totals.push_back(total_time(passage));
+    passages.push_back(std::move(passage));
+  }
+  if (context.rank() != 0) return;
+  record_findings(context, elastic_findings(passages, unresized, study.iterations,
+                                            patterns::name_of(source), data));
+}
+
+void run_elastic(const measure::Context& context, const ElasticStudy& study) {
+  const scenario::Schedule& schedule = study.schedule;
+  require_enough_ranks(context, schedule);
+  const RankSource source = source_for(schedule, context.ranks());
+  note_source(context, source);
+  const double cell_time = modelled_cell_time(context, study);
+  for (const Bytes data : study.data) {
+    Grid grid = Grid::holding(data, schedule.largest());
+    grid.folded = context.fold_payloads;
+    const double extra = study.extra_work / static_cast<double>(grid.rows * grid.columns);
+    const Course course{{grid, study.iterations, cell_time + extra},
+                        schedule.sizes,
+                        context.rank() == 0 ? schedule.hosts : std::vector<std::string>{}};
+    study_course(context, study, course, source, data);
+  }
+  context.note(Note::Kind::remark,
+               context.fold_payloads
+                   ? "The answer was not checked: the grid is too large to simulate with content."
+                   : "The answer equals, bit for bit, that of a run that never resized.");
+}
+
+std::vector<Bytes> read_elastic_data(scenario::Keys& keys) {
+  if (keys.has("data") && keys.has("sizes"))
+    keys.refuse("sizes", "give `data` or `sizes`, not both");
+  return keys.sizes(keys.has("sizes") ? "sizes" : "data", {4 * MiB}, most_elastic_data);
+}
+
+}  // namespace
+
+Prepared prepare_elastic(scenario::Keys& keys, const measure::Job& job) {
+  // A pass takes seconds. Three samples bound their median with 75% confidence.
+  const stats::StoppingRule few{.minimum = 3, .maximum = 5, .precision = 0.05, .confidence = 0.75};
+  const ElasticStudy study{
+      .schedule = scenario::read_schedule(keys),
+      .data = read_elastic_data(keys),
+      .iterations = keys.integer("iterations", 20, 1, limits::repetitions),
+      .extra_work = keys.seconds("extra_work", 0),
+      .cell_time = keys.has("cell_time") ? keys.seconds("cell_time", 0) : -1,
+      .repetitions = measure::read_repetitions(keys, {.rule = few, .warm_up = 0})};
+  if (study.schedule.sizes.front() > job.ranks()) {
+    keys.refuse("schedule", fmt::format("it starts with {} ranks, but {} were launched",
+                                        study.schedule.sizes.front(), job.ranks()));
+  }
+  // The grid exists twice, and a third time while it moves. Few ranks hold much each, many hold
+  // little, so what bounds the launch's memory is the average.
+  return {.payload_bytes = 3 * std::ranges::max(study.data) / at(job.ranks()),
+          .run = [study](const measure::Context& context) { run_elastic(context, study); }};
+}
+
+void join_elastic_kernel() {
+  patterns::ElasticJob job(MPI_COMM_WORLD, {});
+  run_course(job, {}, {});
+}
+
+}  // namespace mpitwin::kernels

@@ -1,0 +1,5 @@
+# Real spawns need a program whose copies can be spawned, so these tests have a main of their own.
+mpitwin_rank_program(spawning_tests mpi main.cpp)
+target_link_libraries(spawning_tests PRIVATE mpitwin_patterns_mpi test_support)
+mpitwin_launch_test(spawning spawning_tests mpi 2)
+set_tests_properties(spawning PROPERTIES SKIP_RETURN_CODE 77)
