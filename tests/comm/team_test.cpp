@@ -1,0 +1,57 @@
+#include "mpitwin/comm/team.hpp"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/comm/backend.hpp"
+#include "mpitwin/comm/clock.hpp"
+#include "mpitwin/comm/communicator.hpp"
+
+namespace mpitwin::comm {
+namespace {
+
+TEST(Team, GathersInTeamOrder) {
+  std::vector<int> backwards(at(size_of(MPI_COMM_WORLD)));
+  std::iota(backwards.rbegin(), backwards.rend(), 0);
+  const Team team(MPI_COMM_WORLD, backwards);
+  EXPECT_EQ(team.gather(std::vector{rank_in(MPI_COMM_WORLD)}), team.leads() ? backwards : std::vector<int>{});
+  team.barrier();
+}
+
+TEST(Team, BroadcastsAnyLength) {
+  const Team team(MPI_COMM_WORLD);
+  for (const std::size_t length : {0U, 1U, 504U, 505U, 200000U}) {
+    std::string bytes(length, ' ');
+    std::iota(bytes.begin(), bytes.end(), 0);
+    EXPECT_EQ(team.broadcast(team.leads() ? bytes : "other"), bytes);
+  }
+}
+
+TEST(Team, CombinesEveryMember) {
+  const Team team(MPI_COMM_WORLD);
+  const double n = team.size();
+  const double mine = team.index();
+  EXPECT_EQ(team.sum({mine, 1}), (std::vector{n * (n - 1) / 2, n}));
+  EXPECT_EQ(team.max({mine, -mine}), (std::vector{n - 1, 0.0}));
+  EXPECT_FALSE(team.all(team.index() != team.size() - 1));
+}
+
+TEST(Team, SharesTheLeadersValue) {
+  const Team team(MPI_COMM_WORLD);
+  const auto shared = team.share<std::size_t>(team.leads() ? "four" : "", [](const std::string& text) { return text.size(); });
+  EXPECT_EQ(*shared, 4U);
+}
+
+TEST(Clock, NoMessageArrivesLongBeforeItWasSent) {
+  const Team team(MPI_COMM_WORLD);
+  pause(0.02 * team.index());  // Open MPI's clocks start at their first reading
+  Clock clock;
+  clock.synchronise(team);
+  const double latest = team.max({clock.now()}).front();
+  EXPECT_GT(clock.now(), latest - 0.015);
+}
+
+}  // namespace
+}  // namespace mpitwin::comm

@@ -1,0 +1,67 @@
+#include <cmath>
+
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/results/json.hpp"
+#include "mpitwin/results/stream.hpp"
+#include "mpitwin/results/summary.hpp"
+#include "support/files.hpp"
+
+namespace mpitwin::results {
+namespace {
+
+using test::contains;
+
+std::string version_1() { return read_file(test::source_path("tests/samples/result_v1.json")); }
+
+std::string refusal_with(const std::string& old, const std::string& replacement) {
+  std::string text = version_1();
+  text.replace(text.find(old), old.size(), replacement);
+  return test::refusal([&] { from_json(text, "r.json"); });
+}
+
+TEST(StoredResult, Version1OpensWhole) {
+  const Result result = from_json(version_1(), "r.json");
+  EXPECT_EQ(to_csv(summary_rows(result)),
+            "kernel,variant,level,ranks,bytes,metric,unit,count,min,p50,p90,p99,max,mean,launches,p50_low,p50_high\n"
+            "ping_pong,,off_node,2,8,one_way_time,s,5,2e-06,2e-06,3.6e-06,3.96e-06,4e-06,2.6e-06,2,2e-06,3e-06\n");
+  EXPECT_EQ(result.provenance.settings.at("network/model"), "CM02");
+  EXPECT_TRUE(std::isnan(result.tables.at(0).number_column("rank").at(1)));
+  EXPECT_EQ(result.tables.at(0).launch, 1);
+  EXPECT_EQ(result.notes.at(0).kind, Note::Kind::not_applicable);
+  EXPECT_EQ(to_json(from_json(to_json(result), "again")), to_json(result));
+}
+
+TEST(StoredResult, DamageAndNewerVersionsAreNamed) {
+  EXPECT_TRUE(contains(refusal_with("\"version\":1", "\"version\":2"), "newer mpitwin"));
+  EXPECT_TRUE(contains(refusal_with("\"ranks\":2", "\"ranks\":-2"), "corrupt"));
+  EXPECT_TRUE(contains(refusal_with("[660,3,6e-6]", "[660,3,6]"), "corrupt"));
+  EXPECT_TRUE(contains(refusal_with("[0,null]", "[0]"), "differ in length"));
+  const std::string whole = version_1();
+  for (std::size_t length = 1; length < whole.size() - 1; length += 37) {
+    EXPECT_TRUE(contains(test::refusal([&] { from_json(whole.substr(0, length), "r.json"); }), "r.json: is cut off"));
+  }
+}
+
+TEST(Result, LaunchesStayApart) {
+  Result result = from_json(version_1(), "r.json");
+  add_launch(result, result);
+  EXPECT_EQ(result.series.at(0).launches.size(), 4U);
+  EXPECT_EQ(result.tables.at(1).launch, 3);
+  EXPECT_EQ(result.notes.size(), 1U);
+}
+
+TEST(Result, APartialOneNeverReplacesAnEarlierFile) {
+  const test::Scratch scratch;
+  EXPECT_EQ(partial_path(scratch.path("r.json")), scratch.path("r.json"));
+  EXPECT_EQ(partial_path(scratch.write("r.json", "earlier")), scratch.path("r.partial.json"));
+}
+
+TEST(Stream, EventsSurviveALaunchersPrefix) {
+  const stream::Event event = stream::decode("[1,0]<stdout>:" + stream::encode(stream::Kind::failed, "two\nlines"));
+  EXPECT_EQ(event.kind, stream::Kind::failed);
+  EXPECT_EQ(event.text, "two\nlines");
+  EXPECT_EQ(stream::decode("Segmentation fault").kind, stream::Kind::other);
+}
+
+}  // namespace
+}  // namespace mpitwin::results

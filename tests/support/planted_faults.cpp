@@ -1,0 +1,20 @@
+// Linked into a rank program, this breaks rank 1's broadcasts in the way that $PLANTED_FAULT names.
+#include <mpi.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <string_view>
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): they differ by library
+extern "C" int MPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
+  const int code = PMPI_Bcast(buffer, count, type, root, comm);
+  int rank = 0;
+  PMPI_Comm_rank(comm, &rank);
+  const char* const planted = std::getenv("PLANTED_FAULT");
+  const std::string_view fault = rank == 1 && planted != nullptr ? planted : "";
+  if (fault == "corrupt") static_cast<char*>(buffer)[count / 2] ^= 1;
+  if (fault == "crash") std::raise(SIGSEGV);
+  if (fault == "abort") PMPI_Abort(comm, 1);
+  if (fault == "wait") PMPI_Recv(nullptr, 0, MPI_BYTE, 0, 999, comm, MPI_STATUS_IGNORE);
+  return code;
+}
