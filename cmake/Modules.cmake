@@ -10,10 +10,10 @@ function(mpitwin_warnings target)
     $<$<BOOL:${MPITWIN_WERROR}>:-Werror>)
 endfunction()
 
-# The sources under the current directory, less `main.cpp` and those for another back end, which
+# The sources under `directory`, less `main.cpp` and those for another back end, which
 # are named like `backend.smpi.cpp`.
-function(mpitwin_sources out flavour)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+function(mpitwin_sources out flavour directory)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(flavour STREQUAL "mpi")
     list(FILTER sources EXCLUDE REGEX "\\.smpi\\.cpp$")
@@ -25,7 +25,7 @@ endfunction()
 
 function(mpitwin_library target flavour)
   cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
-  mpitwin_sources(sources "${flavour}")
+  mpitwin_sources(sources "${flavour}" ${CMAKE_CURRENT_SOURCE_DIR})
   if(NOT sources)
     return()
   endif()

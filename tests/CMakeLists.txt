@@ -6,6 +6,7 @@ find_package(rapidcheck REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 add_compile_options(-O0) # test bodies are long to optimise and quick to run
 add_subdirectory(support)
+add_subdirectory(layering)
 
 function(mpitwin_unit_tests name directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
@@ -45,7 +46,7 @@ function(mpitwin_launch_test name target flavour ranks)
 endfunction()
 
 function(mpitwin_rank_tests module flavour)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${module}/*.cpp)
+  mpitwin_sources(sources ${flavour} ${module})
   if(NOT sources)
     return()
   endif()

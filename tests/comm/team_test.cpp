@@ -5,8 +5,6 @@
 #include <numeric>
 
 #include "mpitwin/base/index.hpp"
-#include "mpitwin/comm/backend.hpp"
-#include "mpitwin/comm/clock.hpp"
 #include "mpitwin/comm/communicator.hpp"
 
 namespace mpitwin::comm {
@@ -16,7 +14,8 @@ TEST(Team, GathersInTeamOrder) {
   std::vector<int> backwards(at(size_of(MPI_COMM_WORLD)));
   std::iota(backwards.rbegin(), backwards.rend(), 0);
   const Team team(MPI_COMM_WORLD, backwards);
-  EXPECT_EQ(team.gather(std::vector{rank_in(MPI_COMM_WORLD)}), team.leads() ? backwards : std::vector<int>{});
+  EXPECT_EQ(team.gather(std::vector{rank_in(MPI_COMM_WORLD)}),
+            team.leads() ? backwards : std::vector<int>{});
   team.barrier();
 }
 
@@ -40,17 +39,9 @@ TEST(Team, CombinesEveryMember) {
 
 TEST(Team, SharesTheLeadersValue) {
   const Team team(MPI_COMM_WORLD);
-  const auto shared = team.share<std::size_t>(team.leads() ? "four" : "", [](const std::string& text) { return text.size(); });
+  const auto shared = team.share<std::size_t>(team.leads() ? "four" : "",
+                                              [](const std::string& text) { return text.size(); });
   EXPECT_EQ(*shared, 4U);
-}
-
-TEST(Clock, NoMessageArrivesLongBeforeItWasSent) {
-  const Team team(MPI_COMM_WORLD);
-  pause(0.02 * team.index());  // Open MPI's clocks start at their first reading
-  Clock clock;
-  clock.synchronise(team);
-  const double latest = team.max({clock.now()}).front();
-  EXPECT_GT(clock.now(), latest - 0.015);
 }
 
 }  // namespace

@@ -25,7 +25,9 @@ TEST(Histogram, QuantilesAreWithinABinOfTheSamplesOwn) {
     const Histogram histogram(values);
     EXPECT_EQ(histogram.min(), std::ranges::min(values));
     EXPECT_EQ(histogram.max(), std::ranges::max(values));
-    EXPECT_NEAR(histogram.mean(), std::reduce(values.begin(), values.end()) / values.size(), 1e-15);
+    EXPECT_NEAR(histogram.mean(),
+                std::reduce(values.begin(), values.end()) / static_cast<double>(values.size()),
+                1e-15);
     for (const double p : {0.0, 0.1, 0.5, 0.9, 0.99, 1.0}) {
       EXPECT_NEAR(histogram.quantile(p) / quantile(values, p), 1, 0.0116);
     }
@@ -46,7 +48,8 @@ TEST(Histogram, PackedOnesMergeToTheHistogramOfAllSamples) {
 
   const Histogram merged = Histogram::unpack(packed);
   EXPECT_EQ(merged.count(), 500U);
-  for (const double p : {0.0, 0.3, 0.99, 1.0}) EXPECT_NEAR(merged.quantile(p), Histogram(values).quantile(p), 1e-15);
+  for (const double p : {0.0, 0.3, 0.99, 1.0})
+    EXPECT_NEAR(merged.quantile(p), Histogram(values).quantile(p), 1e-15);
 }
 
 TEST(Histogram, TheDistanceOfAScaledCopyIsTheLogarithmOfTheScale) {

@@ -35,6 +35,13 @@ TEST(StoppingRule, StaysBetweenItsCounts) {
   EXPECT_EQ(sample_until_done(StoppingRule::exactly(7), 1.9, 1).size(), 7U);
 }
 
+TEST(StoppingRule, SpendsNoMoreThanItsTime) {
+  const StoppingRule rule{.max_time = 2};
+  EXPECT_EQ(rule.next_batch({}), 5);
+  EXPECT_EQ(rule.next_batch({1, 2, 3, 4, 5}, 0.5), 15);
+  EXPECT_EQ(rule.next_batch({1, 2, 3, 4, 5}, 2.5), 0);
+}
+
 TEST(StoppingRule, ReachesItsPrecisionAsOftenAsItPromises) {
   int precise = 0;
   for (std::uint64_t seed = 0; seed < 300; ++seed) {

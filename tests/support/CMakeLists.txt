@@ -8,6 +8,11 @@ foreach(flavour IN LISTS MPITWIN_FLAVOURS)
   add_library(rank_main_${flavour} OBJECT rank_main.cpp)
   mpitwin_warnings(rank_main_${flavour})
   target_link_libraries(rank_main_${flavour} PUBLIC mpitwin_comm_${flavour} test_support)
+
+  mpitwin_rank_program(faulty_${flavour} ${flavour} planted_faults.cpp
+                       ${PROJECT_SOURCE_DIR}/src/mpitwin/runner/main.cpp)
+  target_link_libraries(faulty_${flavour} PRIVATE mpitwin_runner_${flavour})
+  target_link_options(faulty_${flavour} PRIVATE LINKER:-Bsymbolic-functions)
 endforeach()
 
 add_library(command_support STATIC commands.cpp)

@@ -1,5 +1,7 @@
 #include "mpitwin/measure/loop.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "mpitwin/base/index.hpp"
@@ -19,6 +21,15 @@ void require_intact(bool intact) {
   if (!intact) throw RunError("a payload arrived with wrong bytes");
 }
 
+void note_if_imprecise(const Context& context, const stats::StoppingRule& rule,
+                       const std::vector<double>& samples) {
+  if (!context.world.leads() || rule.minimum == rule.maximum || rule.is_precise(samples)) return;
+  context.note(results::Note::Kind::remark,
+               fmt::format("some medians had not reached a precision of {:g}% when "
+                           "'max_repetitions' or 'max_time' ended them",
+                           100 * rule.precision));
+}
+
 /// Runs an experiment in batches whose repetitions start at agreed instants.
 class CommonStart {
  public:
@@ -34,6 +45,9 @@ class CommonStart {
     require_intact(worst[0] == 0);
     window_ = stats::window_for({worst[1]});
   }
+
+  /// The same on every member.
+  double agreed_time() const { return last_arrival_; }
 
   /// At most `count` samples.
   std::vector<double> batch(int count) {
@@ -105,6 +119,8 @@ Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults) 
   rule.confidence = keys.number("confidence", rule.confidence, 0.5, 0.9999);
   if (keys.has("repetitions"))
     rule.minimum = rule.maximum = keys.integer("repetitions", 1, 1, most);
+  if (keys.has("repetitions")) rule.max_time = stats::StoppingRule().max_time;
+  rule.max_time = keys.seconds("max_time", rule.max_time);
   read.warm_up = keys.integer("warm_up", read.warm_up, 0, most);
   return read;
 }
@@ -116,13 +132,15 @@ std::vector<double> completion_times(const Context& context, const comm::Team& t
   for (int left = warm_up_runs(repetitions); left > 0;) left -= count_of(runs.batch(left));
 
   std::vector<double> samples;
-  while (const int more = repetitions.rule.next_batch(samples)) {
+  const double began = runs.agreed_time();
+  while (const int more = repetitions.rule.next_batch(samples, runs.agreed_time() - began)) {
     const int wanted = count_of(samples) + more;
     while (count_of(samples) < wanted) {
       const std::vector<double> batch = runs.batch(wanted - count_of(samples));
       samples.insert(samples.end(), batch.begin(), batch.end());
     }
   }
+  note_if_imprecise(context, repetitions.rule, samples);
   return samples;
 }
 
@@ -130,18 +148,23 @@ std::vector<double> self_timed(const Context& context, const comm::Team& team,
                                const std::function<double()>& step,
                                const Repetitions& repetitions) {
   std::vector<double> samples;
-  while (const int count = repetitions.rule.next_batch(samples)) {
+  double elapsed = 0;
+  while (const int count = repetitions.rule.next_batch(samples, elapsed)) {
     // After bookkeeping the members are out of step, which one untimed run mends.
     const int untimed = samples.empty() ? std::max(warm_up_runs(repetitions), 1) : 1;
     std::vector<double> batch(at(count));
     for (int i = 0; i < untimed; ++i) step();
+    const double began = MPI_Wtime();
     for (double& sample : batch) {
       sample = step();
       context.recorder.heartbeat();
     }
+    batch.push_back(MPI_Wtime() - began);
     batch = team.broadcast(batch);
-    samples.insert(samples.end(), batch.begin(), batch.end());
+    elapsed += batch.back();
+    samples.insert(samples.end(), batch.begin(), batch.end() - 1);
   }
+  note_if_imprecise(context, repetitions.rule, samples);
   return samples;
 }
 

@@ -17,8 +17,8 @@ struct Repetitions {
   int warm_up = 2;
 };
 
-/// Reads `repetitions`, `min_repetitions`, `max_repetitions`, `precision`, `confidence` and
-/// `warm_up`, which all kernels share.
+/// Reads `repetitions`, `min_repetitions`, `max_repetitions`, `precision`, `confidence`,
+/// `max_time` and `warm_up`, which all kernels share.
 Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults = {});
 
 /// One rank's part in an operation.

@@ -22,13 +22,19 @@ Histogram::Histogram(std::span<const double> values) {
 
 Histogram::Histogram(std::vector<Bin> bins, double min, double max)
     : bins_(std::move(bins)), min_(min), max_(max) {
-  if (!(0 <= min && min <= max)) throw std::invalid_argument("a histogram's extremes are wrong");
+  if (!(0 <= min && min <= max && std::isfinite(max)))
+    throw std::invalid_argument("a histogram's extremes are wrong");
   int previous = -1;
   for (const Bin& bin : bins_) {
     const bool count_overflows = count_ + bin.count <= count_;
     if (bin.index <= previous || bin.index > bin_of(max) + 1 || count_overflows ||
         !(bin.sum >= 0)) {
       throw std::invalid_argument("a histogram's bins are out of order, empty or out of range");
+    }
+    constexpr double rounding = 1e-6;
+    if (bin.mean() < min * (1 - rounding) || bin.mean() > max * (1 + rounding) ||
+        std::abs(bin_of(std::min(bin.mean(), max)) - bin.index) > 1) {
+      throw std::invalid_argument("a histogram's bin holds values that lie outside it");
     }
     previous = bin.index;
     count_ += bin.count;

@@ -1,6 +1,7 @@
 #include "mpitwin/stats/stopping.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/stats/order.hpp"
@@ -15,12 +16,17 @@ bool StoppingRule::is_precise(const std::vector<double>& samples) const {
          std::max(centre - interval.low, interval.high - centre) <= precision * centre;
 }
 
-int StoppingRule::next_batch(const std::vector<double>& samples) const {
+int StoppingRule::next_batch(const std::vector<double>& samples, double elapsed) const {
   const int taken = count_of(samples);
-  if (taken < minimum) return minimum - taken;
-  if (taken >= maximum || is_precise(samples)) return 0;
+  if (taken >= maximum || (taken >= minimum && is_precise(samples))) return 0;
   // Growing by half keeps the number of looks, and so the chance of a lucky stop, small.
-  return std::clamp(taken / 2, 1, maximum - taken);
+  const int wanted = taken < minimum ? minimum - taken : std::clamp(taken / 2, 1, maximum - taken);
+  if (std::isinf(max_time)) return wanted;
+
+  constexpr int fewest = 5;
+  if (taken < fewest) return std::min(wanted, fewest - taken);
+  const double affordable = elapsed > 0 ? (max_time - elapsed) * taken / elapsed : wanted;
+  return static_cast<int>(std::clamp<double>(affordable, 0, wanted));
 }
 
 }  // namespace mpitwin::stats
