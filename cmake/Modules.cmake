@@ -67,6 +67,16 @@ function(mpitwin_rank_program target flavour)
   target_link_libraries(${target} PRIVATE ${MPITWIN_RUNTIME_${flavour}})
 endfunction()
 
+# A library that mpitwin preloads into MPI programs. It links nothing of ours or of any MPI.
+function(mpitwin_preload target source)
+  add_library(${target} MODULE ${source})
+  set_target_properties(${target} PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  mpitwin_warnings(${target})
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(mpitwin ${target})
+endfunction()
+
 # The layers. The rank side and the front end use the pure modules, never each other;
 # tests/layering checks the includes against these lists.
 set(MPITWIN_PURE_MODULES base stats topology plan model scenario results)

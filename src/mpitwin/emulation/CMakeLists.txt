@@ -7,3 +7,5 @@ add_executable(mpitwin-emu main.cpp)
 mpitwin_warnings(mpitwin-emu)
 target_link_libraries(mpitwin-emu PRIVATE mpitwin_emulation)
 add_dependencies(mpitwin mpitwin-emu)
+
+mpitwin_preload(mpitwin-mpich mpich.c)

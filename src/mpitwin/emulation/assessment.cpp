@@ -10,12 +10,12 @@ namespace {
 
 using Kind = results::Note::Kind;
 
-constexpr int fewest_telling_samples = 10;
+constexpr int fewest_telling_samples = 3;
 constexpr double tolerated_starvation = 0.2;
 
 bool was_starved(const Report& report) {
-  return report.active_samples >= fewest_telling_samples &&
-         report.starved_samples > tolerated_starvation * report.active_samples;
+  return report.samples >= fewest_telling_samples &&
+         report.starved_samples > tolerated_starvation * report.samples;
 }
 
 bool is_shaped(const Network& network) {
@@ -54,7 +54,7 @@ std::vector<results::Note> assess(const Plan& plan, const Report& report) {
     add(Kind::remark, "a queue overflowed, so some times include TCP's retransmissions");
   if (was_starved(report)) {
     add(Kind::warning,
-        "CPU-bound: ranks often waited over 1 ms for a core, so times are too long; stop other "
+        "CPU-bound: ranks were often kept waiting for a core, so times are too long; stop other "
         "programs, use fewer ranks, or raise --emu slowdown");
   } else if (report.peak_rate > 1.05 * plan.capacity) {
     add(Kind::warning, fmt::format("CPU-bound: the hosts sent more than the {} up to which rates "

@@ -65,7 +65,9 @@ void create_nodes(const Network& network) {
 void build(const Request& request, Report& report) {
   const Network& network = request.network;
   mount_private_files(hosts_file(network));
-  std::filesystem::create_symlink("/proc/1/exe", remote_shell);
+  const auto self = std::filesystem::read_symlink("/proc/self/exe");
+  std::filesystem::create_symlink(self, remote_shell);
+  std::filesystem::create_symlink(self.parent_path() / "mpitwin-mpich.so", mpich_preload);
   for (const auto& [path, content] : request.files) write_in_place(path, content);
 
   create_nodes(network);
@@ -100,8 +102,8 @@ int supervise(pid_t command, Monitor& monitor, Report& report) {
     for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
       if (ended == command) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     }
-    std::this_thread::sleep_for(Monitor::interval);
-    monitor.sample(report);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    monitor.observe(report);
   }
 }
 

@@ -8,8 +8,10 @@
 /// The two jobs of mpitwin-emu.
 namespace mpitwin::emulation {
 
-/// Inside a cluster, the program that launchers use in place of rsh.
+// Inside a cluster, under names without the spaces at which launchers and the loader split: the
+// program that stands in for rsh, and the library that MPICH's ranks need.
 inline constexpr std::string_view remote_shell = "/dev/shm/mpitwin/on-host";
+inline constexpr std::string_view mpich_preload = "/dev/shm/mpitwin/mpich.so";
 
 /// Builds the network, runs the command, prints a report and returns the command's exit status.
 int serve(const Request& request);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
 
@@ -36,6 +38,14 @@ std::uint64_t packets_dropped(std::string_view queue_listing, std::string_view d
       return counter_at(lines[i + 1].substr(0, lines[i + 1].find(',')), 6);
   }
   return 0;
+}
+
+bool is_starved(const CpuUse& use, double seconds, int cores) {
+  constexpr double long_wait = 0.5e6;
+  const double period = seconds * 1e9;
+  const double elsewhere = cores * period - use.running;
+  return use.waiting > period / 4 && (use.waiting > long_wait * use.turns ||
+                                      std::min(use.waiting, elsewhere) > cores * period / 4);
 }
 
 }  // namespace mpitwin::emulation

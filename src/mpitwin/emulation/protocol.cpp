@@ -10,8 +10,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, name, alias, address, parent, rate, del
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Network, nodes, queue, window)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, network, command, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, bytes, drops)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, failure, has_netem, up, down, active_samples,
-                                   starved_samples, peak_rate)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, failure, has_netem, up, down, samples, starved_samples,
+                                   peak_rate)
 
 std::string encode(const Request& request) {
   // JSON holds only UTF-8, and a program's arguments may be any bytes.

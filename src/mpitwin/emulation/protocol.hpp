@@ -31,9 +31,8 @@ struct Report {
   /// For each node.
   std::vector<Traffic> up;
   std::vector<Traffic> down;
-  /// Of the instants sampled while the links carried something: how many there were, and at how
-  /// many a process that gave up its CPU, as a waiting rank does, was slow to get one back.
-  int active_samples = 0;
+  /// Tenths of a second between the first traffic and the last, and those short of CPU.
+  int samples = 0;
   int starved_samples = 0;
   /// The most that all hosts together sent, over a tenth of a second.
   double peak_rate = 0;

@@ -60,7 +60,8 @@ MpiLauncher launcher_for_emulation(const Options& options) {
     launcher.arguments.insert(
         launcher.arguments.begin(),
         {"-rmk", "user", "-launcher", "rsh", "-launcher-exec", std::string(emulation::remote_shell),
-         "-iface", std::string(emulation::uplink_device)});
+         "-iface", std::string(emulation::uplink_device), "-genv", "LD_PRELOAD",
+         std::string(emulation::mpich_preload)});
   } else if (launcher.dialect != MpiLauncher::Dialect::open_mpi) {
     throw InputError(fmt::format(
         "the emulated cluster needs the mpiexec of Open MPI or of MPICH, and {} is neither",
@@ -69,12 +70,16 @@ MpiLauncher launcher_for_emulation(const Options& options) {
   return launcher;
 }
 
+/// The host of each rank, and then the idle ones, on which a program may spawn.
 std::string emulated_hostfile(const Job& job, const emulation::Network& network) {
   std::string text;
   for (const std::string& host : job.hosts) {
     const auto node = std::ranges::find_if(
         network.nodes, [&host](const auto& each) { return each.is_host() && each.name == host; });
     text += node->alias + '\n';
+  }
+  for (const emulation::Node& node : network.nodes) {
+    if (node.is_host() && std::ranges::count(job.hosts, node.name) == 0) text += node.alias + '\n';
   }
   return text;
 }
