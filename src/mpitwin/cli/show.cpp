@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "mpitwin/cli/import_flags.hpp"
+#include "mpitwin/results/gpcnet.hpp"
 #include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::cli {
@@ -9,13 +10,16 @@ namespace {
 struct ShowArguments {
   std::string result;
   bool csv = false;
+  bool gpcnet = false;
   importers::Options import;
 };
 
 ExitStatus show(const ShowArguments& arguments) {
+  if (arguments.csv && arguments.gpcnet) throw InputError("give --csv or --gpcnet, not both");
   const results::Result result = load_and_warn({arguments.result}, arguments.import);
   if (!arguments.csv) {
-    fmt::print("{}", results::summary_text(result));
+    fmt::print("{}",
+               arguments.gpcnet ? results::gpcnet_text(result) : results::summary_text(result));
     return exit_done;
   }
   if (!result.is_complete())
@@ -31,7 +35,8 @@ void add_show(Command& root) {
   Command command = root.subcommand("show", "Print a result as a table or as CSV",
                                     "mpitwin show result.json --csv");
   command.required("RESULT", arguments->result, "A result, or a file that import reads")
-      .flag("--csv", arguments->csv, "One row a series, times in seconds");
+      .flag("--csv", arguments->csv, "One row a series, times in seconds")
+      .flag("--gpcnet", arguments->gpcnet, "The congestion tests in GPCNeT's tables");
   add_import_flags(command, arguments->import).action([arguments] { return show(*arguments); });
 }
 

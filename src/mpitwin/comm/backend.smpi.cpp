@@ -15,7 +15,12 @@ namespace mpitwin::comm {
 
 Capabilities capabilities() { return {.simulated = true, .one_address_space = true}; }
 
-void after_init() {}
+void after_init() {
+  // By default MPI_Test sleeps 100 us, and longer after every miss of any rank, which would starve
+  // whatever polls between its messages.
+  simgrid::config::set_default("smpi/test", 1e-7);
+  simgrid::config::set_default("smpi/grow-injected-times", false);
+}
 
 void before_finalize() {}
 

@@ -6,6 +6,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/kernels/collective.hpp"
+#include "mpitwin/kernels/congestion.hpp"
 #include "mpitwin/kernels/elastic.hpp"
 #include "mpitwin/kernels/ping_pong.hpp"
 
@@ -14,6 +15,7 @@ namespace mpitwin::kernels {
 Prepare find_kernel(const std::string& name, const Location& where) {
   const std::map<std::string, Prepare> all{
       {"collective", prepare_collective},
+      {"congestion", prepare_congestion},
       {"elastic", prepare_elastic},
       {"ping_pong", prepare_ping_pong},
   };

@@ -1,0 +1,115 @@
+#include "mpitwin/kernels/congestion_visits.hpp"
+
+#include <array>
+#include <ctime>
+
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/random.hpp"
+#include "mpitwin/comm/backend.hpp"
+
+namespace mpitwin::kernels::congestion {
+namespace {
+
+/// MPI ranks poll while they wait, so one that has a core to itself uses all of it.
+double seconds_on_core() {
+  if (comm::capabilities().simulated) return MPI_Wtime();
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+class Visitor {
+ public:
+  Visitor(const measure::Context& context, const Test& test, const patterns::CongestionComms& comms)
+      : context_(context),
+        test_(test),
+        comms_(comms),
+        slice_(comms.slice.comm.get()),
+        // The payload has been verified, so a simulation need not copy it.
+        memory_(test.memory(comm::size_of(slice_)), comm::capabilities().one_address_space),
+        steps_(test, memory_, slice_) {}
+
+  Observation run() {
+    MPI_Barrier(comms_.group.comm.get());
+    deadline_ = MPI_Wtime() + test_.time_limit;
+    std::vector<double> means;
+    for (int left = 0; !is_late_; --left) {
+      if (left == 0) left = test_.repetitions.rule.next_batch(means);
+      if (left == 0) break;
+      means.push_back(visit());
+    }
+    return seen_;
+  }
+
+ private:
+  plan::RingPlace next_place() const {
+    const int rank = comm::rank_in(slice_);
+    const int ranks = comm::size_of(slice_);
+    if (test_.rings == 0) return plan::place_in_natural_ring(rank, ranks);
+    const std::uint64_t seed = Random(context_.job.seed, at(comms_.slice.index)).next();
+    return plan::place_in_random_ring(rank, ranks, seed, seen_.visits % test_.rings);
+  }
+
+  /// Returns the mean of all victims' samples.
+  double visit() {
+    const plan::RingPlace place = next_place();
+    for (int i = 0; i < test_.repetitions.warm_up; ++i) steps_.sample(place);
+
+    std::vector<double> samples;
+    samples.reserve(at(test_.samples_in_visit));
+    const double began_on_core = seconds_on_core();
+    const double began = MPI_Wtime();
+    for (int i = 0; i < test_.samples_in_visit; ++i) {
+      if (const auto sample = steps_.sample(place)) samples.push_back(*sample);
+    }
+    if (!samples.empty()) {
+      seen_.elapsed += MPI_Wtime() - began;
+      seen_.on_core += seconds_on_core() - began_on_core;
+    }
+    ++seen_.visits;
+    context_.recorder.heartbeat();
+    return keep(samples);
+  }
+
+  /// Its reduction also holds all victims back until the visit is over.
+  double keep(const std::vector<double>& samples) {
+    std::array<double, 3> totals{0, static_cast<double>(samples.size()),
+                                 MPI_Wtime() > deadline_ ? 1.0 : 0.0};
+    auto& [sum, count, late] = totals;
+    for (const double sample : samples) {
+      sum += sample;
+      seen_.times.add(sample);
+      if (test_.measures_bandwidth && sample > 0) {
+        seen_.bandwidths.add(static_cast<double>(steps_.bytes_in_step()) / sample);
+      }
+    }
+    // Not MPI_Allreduce, whose sums may be rounded differently from rank to rank.
+    std::array<double, 3> mine = totals;
+    MPI_Reduce(mine.data(), totals.data(), count_of(totals), MPI_DOUBLE, MPI_SUM, 0,
+               comms_.group.comm.get());
+    MPI_Bcast(totals.data(), count_of(totals), MPI_DOUBLE, 0, comms_.group.comm.get());
+    is_late_ = late > 0;
+    return sum / count;
+  }
+
+  const measure::Context& context_;
+  const Test& test_;
+  const patterns::CongestionComms& comms_;
+  MPI_Comm slice_;
+  measure::Payload memory_;
+  Steps steps_;
+  Observation seen_;
+  double deadline_ = 0;
+  bool is_late_ = false;
+};
+
+}  // namespace
+
+Observation visit_rings(const measure::Context& context, const Test& test,
+                        const patterns::CongestionComms& comms) {
+  const bool intact = delivers_intact(context, test, comms.slice.comm.get());
+  if (!comm::Team(comms.group.comm.get()).all(intact)) {
+    throw RunError("a payload arrived with wrong bytes");
+  }
+  return Visitor(context, test, comms).run();
+}
+
+}  // namespace mpitwin::kernels::congestion

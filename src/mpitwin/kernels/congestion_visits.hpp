@@ -1,0 +1,25 @@
+#pragma once
+
+#include "mpitwin/kernels/congestion_steps.hpp"
+#include "mpitwin/patterns/subcommunicators.hpp"
+#include "mpitwin/stats/histogram.hpp"
+
+namespace mpitwin::kernels::congestion {
+
+/// What one victim saw.
+struct Observation {
+  stats::Histogram times;
+  stats::Histogram bandwidths;
+  int visits = 0;
+  /// While it was sampling: the time that passed, and how much of it it had a core.
+  double elapsed = 0;
+  double on_core = 0;
+};
+
+/// Collective over the victims, whose slices visit each ring together. The shared measurement loop
+/// does not fit here: every rank keeps its own samples, and a test under load needs a deadline.
+/// Throws RunError if a payload arrives wrong.
+Observation visit_rings(const measure::Context& context, const Test& test,
+                        const patterns::CongestionComms& comms);
+
+}  // namespace mpitwin::kernels::congestion

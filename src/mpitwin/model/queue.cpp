@@ -1,0 +1,102 @@
+#include "mpitwin/model/queue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/units.hpp"
+
+namespace mpitwin::model {
+namespace {
+
+constexpr const char* drain_time_prop = "mpitwin/queue_drain_time";
+constexpr const char* flow_bytes_prop = "mpitwin/queue_flow_bytes";
+
+/// Smaller messages wait in queues but hardly lengthen them, and most messages are smaller.
+constexpr double least_queued_bytes = 1024;
+/// Links of one kind are fitted to slightly different rates, which must not pass for overload.
+constexpr double least_overload = 1.05;
+
+}  // namespace
+
+std::optional<QueueLimits> read_queue_limits(const topology::Topology& platform,
+                                             const std::string& file) {
+  const auto& props = platform.props;
+  if (!props.contains(drain_time_prop) && !props.contains(flow_bytes_prop)) return {};
+  const auto read = [&](const char* name, const auto& parse, const char* expected) {
+    const auto prop = props.find(name);
+    if (prop == props.end()) return QueueLimits::unlimited;
+    if (const auto value = parse(prop->second)) return static_cast<double>(*value);
+    throw InputError({file},
+                     fmt::format("the prop {} must be {}, not '{}'", name, expected, prop->second));
+  };
+  return QueueLimits{read(drain_time_prop, parse_seconds, "a time such as 2ms"),
+                     read(flow_bytes_prop, parse_bytes, "a size such as 64KiB")};
+}
+
+void write_queue_limits(const QueueLimits& limits, topology::Topology& platform) {
+  platform.props.erase(drain_time_prop);
+  platform.props.erase(flow_bytes_prop);
+  if (limits.drain_time < QueueLimits::unlimited) {
+    platform.props[drain_time_prop] = fmt::format("{:.3f}us", limits.drain_time * 1e6);
+  }
+  if (limits.flow_bytes < QueueLimits::unlimited) {
+    platform.props[flow_bytes_prop] = fmt::format("{:.0f}", limits.flow_bytes);
+  }
+}
+
+void LinkQueue::serve_until(double time) {
+  while (!ends_.empty()) {
+    const auto flows = static_cast<double>(flows_.size());
+    const double pace = std::min(rate_, offered_rate_) / flows;
+    const auto [end, connection] = ends_.front();
+    const bool reaches_end = (time - time_) * pace >= end - served_;
+    const double bytes = reaches_end ? end - served_ : (time - time_) * pace;
+    served_ += bytes;
+    outstanding_ -= bytes * flows;
+    time_ += bytes / pace;
+    if (!reaches_end) break;
+
+    std::ranges::pop_heap(ends_, std::greater());
+    const auto flow = flows_.find(connection);
+    if (flow->second.end > end) {
+      ends_.back().first = flow->second.end;
+      std::ranges::push_heap(ends_, std::greater());
+    } else {
+      offered_rate_ -= flow->second.sender_rate;
+      flows_.erase(flow);
+      ends_.pop_back();
+    }
+  }
+  if (ends_.empty()) served_ = outstanding_ = offered_rate_ = 0;
+  time_ = time;
+}
+
+double LinkQueue::wait_of(double bytes) const {
+  if (offered_rate_ < least_overload * rate_) return 0;
+  const auto flows = static_cast<double>(flows_.size());
+  const double queued =
+      std::min({outstanding_, flows * limits_.flow_bytes, limits_.drain_time * rate_});
+  // Sharing already makes a message wait for as many bytes of each flow as it has itself.
+  return std::max(queued - flows * bytes, 0.0) / rate_;
+}
+
+double LinkQueue::admit(const Arrival& message) {
+  serve_until(message.now);
+  const double wait = wait_of(message.bytes);
+  if (message.bytes < least_queued_bytes) return wait;
+
+  outstanding_ += message.bytes;
+  const auto [flow, is_new] =
+      flows_.try_emplace(message.connection, Flow{served_, message.sender_rate});
+  flow->second.end += message.bytes;
+  if (!is_new) return 0;  // the stream's first message has waited for it
+  offered_rate_ += message.sender_rate;
+  ends_.emplace_back(flow->second.end, message.connection);
+  std::ranges::push_heap(ends_, std::greater());
+  return wait;
+}
+
+}  // namespace mpitwin::model

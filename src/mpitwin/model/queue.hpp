@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "mpitwin/topology/topology.hpp"
+
+/// The queueing term. A flow simulator shares a link's bandwidth at once among all messages, so a
+/// small one never waits behind large ones, as it does in a switch's buffer.
+namespace mpitwin::model {
+
+/// What keeps the queue of an overloaded link from growing. The rest waits at the senders.
+struct QueueLimits {
+  static constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+  /// The seconds that a full buffer takes to drain.
+  double drain_time = unlimited;
+  /// What one connection may have in the network: its window, or its credits.
+  double flow_bytes = unlimited;
+};
+
+/// From the outermost zone's props "mpitwin/queue_drain_time" and "mpitwin/queue_flow_bytes"; empty
+/// if it has neither. Throws InputError, naming `file`, if one is not a time or size.
+std::optional<QueueLimits> read_queue_limits(const topology::Topology& platform,
+                                             const std::string& file = {});
+void write_queue_limits(const QueueLimits& limits, topology::Topology& platform);
+
+/// A message as a queue sees it.
+struct Arrival {
+  double now = 0;
+  double bytes = 0;
+  /// The same for all messages from one host to one other.
+  std::uint64_t connection = 0;
+  /// How fast its sender can send.
+  double sender_rate = 0;
+};
+
+/// One direction of one link. It follows the connections that share the link, and has a queue
+/// while their senders together are faster than it is.
+class LinkQueue {
+ public:
+  LinkQueue(double rate, const QueueLimits& limits) : rate_(rate), limits_(limits) {}
+
+  /// Takes a message in, and returns how much longer it waits than sharing the link accounts for.
+  /// Time must not run backwards.
+  double admit(const Arrival& message);
+
+ private:
+  struct Flow {
+    /// The value of `served_` at which it ends.
+    double end = 0;
+    double sender_rate = 0;
+  };
+
+  void serve_until(double time);
+  double wait_of(double bytes) const;
+
+  double rate_;
+  QueueLimits limits_;
+  double time_ = 0;
+  /// All flows are served alike, so one running total of bytes stands for each of them.
+  double served_ = 0;
+  double outstanding_ = 0;
+  double offered_rate_ = 0;
+  std::unordered_map<std::uint64_t, Flow> flows_;
+  /// A heap of each flow's end and connection. A flow that has grown since is put back when its
+  /// old end comes up.
+  std::vector<std::pair<double, std::uint64_t>> ends_;
+};
+
+}  // namespace mpitwin::model
