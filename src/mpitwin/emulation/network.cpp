@@ -30,15 +30,6 @@ constexpr double shortest_delay = 5e-6;
 constexpr Bytes smallest_window = 64 * KiB;
 constexpr std::size_t longest_host_name = 64;
 
-bool launchers_accept(const std::string& name) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_';
-  };
-  const std::string lower = lower_case(name);
-  return std::ranges::all_of(name, is_plain) && std::isalpha(name[0]) != 0 &&
-         !lower.starts_with("localhost") && !lower.starts_with("mpitwin-");
-}
-
 std::set<topology::HostId> hosts_to_build(const Topology& tree,
                                           const std::vector<std::string>& names) {
   std::set<topology::HostId> hosts;
@@ -174,6 +165,15 @@ std::vector<std::string> omissions_of(const Topology& platform, const std::set<S
 }
 
 }  // namespace
+
+bool launchers_accept(const std::string& name) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_';
+  };
+  const std::string lower = lower_case(name);
+  return std::ranges::all_of(name, is_plain) && std::isalpha(name[0]) != 0 &&
+         !lower.starts_with("localhost") && !lower.starts_with("mpitwin-");
+}
 
 Plan plan_network(const Topology& platform, const std::vector<std::string>& hosts,
                   const Settings& settings, int cores) {

@@ -59,4 +59,7 @@ struct Plan {
 Plan plan_network(const topology::Topology& platform, const std::vector<std::string>& hosts,
                   const Settings& settings, int cores);
 
+/// Whether an MPI launcher can reach a host by this name. One that it cannot gets an alias.
+bool launchers_accept(const std::string& name);
+
 }  // namespace mpitwin::emulation

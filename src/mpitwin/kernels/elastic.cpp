@@ -33,14 +33,14 @@ struct ElasticStudy {
   measure::Repetitions repetitions;
 };
 
-/// A launch that holds the largest size already is a pool. A simulation always does, so there
-/// spawning is the default, as it is under `mpitwin run` wherever it works.
+/// A launch that holds the largest size already is a pool. A simulation must always hold it, so
+/// there the first size counts as the launch.
 RankSource source_for(const scenario::Schedule& schedule, int launched) {
   if (schedule.source != "auto") {
     return schedule.source == "pool" ? RankSource::pool : RankSource::spawn;
   }
-  const bool is_pool = launched >= schedule.largest() && !comm::capabilities().simulated;
-  return is_pool ? RankSource::pool : RankSource::spawn;
+  if (comm::capabilities().simulated) launched = schedule.sizes.front();
+  return launched >= schedule.largest() ? RankSource::pool : RankSource::spawn;
 }
 
 void require_enough_ranks(const measure::Context& context, const scenario::Schedule& schedule) {

@@ -19,7 +19,8 @@ struct Job {
   /// A file that SimGrid can load as it is in place of `platform`, or empty.
   std::string simgrid_file;
   int ranks = 0;
-  /// The host of each rank. Under real MPI it may be empty, which leaves them to the launcher.
+  /// The host of each rank, and then of each that will be spawned. Under real MPI it may be empty,
+  /// which leaves them to the launcher.
   std::vector<std::string> hosts;
   /// The program and its arguments.
   std::vector<std::string> program;

@@ -6,6 +6,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/emulation/assessment.hpp"
+#include "mpitwin/launch/elastic.hpp"
 #include "mpitwin/launch/job.hpp"
 #include "mpitwin/launch/listener.hpp"
 #include "mpitwin/launch/programs.hpp"
@@ -15,12 +16,13 @@ namespace mpitwin::launch {
 namespace {
 
 /// What is left for the ranks to read once the launcher has done its part.
-std::string scenario_argument(scenario::Scenario scenario, const Job& job) {
+std::string scenario_argument(scenario::Scenario scenario, const Job& job, Backend backend) {
   scenario.seed = job.seed;
   scenario.ranks = job.ranks;
   scenario.launches = 1;
   scenario.hosts.clear();
   scenario.faults.clear();
+  if (backend != Backend::sim) name_spawn_hosts(scenario, job);
   return std::string(results::stream::inline_scenario) + percent_encode(scenario::pack(scenario));
 }
 
@@ -37,7 +39,7 @@ std::string bypass_in(const results::Result& launch, const Outcome& outcome) {
 results::Result run_launch(const scenario::Scenario& scenario, Job& job, const Options& options,
                            int launch) {
   job.seed = launch_seed(scenario.seed, launch);
-  job.program = {rank_program(options), scenario_argument(scenario, job),
+  job.program = {rank_program(options), scenario_argument(scenario, job, options.backend),
                  std::string(results::stream::destination)};
   const std::string counter =
       scenario.launches > 1 ? fmt::format("launch {} of {}: ", launch + 1, scenario.launches) : "";
@@ -71,10 +73,10 @@ std::string name_of(Backend backend) {
 
 results::Result run(const scenario::Scenario& scenario, const Options& options) {
   rank_program(options);  // a missing back end is the first thing to hear of
-  Job job = plan_job(scenario, options);
+  scenario::Scenario as_run = scenario;
+  Job job = plan_elastic_job(as_run, options);
   // Our ranks have no globals, so they need no copy of the program each.
   job.simulator_settings.emplace_back("smpi/privatization:no");
-  scenario::Scenario as_run = scenario;
   as_run.ranks = job.ranks;
   if (as_run.platform.empty() && !options.hostfile.empty()) {
     as_run.platform = std::filesystem::absolute(options.hostfile);

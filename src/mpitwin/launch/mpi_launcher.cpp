@@ -83,6 +83,8 @@ process::Command mpi_command(const MpiLauncher& launcher, int ranks, const std::
         command.environment = {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                                {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
       }
+      // With epoll, PMIx 4.2 can miss a spawned process's first message and wait for ever.
+      command.environment["EVENT_NOEPOLL"] = "1";
       break;
     case Dialect::mpich:
       if (!hostfile.empty()) add({"-f", hostfile});

@@ -10,6 +10,8 @@
 #include "mpitwin/base/version.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
+#include "mpitwin/comm/spawn.hpp"
+#include "mpitwin/kernels/elastic.hpp"
 #include "mpitwin/results/stream.hpp"
 #include "mpitwin/runner/journal.hpp"
 #include "mpitwin/runner/study.hpp"
@@ -81,6 +83,7 @@ void run(const std::vector<std::string>& command) {
   std::string cause;
   bool refused = false;
   try {
+    if (comm::was_spawned()) return kernels::join_elastic_kernel();
     return run_scenario(command, world, journal);
   } catch (const InputError& error) {
     cause = error.what();
