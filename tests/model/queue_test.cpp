@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 #include "support/files.hpp"
 
 namespace mpitwin::model {
@@ -11,12 +13,12 @@ namespace {
 LinkQueue queue_behind(int flows, double bytes, const QueueLimits& limits,
                        double sender_rate = 1e6) {
   LinkQueue queue(1e6, limits);
-  for (int flow = 0; flow < flows; ++flow) queue.admit({0, bytes, at(flow), sender_rate});
+  for (int flow = 0; flow < flows; ++flow) queue.admit({0, bytes, at(flow)}, sender_rate);
   return queue;
 }
 
 double wait_at(LinkQueue& queue, double now, double bytes = 0) {
-  return queue.admit({now, bytes, 99, 1e6});
+  return queue.admit({now, bytes, 99}, 1e6);
 }
 
 TEST(LinkQueue, SendersThatTheLinkKeepsUpWithBuildNoQueue) {
@@ -42,7 +44,7 @@ TEST(LinkQueue, GrowsWithTheFlowsUpToTheBuffer) {
 
 TEST(LinkQueue, MessagesOfOneConnectionAreOneFlow) {
   LinkQueue queue = queue_behind(2, 1e6, {.flow_bytes = 2000});
-  for (const std::uint64_t connection : {0U, 0U, 1U}) queue.admit({0.1, 1e6, connection, 1e6});
+  for (const std::uint64_t connection : {0U, 0U, 1U}) queue.admit({0.1, 1e6, connection}, 1e6);
   EXPECT_NEAR(wait_at(queue, 3.9), 0.004, 1e-12);
   EXPECT_EQ(wait_at(queue, 4.1), 0);
 }
@@ -58,6 +60,37 @@ TEST(LinkQueue, WithSharingItAddsUpToFirstInFirstOut) {
 TEST(LinkQueue, LeavesLongFlowsToSharing) {
   LinkQueue queue = queue_behind(3, 1e6, {.flow_bytes = 2000});
   EXPECT_EQ(wait_at(queue, 0.5, 2000), 0);
+}
+
+/// Hosts stream to one. The first three, and a probe, cross an uplink as fast as one host.
+double uplink_wait_in_incast(int senders) {
+  const LinkQueue idle(1e6, {.flow_bytes = 2000});
+  std::vector<LinkQueue> adapters(6, idle);
+  LinkQueue uplink = idle;
+  LinkQueue downlink = idle;
+  const std::array crossing{&uplink, &downlink};
+  for (int round = 0; round < 2; ++round) {
+    for (std::size_t host = 0; host < at(senders); ++host) {
+      queue_along(adapters[host], std::span(crossing).last(host < 3 ? 2 : 1), {0, 1e6, host});
+    }
+  }
+  return queue_along(adapters[5], std::span(crossing).first(1), {1, 0, 99});
+}
+
+TEST(QueueAlong, FlowsHeldBackElsewhereBuildNoQueue) {
+  EXPECT_NEAR(uplink_wait_in_incast(3), 0.006, 1e-12);
+  EXPECT_EQ(uplink_wait_in_incast(5), 0);
+}
+
+TEST(QueueAlong, TheFlowsOfOneSenderQueueAtItsAdapter) {
+  LinkQueue adapter(1e6, {.flow_bytes = 2000});
+  LinkQueue uplink = adapter;
+  LinkQueue other_adapter = adapter;
+  const std::array route{&uplink};
+  for (const std::uint64_t connection : {0U, 1U, 0U, 1U})
+    queue_along(adapter, route, {0, 1e6, connection});
+  EXPECT_EQ(queue_along(other_adapter, route, {1, 0, 98}), 0);
+  EXPECT_NEAR(queue_along(adapter, route, {1, 0, 99}), 0.004, 1e-12);
 }
 
 TEST(QueueLimits, AreStoredInTheTwin) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "mpitwin/kernels/congestion_probe.hpp"
 #include "mpitwin/kernels/congestion_study.hpp"
@@ -128,11 +127,20 @@ class StudyRun {
     return comms_.is_victim() ? visit_rings(context_, test, comms_) : Observation{};
   }
 
-  Observation run_loaded(const Test& test) {
+  /// Sets the test's pauses. Without them, all of a short test could fall into one lull of the
+  /// load.
+  Observation run_loaded(Test& test) {
     begin(test, "loaded");
+    const double began = MPI_Wtime();
     Observation seen;
-    keep(patterns::run_under_load(comms_, study_.congestors,
-                                  [&] { seen = visit_rings(context_, test, comms_); }));
+    keep(patterns::run_under_load(comms_, study_.congestors, [&] {
+      if (!test.measures_bandwidth) {
+        const double load_rise_time =
+            comm::Team(comms_.group.comm.get()).max({MPI_Wtime() - began}).front();
+        test.longest_pause = load_rise_time / 4;
+      }
+      seen = visit_rings(context_, test, comms_);
+    }));
     return seen;
   }
 
@@ -142,10 +150,9 @@ class StudyRun {
     const Observation loaded = run_loaded(test);
     const auto visits = static_cast<int>(context_.world.max({1.0 * loaded.visits}).front());
     if (visits < test.repetitions.rule.minimum) {
-      note(Kind::remark, fmt::format("time_limit ended {} early under load", test.name));
+      note(Kind::remark, fmt::format("max_time ended {} early under load", test.name));
     }
     test.repetitions.rule = stats::StoppingRule::exactly(visits);
-    test.time_limit = std::numeric_limits<double>::infinity();
     const Observation isolated = run_isolated(test);
 
     const stats::Histogram without = record(test, "isolated", isolated);

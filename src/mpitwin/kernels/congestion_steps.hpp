@@ -28,8 +28,8 @@ struct Test {
   /// A repetition is one visit to a ring, which takes so many samples.
   int samples_in_visit = 1;
   measure::Repetitions repetitions;
-  /// No visit starts later than this after the first.
-  double time_limit = 0;
+  /// Between visits lies a random pause of up to so long.
+  double longest_pause = 0;
 
   Bytes memory(int slice_ranks) const;
 };

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <numeric>
 
 #include "mpitwin/base/limits.hpp"
@@ -197,8 +196,8 @@ class StudyReader {
     const int visits = is_alltoall ? std::min(rings, std::max(16384 / ranks / peers, 2)) : rings;
     const int samples =
         kind.measures_bandwidth ? std::clamp(16 / ranks, 1, 2) : std::clamp(512 / ranks, 8, 25);
-    const measure::Repetitions defaults{{visits, ranks <= 16 ? 4 * visits : visits}, 1};
-    const double limit = keys_.has("repetitions") ? std::numeric_limits<double>::infinity() : 10;
+    const measure::Repetitions defaults{
+        {.minimum = visits, .maximum = ranks <= 16 ? 4 * visits : visits, .max_time = 10}, 1};
     return {.name = std::string(kind.name),
             .operation = kind.operation,
             .measures_bandwidth = kind.measures_bandwidth,
@@ -206,8 +205,7 @@ class StudyReader {
             .fuse_window = fuses_,
             .rings = kind.has_random_rings ? rings : 0,
             .samples_in_visit = keys_.integer("samples", samples, 1, limits::repetitions),
-            .repetitions = measure::read_repetitions(keys_, defaults),
-            .time_limit = keys_.seconds("time_limit", limit)};
+            .repetitions = measure::read_repetitions(keys_, defaults)};
   }
 
   void add_tests(const TestKind& kind, std::vector<Test>& tests) {

@@ -29,12 +29,10 @@ class Visitor {
 
   Observation run() {
     MPI_Barrier(comms_.group.comm.get());
-    deadline_ = MPI_Wtime() + test_.time_limit;
+    began_ = MPI_Wtime();
     std::vector<double> means;
-    for (int left = 0; !is_late_; --left) {
-      if (left == 0) left = test_.repetitions.rule.next_batch(means);
-      if (left == 0) break;
-      means.push_back(visit());
+    while (const int count = test_.repetitions.rule.next_batch(means, agreed_elapsed_)) {
+      for (int i = 0; i < count; ++i) means.push_back(visit());
     }
     return seen_;
   }
@@ -51,6 +49,10 @@ class Visitor {
   /// Returns the mean of all victims' samples.
   double visit() {
     const plan::RingPlace place = next_place();
+    if (test_.longest_pause > 0) {
+      comm::pause(pauses_.uniform() * test_.longest_pause);
+      MPI_Barrier(comms_.group.comm.get());
+    }
     for (int i = 0; i < test_.repetitions.warm_up; ++i) steps_.sample(place);
 
     std::vector<double> samples;
@@ -71,9 +73,10 @@ class Visitor {
 
   /// Its reduction also holds all victims back until the visit is over.
   double keep(const std::vector<double>& samples) {
-    std::array<double, 3> totals{0, static_cast<double>(samples.size()),
-                                 MPI_Wtime() > deadline_ ? 1.0 : 0.0};
-    auto& [sum, count, late] = totals;
+    std::array<double, 3> totals{
+        0, static_cast<double>(samples.size()),
+        comm::rank_in(comms_.group.comm.get()) == 0 ? MPI_Wtime() - began_ : 0};
+    auto& [sum, count, elapsed] = totals;
     for (const double sample : samples) {
       sum += sample;
       seen_.times.add(sample);
@@ -86,7 +89,7 @@ class Visitor {
     MPI_Reduce(mine.data(), totals.data(), count_of(totals), MPI_DOUBLE, MPI_SUM, 0,
                comms_.group.comm.get());
     MPI_Bcast(totals.data(), count_of(totals), MPI_DOUBLE, 0, comms_.group.comm.get());
-    is_late_ = late > 0;
+    agreed_elapsed_ = elapsed;
     return sum / count;
   }
 
@@ -97,8 +100,9 @@ class Visitor {
   measure::Payload memory_;
   Steps steps_;
   Observation seen_;
-  double deadline_ = 0;
-  bool is_late_ = false;
+  Random pauses_{context_.job.seed};
+  double began_ = 0;
+  double agreed_elapsed_ = 0;
 };
 
 }  // namespace

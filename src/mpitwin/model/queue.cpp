@@ -65,7 +65,7 @@ void LinkQueue::serve_until(double time) {
       ends_.back().first = flow->second.end;
       std::ranges::push_heap(ends_, std::greater());
     } else {
-      offered_rate_ -= flow->second.sender_rate;
+      offered_rate_ -= flow->second.offered_rate;
       flows_.erase(flow);
       ends_.pop_back();
     }
@@ -83,19 +83,38 @@ double LinkQueue::wait_of(double bytes) const {
   return std::max(queued - flows * bytes, 0.0) / rate_;
 }
 
-double LinkQueue::admit(const Arrival& message) {
+double LinkQueue::share_for(const Arrival& message) {
+  serve_until(message.now);
+  return rate_ / static_cast<double>(flows_.size() + (flows_.contains(message.connection) ? 0 : 1));
+}
+
+double LinkQueue::admit(const Arrival& message, double offered_rate) {
   serve_until(message.now);
   const double wait = wait_of(message.bytes);
   if (message.bytes < least_queued_bytes) return wait;
 
+  const auto [entry, is_new] = flows_.try_emplace(message.connection, Flow{served_});
+  Flow& flow = entry->second;
   outstanding_ += message.bytes;
-  const auto [flow, is_new] =
-      flows_.try_emplace(message.connection, Flow{served_, message.sender_rate});
-  flow->second.end += message.bytes;
+  offered_rate_ += offered_rate - flow.offered_rate;
+  flow = {flow.end + message.bytes, offered_rate};
   if (!is_new) return 0;  // the stream's first message has waited for it
-  offered_rate_ += message.sender_rate;
-  ends_.emplace_back(flow->second.end, message.connection);
+  ends_.emplace_back(flow.end, message.connection);
   std::ranges::push_heap(ends_, std::greater());
+  return wait;
+}
+
+double queue_along(LinkQueue& adapter, std::span<LinkQueue* const> route, const Arrival& message) {
+  const double sent = adapter.share_for(message);
+  double least = sent;
+  for (LinkQueue* link : route) least = std::min(least, link->share_for(message));
+  const auto admit = [&](LinkQueue& link, double upstream_rate) {
+    const bool is_tightest = link.share_for(message) < least_overload * least;
+    return link.admit(message, is_tightest ? upstream_rate : least);
+  };
+  // Of several equally tight links only the first has the queue, so waits do not add up.
+  double wait = admit(adapter, adapter.rate());
+  for (LinkQueue* link : route) wait = std::max(wait, admit(*link, sent));
   return wait;
 }
 

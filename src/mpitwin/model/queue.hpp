@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -36,25 +37,26 @@ struct Arrival {
   double bytes = 0;
   /// The same for all messages from one host to one other.
   std::uint64_t connection = 0;
-  /// How fast its sender can send.
-  double sender_rate = 0;
 };
 
 /// One direction of one link. It follows the connections that share the link, and has a queue
-/// while their senders together are faster than it is.
+/// while they come faster than it sends.
 class LinkQueue {
  public:
   LinkQueue(double rate, const QueueLimits& limits) : rate_(rate), limits_(limits) {}
 
-  /// Takes a message in, and returns how much longer it waits than sharing the link accounts for.
-  /// Time must not run backwards.
-  double admit(const Arrival& message);
+  double rate() const { return rate_; }
+  /// The rate that a fair sharing of this link would leave the message.
+  double share_for(const Arrival& message);
+  /// Takes in a message that comes at `offered_rate`, and returns how much longer it waits than
+  /// sharing the link accounts for. Time must not run backwards.
+  double admit(const Arrival& message, double offered_rate);
 
  private:
   struct Flow {
     /// The value of `served_` at which it ends.
     double end = 0;
-    double sender_rate = 0;
+    double offered_rate = 0;
   };
 
   void serve_until(double time);
@@ -72,5 +74,10 @@ class LinkQueue {
   /// old end comes up.
   std::vector<std::pair<double, std::uint64_t>> ends_;
 };
+
+/// Takes a message in at its sender's adapter and at each link of its route, in any order, and
+/// returns how long it queues. A flow builds a queue only where its share is smallest: elsewhere it
+/// comes no faster than that share.
+double queue_along(LinkQueue& adapter, std::span<LinkQueue* const> route, const Arrival& message);
 
 }  // namespace mpitwin::model
