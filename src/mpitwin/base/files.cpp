@@ -59,12 +59,18 @@ void write_file(const std::string& path, std::string_view content) {
     error = write_whole(path, content, false);
   } else {
     const std::string target = std::filesystem::weakly_canonical(path);  // keep symbolic links
-    const std::string draft = fmt::format("{}.{}.tmp", target, getpid());
+    const std::string draft = fmt::format("{}.{}.tmp", target, gettid());
     error = write_whole(draft, content, true);
     if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
     if (error != 0) std::remove(draft.c_str());
   }
   if (error != 0) throw InputError({path}, fmt::format("cannot write: {}", std::strerror(error)));
+}
+
+void make_directory(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw InputError({path}, "cannot create the directory: " + error.message());
 }
 
 void require_writable(const std::string& path) {

@@ -17,6 +17,11 @@ std::string built_program(const char* name, const char* library, const char* pac
                   library, name, packages));
 }
 
+std::optional<std::string> find_in_share(const std::string& name) {
+  const auto path = process::find_sibling("../share/mpitwin/" + name);
+  return path ? std::optional<std::string>(std::filesystem::canonical(*path)) : path;
+}
+
 }  // namespace
 
 std::string simulator_program() {
@@ -34,11 +39,15 @@ std::string rank_program(const Options& options) {
              : built_program("mpitwin-mpi", "MPI", "libopenmpi-dev openmpi-bin");
 }
 
+std::string shipped_file(const std::string& name) {
+  if (auto path = find_in_share(name)) return *path;
+  throw InputError(fmt::format("share/mpitwin/{} is missing from this installation", name));
+}
+
 std::string find_shipped(const std::string& path) {
   std::error_code ignored;
   if (path.empty() || std::filesystem::exists(path, ignored)) return path;
-  const auto shipped = process::find_sibling("../share/mpitwin/" + path);
-  return shipped ? std::filesystem::canonical(*shipped).string() : path;
+  return find_in_share(path).value_or(path);
 }
 
 }  // namespace mpitwin::launch

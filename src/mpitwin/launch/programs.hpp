@@ -11,8 +11,10 @@ namespace mpitwin::launch {
 std::string simulator_program();
 std::string rank_program(const Options& options);
 
-/// `path` if it exists; else the shipped file of that name, such as "platforms/flat.xml"; else
-/// `path` again. Does not throw.
+/// A file such as "platforms/flat.xml".
+std::string shipped_file(const std::string& name);
+
+/// The user's `path` or, if nothing is there, the shipped file of that name. Does not throw.
 std::string find_shipped(const std::string& path);
 
 }  // namespace mpitwin::launch

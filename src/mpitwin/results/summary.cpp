@@ -13,17 +13,6 @@ namespace {
 
 using Format = std::function<std::string(double)>;
 
-std::vector<const Series*> in_key_order(const Result& result) {
-  std::vector<const Series*> sorted;
-  sorted.reserve(result.series.size());
-  for (const Series& series : result.series) sorted.push_back(&series);
-  std::ranges::stable_sort(sorted, {}, [](const Series* series) {
-    const Key& key = series->key;
-    return std::tie(key.kernel, key.metric, key.variant, key.level, key.ranks, key.bytes);
-  });
-  return sorted;
-}
-
 /// count, min, p50, p90, p99, max, mean, launches, and the median's interval over launches.
 void append_statistics(Row& row, const Series& series, const Format& format) {
   const stats::Histogram all = series.merged();
@@ -73,17 +62,33 @@ std::string format_value(double value, const std::string& unit) {
   return unit == "1" ? fmt::format("{:.4g}", value) : fmt::format("{:.4g} {}", value, unit);
 }
 
-std::vector<Row> summary_rows(const Result& result) {
-  std::vector<Row> rows{{"kernel", "variant", "level", "ranks", "bytes", "metric", "unit", "count",
-                         "min", "p50", "p90", "p99", "max", "mean", "launches", "p50_low",
-                         "p50_high"}};
-  for (const Series* series : in_key_order(result)) {
+std::vector<const Series*> in_key_order(const Result& result) {
+  std::vector<const Series*> sorted;
+  sorted.reserve(result.series.size());
+  for (const Series& series : result.series) sorted.push_back(&series);
+  std::ranges::stable_sort(sorted, {}, [](const Series* series) {
     const Key& key = series->key;
-    rows.push_back({key.kernel, key.variant, key.level, std::to_string(key.ranks),
-                    std::to_string(key.bytes), key.metric, series->unit});
-    append_statistics(rows.back(), *series,
-                      [](double value) { return fmt::format("{:.9g}", value); });
-  }
+    return std::tie(key.kernel, key.metric, key.variant, key.level, key.ranks, key.bytes);
+  });
+  return sorted;
+}
+
+Row summary_heading() {
+  return {"kernel", "variant", "level", "ranks", "bytes", "metric",   "unit",    "count",   "min",
+          "p50",    "p90",     "p99",   "max",   "mean",  "launches", "p50_low", "p50_high"};
+}
+
+Row summary_row(const Series& series) {
+  const Key& key = series.key;
+  Row row{key.kernel, key.variant, key.level, std::to_string(key.ranks), std::to_string(key.bytes),
+          key.metric, series.unit};
+  append_statistics(row, series, [](double value) { return fmt::format("{:.9g}", value); });
+  return row;
+}
+
+std::vector<Row> summary_rows(const Result& result) {
+  std::vector<Row> rows{summary_heading()};
+  for (const Series* series : in_key_order(result)) rows.push_back(summary_row(*series));
   return rows;
 }
 

@@ -14,8 +14,14 @@ std::string note_line(const Note& note);
 /// `value` with its series' unit, for people.
 std::string format_value(double value, const std::string& unit);
 
-/// A heading and one row a series, in key order, as plain numbers. Averages have no quantiles, and
-/// a single launch has no interval: those cells are empty.
+/// By kernel, metric, variant, level, ranks and size.
+std::vector<const Series*> in_key_order(const Result& result);
+
+Row summary_heading();
+/// As plain numbers. Averages have no quantiles, and a single launch has no interval: those cells
+/// are empty.
+Row summary_row(const Series& series);
+/// The heading, then the series in key order.
 std::vector<Row> summary_rows(const Result& result);
 
 /// The same for a terminal, with where the numbers come from and the notes.

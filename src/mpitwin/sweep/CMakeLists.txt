@@ -1,0 +1,1 @@
+mpitwin_module(sweep USES base stats scenario results topology model process launch)

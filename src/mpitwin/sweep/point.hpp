@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpitwin/launch/launch.hpp"
+#include "mpitwin/sweep/grid.hpp"
+
+namespace mpitwin::sweep {
+
+struct Request {
+  std::string scenario;
+  /// As `key=value`; they apply to every point, and may edit the platform too.
+  std::vector<std::string> overrides;
+  std::vector<Axis> axes;
+  launch::Options launch;
+  std::string directory;
+};
+
+/// What became of a point.
+struct Outcome {
+  /// Set if it ran to its end.
+  std::optional<results::Result> result;
+  std::string failure;
+  bool refused = false;
+};
+
+/// One combination of values. Its files are named after all that decides its result, so a sweep
+/// that is resumed or extended finds what it has done, and never takes a stale result for it.
+class Point {
+ public:
+  Point(const Request& request, std::vector<std::string> values);
+
+  const std::vector<std::string>& values() const { return values_; }
+  /// "ranks=8 placement=block"
+  const std::string& label() const { return label_; }
+  /// The platform before any edit; empty if there is none.
+  const std::string& platform() const { return scenario_.platform; }
+
+  bool is_done() const;
+  /// Stores the result or the cause of failure; only an interrupt leaves neither.
+  void run() const;
+  void forget_failure() const;
+  Outcome outcome() const;
+
+ private:
+  results::Result measure() const;
+
+  std::vector<std::string> values_;
+  std::string label_;
+  launch::Options launch_;
+  scenario::Scenario scenario_;
+  std::vector<std::pair<std::string, std::string>> platform_edits_;
+  /// Why the scenario cannot take these values.
+  std::string refusal_;
+  std::string stem_;
+};
+
+/// Throws InputError if the scenario is at fault whatever the values.
+std::vector<Point> plan_points(const Request& request);
+
+}  // namespace mpitwin::sweep

@@ -1,0 +1,90 @@
+#include "mpitwin/sweep/tabulate.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/results/summary.hpp"
+#include "mpitwin/stats/order.hpp"
+
+namespace mpitwin::sweep {
+namespace {
+
+bool medians_overlap(const results::Series& a, const results::Series& b) {
+  constexpr double rounding = 1 + 1e-6;
+  const stats::Interval first = stats::median_interval(a.launch_medians());
+  const stats::Interval second = stats::median_interval(b.launch_medians());
+  return first.low <= second.high * rounding && second.low <= first.high * rounding;
+}
+
+bool are_alike(const results::Result& a, const results::Result& b) {
+  return a.series.size() == b.series.size() &&
+         std::ranges::all_of(a.series, [&b](const results::Series& series) {
+           const results::Series* const other = b.find(series.key);
+           return other != nullptr && medians_overlap(series, *other);
+         });
+}
+
+bool is_idle(std::size_t axis, const std::vector<Finished>& points) {
+  std::map<std::vector<std::string>, const results::Result*> first_with_other_values;
+  bool compared = false;
+  for (const Finished& point : points) {
+    if (!point.result) continue;
+    std::vector<std::string> others = point.values;
+    others[axis].clear();
+    const auto [first, is_new] = first_with_other_values.emplace(others, &*point.result);
+    if (is_new) continue;
+    if (!are_alike(*first->second, *point.result)) return false;
+    compared = true;
+  }
+  return compared;
+}
+
+Row joined(Row row, const Row& middle, const Row& end) {
+  row.insert(row.end(), middle.begin(), middle.end());
+  row.insert(row.end(), end.begin(), end.end());
+  return row;
+}
+
+}  // namespace
+
+std::vector<Row> tidy_rows(const std::vector<Axis>& axes, const std::vector<Finished>& points) {
+  const Row statistics = results::summary_heading();
+  Row keys;
+  for (const Axis& axis : axes)
+    keys.push_back(std::ranges::count(statistics, axis.key) > 0 ? "set_" + axis.key : axis.key);
+  std::vector<Row> rows{joined(keys, {"status", "beyond_calibration"}, statistics)};
+
+  for (const Finished& point : points) {
+    if (!point.result) {
+      rows.push_back(joined(point.values, {"failed", ""}, Row(statistics.size())));
+      continue;
+    }
+    for (const results::Series* series : results::in_key_order(*point.result)) {
+      rows.push_back(
+          joined(point.values,
+                 {"ok", point.twin != nullptr ? beyond_calibration(series->key, *point.twin) : ""},
+                 results::summary_row(*series)));
+    }
+  }
+  return rows;
+}
+
+std::vector<std::string> idle_keys(const std::vector<Axis>& axes,
+                                   const std::vector<Finished>& points) {
+  std::vector<std::string> idle;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (is_idle(axis, points)) idle.push_back(axes[axis].key);
+  }
+  return idle;
+}
+
+std::string beyond_calibration(const results::Key& key, const model::Twin& twin) {
+  std::vector<std::string> beyond;
+  if (key.bytes > twin.largest_size || (key.bytes > 0 && key.bytes < twin.smallest_size))
+    beyond.emplace_back("size");
+  if (key.ranks > twin.most_ranks) beyond.emplace_back("ranks");
+  return join(beyond, " ");
+}
+
+}  // namespace mpitwin::sweep

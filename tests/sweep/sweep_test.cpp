@@ -1,0 +1,68 @@
+#include <gmock/gmock.h>
+
+#include "mpitwin/sweep/execute.hpp"
+#include "mpitwin/sweep/platform_edits.hpp"
+#include "mpitwin/sweep/tabulate.hpp"
+#include "mpitwin/topology/generate.hpp"
+#include "support/files.hpp"
+
+namespace mpitwin::sweep {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(Grid, ListsInBracketsAreOneValue) {
+  EXPECT_THAT(combinations(parse_axes({"ranks=2, 4", "sizes=[8,16],1KiB"})),
+              ElementsAre(ElementsAre("2", "[8,16]"), ElementsAre("2", "1KiB"),
+                          ElementsAre("4", "[8,16]"), ElementsAre("4", "1KiB")));
+}
+
+TEST(Grid, MistakesAreNamed) {
+  const auto refusal = [](const std::vector<std::string>& texts) {
+    return test::refusal([&] { parse_axes(texts); });
+  };
+  EXPECT_TRUE(test::contains(refusal({"ranks"}), "expected key=a,b,c"));
+  EXPECT_TRUE(test::contains(refusal({"ranks=1,,2"}), "empty"));
+  EXPECT_TRUE(test::contains(refusal({"ranks=1", "ranks=2"}), "varied twice"));
+}
+
+TEST(PlatformEdits, ChangeOneLevelOnly) {
+  topology::Topology platform = topology::racks(2, 2, {.link = {1e9, 1e-6}}, {4e9, 2e-6});
+  edit_platform(platform, "platform.uplink.bandwidth", "0.125x");
+  edit_platform(platform, "host_latency", "3us");
+  EXPECT_DOUBLE_EQ(platform.bandwidth(platform.route(0, 1)), 1e9);
+  EXPECT_DOUBLE_EQ(platform.bandwidth(platform.route(0, 2)), 5e8);
+  EXPECT_DOUBLE_EQ(platform.latency(platform.route(0, 2)), 10e-6);
+
+  edit_platform(platform, "racks", "5");
+  edit_platform(platform, "hosts_per_rack", "3");
+  EXPECT_EQ(platform.hosts().size(), 15U);
+  EXPECT_TRUE(test::contains(
+      test::refusal([&] { edit_platform(platform, "uplink.bandwidth", "10"); }), "10Gbps"));
+  EXPECT_TRUE(
+      test::contains(test::refusal([&] { edit_platform(platform, "uplink2.latency", "1us"); }),
+                     "no 'uplink2' links"));
+}
+
+TEST(Tabulate, FindsTheKeyThatChangedNothing) {
+  const std::vector<Axis> axes = parse_axes({"matters=1,2", "idle=1,2"});
+  std::vector<Finished> points;
+  for (const auto& values : combinations(axes)) {
+    const stats::Histogram times(std::vector{std::stod(values[0])});
+    points.push_back({values, results::Result{.series = {{.launches = {times}}}}});
+  }
+  EXPECT_THAT(idle_keys(axes, points), ElementsAre("idle"));
+}
+
+TEST(Tabulate, MarksWhatWasNotCalibrated) {
+  const model::Twin twin{.smallest_size = 8, .largest_size = MiB, .most_ranks = 16};
+  EXPECT_EQ(beyond_calibration({.ranks = 16, .bytes = MiB}, twin), "");
+  EXPECT_EQ(beyond_calibration({.ranks = 17, .bytes = 2 * MiB}, twin), "size ranks");
+}
+
+TEST(SlurmArray, PendingPointsBecomeRanges) {
+  EXPECT_EQ(array_ranges({0, 1, 2, 5, 7, 8}), "0-2,5,7-8");
+}
+
+}  // namespace
+}  // namespace mpitwin::sweep
