@@ -1,0 +1,7 @@
+if(smpi IN_LIST MPITWIN_FLAVOURS)
+  mpitwin_rank_program(plain_study smpi plain_study.smpi.cpp)
+  add_executable(simulation_benchmark simulation.cpp)
+  mpitwin_warnings(simulation_benchmark)
+  target_link_libraries(simulation_benchmark PRIVATE mpitwin_process mpitwin_results benchmark::benchmark_main)
+  add_dependencies(simulation_benchmark plain_study mpitwin mpitwin-smpi mpitwin-sim)
+endif()
