@@ -1,10 +1,12 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(tomlplusplus REQUIRED)
 find_package(pugixml REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(Boost 1.74 REQUIRED COMPONENTS graph serialization)
+if(MPITWIN_BUILD_PROGRAMS)
+  find_package(tomlplusplus REQUIRED)
+  find_package(CLI11 REQUIRED)
+endif()
 
 # The back ends that the rank side is built for: `mpi`, `smpi`, both or neither.
 set(MPITWIN_FLAVOURS "")

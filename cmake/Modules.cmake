@@ -57,9 +57,7 @@ endfunction()
 # An MPI program for one back end: an executable for real MPI, a loadable module for SMPI.
 function(mpitwin_rank_program target flavour)
   if(flavour STREQUAL "smpi")
-    add_library(${target} MODULE ${ARGN})
-    set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX ""
-                          LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    mpitwin_add_smpi_program(${target} ${ARGN})
   else()
     add_executable(${target} ${ARGN})
   endif()
@@ -84,3 +82,6 @@ set(MPITWIN_RANK_MODULES comm patterns measure kernels runner)
 set(MPITWIN_SIMULATOR_MODULES simulator)
 set(MPITWIN_FRONT_MODULES
     process platform importers emulation launch exec calibrate compare diagnose sweep report cli)
+
+# What an application links: `patterns` and all that it uses.
+set(MPITWIN_LIBRARY_MODULES base stats topology plan model results comm patterns)

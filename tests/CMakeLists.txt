@@ -7,6 +7,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 add_compile_options(-O0) # test bodies are long to optimise and quick to run
 add_subdirectory(support)
 add_subdirectory(layering)
+add_subdirectory(scripts)
+add_custom_target(rank_tests)
 
 function(mpitwin_unit_tests name directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
@@ -39,6 +41,7 @@ function(mpitwin_launch_test name target flavour ranks)
   else()
     set(launcher ${SMPI_RUN} -np ${ranks} -platform ${PROJECT_SOURCE_DIR}/tests/support/hosts.xml)
   endif()
+  add_dependencies(rank_tests ${target})
   add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${target}>)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 PROCESSORS 2
     ENVIRONMENT "${open_mpi_environment}"
