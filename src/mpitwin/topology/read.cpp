@@ -1,0 +1,53 @@
+#include "mpitwin/topology/read.hpp"
+
+#include <filesystem>
+
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/topology/formats.hpp"
+
+namespace mpitwin::topology {
+namespace {
+
+std::optional<Topology> read_any_format(std::string_view text, Findings& findings) {
+  try {
+    if (looks_like_dot(text)) return read_dot(text, findings);
+    if (trim(text).starts_with('<') || text.find("<platform") != std::string_view::npos)
+      return read_simgrid(text, findings);
+    if (looks_like_slurm(text)) return read_slurm(text, findings);
+    if (looks_like_ibnetdiscover(text)) return read_ibnetdiscover(text, findings);
+    return read_host_file(text, findings);
+  } catch (const Findings::Stopped&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Topology parse(std::string_view text, const std::string& file) {
+  Findings findings(file);
+  Topology topology = read_any_format(text, findings).value_or(Topology{});
+  for (const Finding& finding : findings.by_line()) {
+    if (finding.severity == Finding::Severity::fatal) throw InputError(finding.where, finding.text);
+    topology.remarks.push_back(located(finding.where, finding.text));
+  }
+  return topology;
+}
+
+Topology load(const std::string& path) {
+  const std::string text = read_file(path);
+  Topology topology = parse(text, path);
+  // SimGrid can read neither a pipe again nor a byte-order mark.
+  std::error_code not_a_file;
+  if (std::filesystem::file_size(path, not_a_file) != text.size())
+    topology.source_loads_in_simgrid = false;
+  return topology;
+}
+
+std::vector<Finding> check(std::string_view text, const std::string& file) {
+  Findings findings(file);
+  read_any_format(text, findings);
+  return findings.by_line();
+}
+
+}  // namespace mpitwin::topology
