@@ -3,8 +3,10 @@
 namespace mpitwin::cli {
 
 // Each is defined in the file of its name.
+void add_doctor(Command& root);
 void add_exec(Command& root);
 void add_import(Command& root);
+void add_init(Command& root);
 void add_run(Command& root);
 void add_show(Command& root);
 
@@ -13,8 +15,11 @@ void add_show(Command& root);
 int main(int argc, char** argv) {
   namespace cli = mpitwin::cli;
   return cli::dispatch(argc, argv, [](cli::Command& root) {
+    cli::add_run(root);
     cli::add_import(root);
     cli::add_show(root);
     cli::add_exec(root);
+    cli::add_init(root);
+    cli::add_doctor(root);
   });
 }
