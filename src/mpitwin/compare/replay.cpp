@@ -88,6 +88,22 @@ KeyTest fitted_series(const std::string& platform) {
   };
 }
 
+KeyTest fitted_series(const results::Result& simulated) {
+  const std::string platform = simulated.provenance.backend == "sim" ? platform_of(simulated) : "";
+  return platform.empty() ? KeyTest() : fitted_series(platform);
+}
+
+std::string platform_of(const results::Result& result) {
+  try {
+    std::string path = scenario::parse(result.scenario, "").platform;
+    if (!std::filesystem::is_regular_file(path)) return {};
+    model::read_twin(topology::load(path), path);
+    return path;
+  } catch (const std::runtime_error&) {
+    return {};  // results outlive their platforms
+  }
+}
+
 Comparison validate(const results::Result& measured, const std::string& platform, Options options,
                     const launch::Options& simulator) {
   if (!options.was_fitted) options.was_fitted = fitted_series(platform);

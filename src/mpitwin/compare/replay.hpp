@@ -23,6 +23,11 @@ Replay replay(const results::Result& measured, const std::string& platform,
 /// Tells which series the twin in the file `platform` was fitted on. For a platform that records
 /// no calibration it is empty.
 KeyTest fitted_series(const std::string& platform);
+/// The same for the `platform_of` a simulated result.
+KeyTest fitted_series(const results::Result& simulated);
+
+/// The platform file that `result` ran on; empty if it had none, or that can no longer be read.
+std::string platform_of(const results::Result& result);
 
 /// `replay`, then `compare` with what the twin was fitted on.
 Comparison validate(const results::Result& measured, const std::string& platform,

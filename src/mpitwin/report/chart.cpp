@@ -74,7 +74,8 @@ class ChartDrawing {
   Pen pen_of(int index) const {
     const Line& line = chart_.lines[at(index)];
     const std::size_t position = at(line.colour.value_or(index));
-    return {palette[position % palette.size()], marker_shapes[position % marker_shapes.size()],
+    return {line.colour == Line::grey ? "#888" : palette[position % palette.size()],
+            marker_shapes[position % marker_shapes.size()],
             line.style == Line::Style::dashed ? R"( stroke-dasharray="6 4")" : ""};
   }
 
@@ -147,6 +148,7 @@ class ChartDrawing {
                   [this](const Point& p) { return !x_.can_show(p.x) || !y_.can_show(p.y); });
     if (points.empty()) return;
     const Pen pen = pen_of(index);
+    if (line.style == Line::Style::blocks) return draw_blocks(line, points, pen);
     const bool is_joined = line.style != Line::Style::dots && points.size() > 1;
     if (is_joined) join_points(points, line.style == Line::Style::steps, pen);
     const bool shows_markers =
@@ -164,6 +166,16 @@ class ChartDrawing {
                            pen.marker, svg::escaped(hover_text(line, point)));
     }
     body_ += "</g>";
+  }
+
+  void draw_blocks(const Line& line, const std::vector<Point>& corners, const Pen& pen) {
+    for (std::size_t i = 0; i + 1 < corners.size(); i += 2) {
+      body_ += fmt::format(
+          R"(<path d="M{0:.1f} {1}V{2:.1f}H{3:.1f}V{1}z" fill="{4}" fill-opacity="0.7" stroke="{4}">)"
+          "<title>{5}</title></path>",
+          x_(corners[i].x), bottom_, y_(corners[i].y), x_(corners[i + 1].x), pen.colour,
+          svg::escaped(hover_text(line, corners[i])));
+    }
   }
 
   void join_points(const std::vector<Point>& points, bool in_steps, const Pen& pen) {
@@ -225,6 +237,10 @@ class ChartDrawing {
       if (line.name.empty()) continue;
       const Pen pen = pen_of(index);
       const auto [x, y] = add_entry(line.name);
+      if (line.style == Line::Style::blocks || line.style == Line::Style::steps) {
+        tint(fmt::format("M{:.1f} {}h20v10h-20", x - 10, y - 5), pen.colour, 0.7);
+        continue;
+      }
       if (line.style != Line::Style::dots) {
         stroke(fmt::format("M{:.1f} {}h22", x - 11, y), pen.colour, 1.6, pen.dashes);
       }

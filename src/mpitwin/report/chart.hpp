@@ -8,7 +8,8 @@ namespace mpitwin::report {
 
 struct Axis {
   std::string label;
-  /// "s", "B" and "B/s" put prefixed units on the ticks. "%" takes fractions. "" and "1" are plain.
+  /// "s", "B" and "B/s" put prefixed units on the ticks. "%" takes fractions, "x" factors. "" and
+  /// "1" are plain.
   std::string unit;
   /// Values that are not positive cannot be shown on it, and are left out.
   bool logarithmic = false;
@@ -16,6 +17,8 @@ struct Axis {
   std::vector<std::string> categories;
   /// A linear axis reaches at least this far; for a value axis, usually 0.
   std::optional<double> include;
+  /// Where to put ticks, as far as they have room; by default at round values.
+  std::vector<double> ticks;
 };
 
 struct Point {
@@ -36,15 +39,19 @@ struct Line {
     dashed,
     /// Not joined.
     dots,
-    /// Each `y` lasts until the next `x`, and the area below is tinted: a histogram or timeline.
-    steps
+    /// Each `y` lasts until the next `x`, and the area below is tinted: a histogram.
+    steps,
+    /// Each two points are the top corners of a block: a timeline.
+    blocks
   };
+  static constexpr int grey = -1;
+
   /// Unnamed lines stay out of the legend.
   std::string name;
   /// In order of `x`.
   std::vector<Point> points;
   Style style = Style::solid;
-  /// A position in the palette; by default the line's own.
+  /// A position in the palette, or `grey`; by default the line's own.
   std::optional<int> colour;
 };
 

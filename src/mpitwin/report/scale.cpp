@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "mpitwin/results/summary.hpp"
 
@@ -34,6 +35,7 @@ std::string label_on(const Axis& axis, double value) {
   }
   if (value == 0) value = 0;  // not -0
   if (axis.unit == "%") return fmt::format("{:.4g}%", 100 * value);
+  if (axis.unit == "x") return fmt::format("{:.4g}×", value);
   if (axis.unit.empty() || axis.unit == "1" || value < 0) {
     return fmt::format("{:.{}g}", value, std::abs(value) >= 1e3 ? 7 : 4);
   }
@@ -80,10 +82,17 @@ double Scale::operator()(double value) const {
 
 std::vector<double> Scale::ticks(double spacing) const {
   const double most = std::max(2.0, std::abs(end_ - start_) / spacing);
+  std::vector<double> ticks;
+  for (const double tick : std::set(axis_.ticks.begin(), axis_.ticks.end())) {
+    const bool has_room =
+        ticks.empty() || std::abs((*this)(tick) - (*this)(ticks.back())) > 0.7 * spacing;
+    if (has_room && can_show(tick) && transformed(tick) >= low_ && transformed(tick) <= high_)
+      ticks.push_back(tick);
+  }
+  if (!ticks.empty()) return ticks;
   if (axis_.categories.empty()) {
     return axis_.logarithmic ? logarithmic_ticks(most) : round_ticks(low_, high_, most);
   }
-  std::vector<double> ticks;
   const auto stride = static_cast<std::size_t>(std::ceil((high_ - low_) / (2 * most)));
   for (std::size_t i = 0; i < axis_.categories.size(); i += stride) {
     ticks.push_back(static_cast<double>(i));

@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/cli/import_flags.hpp"
+#include "mpitwin/compare/replay.hpp"
+#include "mpitwin/compare/summary.hpp"
+#include "mpitwin/report/report.hpp"
+
+namespace mpitwin::cli {
+namespace {
+
+struct ValidateArguments {
+  std::string measured;
+  std::string simulated;
+  std::string platform;
+  double tolerance = 100 * compare::Options().tolerance;
+  std::string min_size;
+  std::string max_size;
+  std::vector<std::string> only;
+  std::string html;
+  bool csv = false;
+  bool strict = false;
+  importers::Options import;
+};
+
+Bytes size_bound(const std::string& flag, const std::string& text, Bytes otherwise) {
+  const auto bytes = text.empty() ? otherwise : parse_bytes(text);
+  if (!bytes) throw InputError(fmt::format("{} is '{}', not a size such as 256KiB", flag, text));
+  return *bytes;
+}
+
+compare::Options comparison_options(const ValidateArguments& arguments) {
+  if (!(arguments.tolerance >= 0 && arguments.tolerance <= 1e6)) {
+    throw InputError("--tolerance is a percentage from 0 on, such as 5");
+  }
+  const Bytes least = size_bound("--min-size", arguments.min_size, 0);
+  const Bytes most =
+      size_bound("--max-size", arguments.max_size, std::numeric_limits<Bytes>::max());
+  const auto is_judged = [least, most, only = arguments.only](const results::Key& key) {
+    const auto names_key = [&key](const std::string& word) {
+      return word == key.kernel || word == key.variant || word == key.level || word == key.metric;
+    };
+    return key.bytes >= least && key.bytes <= most &&
+           (only.empty() || std::ranges::any_of(only, names_key));
+  };
+  return {arguments.tolerance / 100, is_judged};
+}
+
+compare::Comparison comparison_for(const ValidateArguments& arguments,
+                                   const results::Result& measured) {
+  compare::Options options = comparison_options(arguments);
+  if (arguments.simulated.empty()) return compare::validate(measured, arguments.platform, options);
+  const results::Result simulated = load_and_warn({arguments.simulated}, arguments.import);
+  options.was_fitted = compare::fitted_series(simulated);
+  return compare::compare(measured, simulated, options);
+}
+
+ExitStatus validate(const ValidateArguments& arguments) {
+  if (arguments.simulated.empty() == arguments.platform.empty()) {
+    throw InputError("give either SIMULATED or --platform TWIN.xml");
+  }
+  if (!arguments.html.empty()) require_writable(arguments.html);
+  const compare::Comparison comparison =
+      comparison_for(arguments, load_and_warn({arguments.measured}, arguments.import));
+
+  if (!arguments.html.empty()) {
+    const std::filesystem::path other = arguments.simulated + arguments.platform;
+    const std::string title =
+        fmt::format("{} against {}", other.filename().string(),
+                    std::filesystem::path(arguments.measured).filename().string());
+    write_file(arguments.html, report::to_html({title, comparison, {}, arguments.platform}));
+  }
+  if (arguments.csv) {
+    fmt::print("{}", to_csv(compare::csv_rows(comparison)));
+    fmt::print(stderr, "{}\n", compare::headline(comparison));
+  } else {
+    fmt::print("{}", compare::summary_text(comparison));
+  }
+  const bool passes = arguments.strict ? comparison.verdict == compare::Verdict::holds
+                                       : comparison.verdict != compare::Verdict::differs;
+  return passes ? exit_done : exit_no;
+}
+
+}  // namespace
+
+void add_validate(Command& root) {
+  auto arguments = std::make_shared<ValidateArguments>();
+  Command command =
+      root.subcommand("validate", "Compare a measurement with a twin, or with another run",
+                      "mpitwin validate measured.json --platform twin.xml --html check.html");
+  command.required("MEASURED", arguments->measured, "A result, or a file that import reads")
+      .optional("SIMULATED", arguments->simulated, "The result to compare it with")
+      .optional("--platform", arguments->platform, "Instead, replay the measurement on this twin")
+      .optional("--tolerance", arguments->tolerance,
+                "Per cent that a median may be off (default 10)")
+      .optional("--min-size", arguments->min_size, "Judge only messages of this size or more")
+      .optional("--max-size", arguments->max_size, "Judge only messages of this size or less")
+      .optional("--only", arguments->only, "Judge only this kernel, variant, level or metric")
+      .optional("--html", arguments->html, "Write a page with the histograms overlaid")
+      .flag("--csv", arguments->csv, "One row a series, as plain numbers")
+      .flag("--strict", arguments->strict, "Exit 1 on an inconclusive verdict too");
+  add_import_flags(command, arguments->import).action([arguments] { return validate(*arguments); });
+}
+
+}  // namespace mpitwin::cli

@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/report/sections.hpp"
+#include "mpitwin/report/series_charts.hpp"
+
+namespace mpitwin::report {
+namespace {
+
+const results::Series* with_metric(const results::Result& result, results::Key key,
+                                   const std::string& metric) {
+  key.metric = metric;
+  return result.find(key);
+}
+
+void add_impacts(Page& page, Section& section, const results::Result& result) {
+  Chart chart{"Congestion impact",
+              {.label = "victim"},
+              {.label = "loaded over isolated", .include = 0},
+              {{"mean", {}, Line::Style::dots}, {"p99", {}, Line::Style::dots}},
+              {{1, "no impact"}}};
+  for (const results::Series& series : result.series) {
+    if (series.key.kernel != "congestion" || series.key.metric != "impact") continue;
+    const auto position = static_cast<double>(chart.x.categories.size());
+    chart.x.categories.push_back(series.key.variant);
+    chart.lines[0].points.push_back(launch_point(position, series));
+    if (const results::Series* tail = with_metric(result, series.key, "impact_p99")) {
+      chart.lines[1].points.push_back(launch_point(position, *tail));
+    }
+  }
+  if (chart.x.categories.empty()) return;
+  section.paragraphs.emplace_back("Bars are intervals over launches; one launch has none.");
+  section.add(chart);
+
+  const Point worst = std::ranges::max(chart.lines[0].points, {}, &Point::y);
+  const std::string interval =
+      worst.low && worst.high
+          ? fmt::format("{:.2f} to {:.2f}, a {}", *worst.low, *worst.high, worst.note)
+          : worst.note;
+  page.conclude(fmt::format("{}: the worst hit is {}, which takes {:.2f} times as long ({}).",
+                            section.title, chart.x.categories[static_cast<std::size_t>(worst.x)],
+                            worst.y, interval));
+}
+
+void add_loaded_distributions(Section& section, const results::Result& result) {
+  for (const results::Series& loaded : result.series) {
+    const results::Key& key = loaded.key;
+    if (key.kernel != "congestion" || (key.metric != "loaded" && key.metric != "loaded_delay")) {
+      continue;
+    }
+    const results::Series* const isolated =
+        with_metric(result, key, key.metric == "loaded" ? "isolated" : "isolated_delay");
+    if (isolated == nullptr) continue;
+    const std::vector<NamedSamples> both{{"isolated", isolated->merged()},
+                                         {"loaded", loaded.merged()}};
+    const std::string what = fmt::format("{}, {}", key.variant, format_bytes(key.bytes));
+    section.add(histogram_chart(what, {"time", "s", true}, both));
+    section.add(tail_chart("Tail: " + what, {"time", "s", true}, both));
+  }
+}
+
+Listing congestion_listing(const results::Result& result) {
+  Listing listing{"All tests", {{"test", "size", "metric", "mean", "p50", "p99"}}};
+  for (const results::Series& series : result.series) {
+    if (series.key.kernel != "congestion") continue;
+    const stats::Histogram all = series.merged();
+    listing.rows.push_back({series.key.variant, format_bytes(series.key.bytes), series.key.metric,
+                            value_text(all.mean(), series.unit),
+                            value_text(all.median(), series.unit),
+                            value_text(all.quantile(0.99), series.unit)});
+  }
+  return listing;
+}
+
+Listing roles_listing(const results::Table& roles) {
+  std::map<std::string, std::vector<std::string>> hosts;
+  for (std::size_t row = 0; row < roles.rows(); ++row) {
+    hosts[roles.text_column("role")[row]].push_back(roles.text_column("host")[row]);
+  }
+  Listing listing{"Who played which part, in the first launch", {{"part", "hosts"}}};
+  for (const auto& [role, names] : hosts) listing.rows.push_back({role, join(names, " ")});
+  return listing;
+}
+
+}  // namespace
+
+void add_congestion(Page& page, const results::Result& result, const std::string& suffix) {
+  Section section{.title = "Congestion" + suffix, .listings = {congestion_listing(result)}};
+  if (section.listings.front().rows.size() < 2) return;
+
+  add_impacts(page, section, result);
+  if (!section.figures.empty()) section.figures.front().is_wide = true;
+  add_loaded_distributions(section, result);
+  if (const auto roles = result.tables_named("congestion", "roles"); !roles.empty()) {
+    section.listings.push_back(roles_listing(*roles.front()));
+  }
+  page.sections.push_back(std::move(section));
+}
+
+}  // namespace mpitwin::report

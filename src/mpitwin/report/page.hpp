@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpitwin/base/tabular.hpp"
+#include "mpitwin/report/chart.hpp"
+
+namespace mpitwin::report {
+
+struct Figure {
+  std::string title;
+  /// The only markup that a page is given; all else is text.
+  std::string svg;
+  bool is_wide = false;
+};
+
+/// A table under its heading row.
+struct Listing {
+  std::string caption;
+  std::vector<Row> rows;
+};
+
+struct Section {
+  std::string title;
+  std::vector<std::string> paragraphs;
+  std::vector<Figure> figures;
+  std::vector<Listing> listings;
+
+  void add(const Chart& chart) { figures.push_back({chart.title, to_svg(chart)}); }
+};
+
+struct Page {
+  enum class Tone { neutral, good, bad, unsure };
+
+  std::string title;
+  /// The answer in one sentence, and the sentences behind it.
+  std::string headline;
+  Tone tone = Tone::neutral;
+  std::vector<std::string> conclusions;
+  std::vector<Section> sections;
+
+  /// The first conclusion becomes the headline.
+  void conclude(const std::string& sentence, Tone its_tone = Tone::neutral);
+};
+
+std::string to_html(const Page& page);
+
+}  // namespace mpitwin::report

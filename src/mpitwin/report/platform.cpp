@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/model/twin.hpp"
+#include "mpitwin/report/sections.hpp"
+#include "mpitwin/report/series_charts.hpp"
+#include "mpitwin/topology/read.hpp"
+
+namespace mpitwin::report {
+namespace {
+
+constexpr std::size_t most_levels_drawn = 6;
+
+double smallest_time(const model::Level& level) { return level.costs.front().time; }
+
+double peak_rate(const model::Level& level) {
+  return level.costs.back().bytes / level.costs.back().time;
+}
+
+void add_fitted_levels(Section& section, const model::Twin& twin) {
+  Chart chart{"The twin's fitted levels", size_axis(), {"one way time", "s", true}};
+  for (const model::Level& level : spaced_out(twin.levels, most_levels_drawn)) {
+    Line line{level.name};
+    for (const model::Cost& cost : spaced_out(level.costs, most_points_on_a_line)) {
+      line.points.push_back({std::max(cost.bytes, 1.0), cost.time});
+    }
+    chart.lines.push_back(std::move(line));
+  }
+  section.add(chart);
+
+  Listing listing{
+      "Fitted levels",
+      {{"level", "smallest message", "rate of the largest", "p99 over median, smallest"}}};
+  for (const model::Level& level : twin.levels) {
+    listing.rows.push_back(
+        {level.name, value_text(smallest_time(level), "s"), format_rate(peak_rate(level)),
+         level.noise.empty() ? "no noise" : fmt::format("{:.2f}", level.noise_ratio(0, 0.99))});
+  }
+  section.listings.push_back(std::move(listing));
+  section.paragraphs.push_back(
+      fmt::format("The twin was fitted on {} series, from {} to {} and with up to {} ranks. Beyond "
+                  "that it extrapolates.",
+                  twin.fitted.size(), format_bytes(twin.smallest_size),
+                  format_bytes(twin.largest_size), twin.most_ranks));
+}
+
+}  // namespace
+
+void add_platform(Page& page, const std::string& path) {
+  const topology::Topology topology = topology::load(path);
+  const auto twin = model::read_twin(topology, path);
+  Section section{"Topology",
+                  {fmt::format("Hosts: {}. Switches: {}.", topology.hosts().size(),
+                               topology.switches().size())}};
+  std::map<std::string, std::string> captions;
+  if (twin) {
+    for (const model::Level& level : twin->levels) {
+      captions[level.name] = fmt::format("{}, {}", format_seconds(smallest_time(level)),
+                                         format_rate(peak_rate(level)));
+    }
+  }
+  // DRAW
+  if (twin) add_fitted_levels(section, *twin);
+  page.sections.push_back(std::move(section));
+}
+
+void add_models(Page& page, const results::Result& result, const std::string& suffix) {
+  const auto tables = result.tables_named("p2p_model", "fits");
+  if (tables.empty()) return;
+  const results::Table& fits = *tables.front();
+  Listing listing{"Each model's fit, in the first launch",
+                  {{"level", "route", "model", "parameters", "median error", "worst error"}}};
+  for (std::size_t row = 0; row < fits.rows(); ++row) {
+    Row& cells = listing.rows.emplace_back();
+    for (const std::string column : {"level", "variant", "model", "parameters"}) {
+      cells.push_back(fits.text_column(column)[row]);
+    }
+    for (const std::string column : {"median_error", "worst_error"}) {
+      cells.push_back(fmt::format("{:.1f}%", 100 * fits.number_column(column)[row]));
+    }
+  }
+  page.sections.push_back({.title = "Point-to-point models" + suffix, .listings = {listing}});
+}
+
+}  // namespace mpitwin::report

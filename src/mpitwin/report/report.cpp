@@ -1,0 +1,30 @@
+#include "mpitwin/report/report.hpp"
+
+#include <fmt/core.h>
+
+#include "mpitwin/report/sections.hpp"
+
+namespace mpitwin::report {
+
+std::string to_html(const Contents& contents) {
+  Page page{contents.title};
+  if (contents.comparison) add_comparison(page, *contents.comparison);
+  for (const auto& [name, result] : contents.results) {
+    if (result.is_complete()) continue;
+    page.conclude(fmt::format("{} is partial: {}", name, result.failure), Page::Tone::unsure);
+  }
+  for (const auto& [name, result] : contents.results) {
+    const std::string suffix = contents.results.size() > 1 ? fmt::format(" ({})", name) : "";
+    add_multicast(page, result, suffix);
+    add_congestion(page, result, suffix);
+    add_elastic(page, result, suffix);
+    add_models(page, result, suffix);
+  }
+  for (const std::string& sweep : contents.sweeps) add_sweep(page, sweep);
+  add_measurements(page, contents.results, contents.comparison ? &*contents.comparison : nullptr);
+  if (!contents.platform.empty()) add_platform(page, contents.platform);
+  add_provenance(page, contents);
+  return to_html(page);
+}
+
+}  // namespace mpitwin::report

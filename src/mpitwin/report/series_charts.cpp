@@ -1,0 +1,114 @@
+#include "mpitwin/report/series_charts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "mpitwin/report/scale.hpp"
+#include "mpitwin/stats/order.hpp"
+
+namespace mpitwin::report {
+namespace {
+
+using stats::Histogram;
+
+constexpr int most_bars = 50;
+constexpr int fewest_bars = 9;
+
+double share_of(std::uint64_t count, const Histogram& samples) {
+  return static_cast<double>(count) / static_cast<double>(samples.count());
+}
+
+}  // namespace
+
+Chart histogram_chart(const std::string& title, const Axis& value,
+                      const std::vector<NamedSamples>& distributions) {
+  int first = std::numeric_limits<int>::max();
+  int last = 0;
+  for (const auto& [name, samples] : distributions) {
+    first = std::min(first, Histogram::bin_of(samples.quantile(0.001)));
+    last = std::max(last, Histogram::bin_of(samples.quantile(0.995)));
+  }
+  const int padding = std::max(0, fewest_bars - (last - first + 1)) / 2;
+  first -= padding;
+  last += padding;
+  const int merged = (last - first) / most_bars + 1;
+  const int bars = (last - first) / merged + 1;
+
+  Chart chart{title, value, {.label = "share of samples", .unit = "%", .include = 0}};
+  for (const auto& [name, samples] : distributions) {
+    Line line{fmt::format("{} (n = {})", name, samples.count()), {}, Line::Style::steps};
+    for (int bar = 0; bar <= bars; ++bar) {
+      line.points.push_back({Histogram::lower_edge(first + bar * merged)});
+    }
+    for (const Histogram::Bin& bin : samples.bins()) {
+      if (bin.index < first || bin.index >= first + bars * merged) continue;
+      line.points[static_cast<std::size_t>((bin.index - first) / merged)].y +=
+          share_of(bin.count, samples);
+    }
+    chart.lines.push_back(std::move(line));
+  }
+  chart.height = 180;
+  return chart;
+}
+
+Chart tail_chart(const std::string& title, const Axis& value,
+                 const std::vector<NamedSamples>& distributions) {
+  Chart chart{title, value, {.label = "share at or above", .unit = "%", .logarithmic = true}};
+  for (const auto& [name, samples] : distributions) {
+    Line line{name};
+    std::uint64_t left = samples.count();
+    for (const Histogram::Bin& bin : samples.bins()) {
+      line.points.push_back({bin.mean(), share_of(left, samples)});
+      left -= bin.count;
+    }
+    line.points.push_back({samples.max(), share_of(1, samples), {}, {}, false, "the maximum"});
+    line.points = spaced_out(line.points, 60);
+    chart.lines.push_back(std::move(line));
+  }
+  chart.height = 180;
+  return chart;
+}
+
+Point median_point(double x, const results::Series& series) {
+  const Histogram all = series.merged();
+  if (series.averages_only) return {.x = x, .y = all.median(), .note = "an average"};
+  return {x, all.median(), all.quantile(0.1), all.quantile(0.9)};
+}
+
+Point launch_point(double x, const results::Series& series) {
+  const std::vector<double> medians = series.launch_medians();
+  if (medians.size() < 2) return {.x = x, .y = stats::median(medians), .note = "one launch"};
+  const stats::Interval interval = stats::median_interval(medians);
+  return {
+      x,
+      stats::median(medians),
+      interval.low,
+      interval.high,
+      false,
+      fmt::format("{:.0f}% interval over {} launches", 100 * interval.confidence, medians.size())};
+}
+
+Line size_line(const std::string& name, const std::vector<const results::Series*>& curve) {
+  Line line{name};
+  for (const results::Series* series : spaced_out(curve, most_points_on_a_line)) {
+    line.points.push_back(median_point(static_cast<double>(series->key.bytes), *series));
+  }
+  return line;
+}
+
+Axis size_axis() { return {.label = "message size", .unit = "B", .logarithmic = true}; }
+
+Axis value_axis(const results::Series& series) {
+  std::string label = series.key.metric;
+  std::ranges::replace(label, '_', ' ');
+  return {.label = label, .unit = series.unit, .logarithmic = true};
+}
+
+std::string value_text(double value, const std::string& unit) {
+  return label_on({.unit = unit}, value);
+}
+
+}  // namespace mpitwin::report

@@ -1,0 +1,109 @@
+#include "mpitwin/report/sweep_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/report/sweep.hpp"
+
+namespace mpitwin::report {
+namespace {
+
+/// Follows the varied keys and "status".
+constexpr std::string_view sweep_marker = "beyond_calibration";
+
+Row csv_cells(std::string_view line, char separator) {
+  Row cells(1);
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (quoted && line.substr(i, 2) == R"("")") {
+      cells.back() += line[i++];
+    } else if (line[i] == '"') {
+      quoted = !quoted;
+    } else if (line[i] == separator && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += line[i];
+    }
+  }
+  for (std::string& cell : cells) cell = std::string(trim(cell));
+  return cells;
+}
+
+SweepRow sweep_row(const Row& heading, const Row& cells, const Location& where) {
+  const auto text = [&](const std::string& name) {
+    const auto column = std::ranges::find(heading, name);
+    if (column == heading.end()) throw InputError(where, "the sweep has no column " + name);
+    return cells[static_cast<std::size_t>(column - heading.begin())];
+  };
+  const auto number = [&](const std::string& name) {
+    const auto value = parse_number(text(name));
+    if (value.value_or(-1) >= 0) return *value;
+    throw InputError(where, fmt::format("{} is '{}', not a number from 0 on with a decimal point",
+                                        name, text(name)));
+  };
+  SweepRow row{.kernel = text("kernel"),
+               .metric = text("metric"),
+               .unit = text("unit"),
+               .variant = text("variant"),
+               .level = text("level"),
+               .ranks = text("ranks") + " ranks",
+               .size = format_bytes(static_cast<Bytes>(std::min(number("bytes"), 0x1p62))),
+               .median = number("p50"),
+               .beyond_calibration = text(std::string(sweep_marker))};
+  if (!text("p50_low").empty()) {
+    row.low = number("p50_low");
+    row.high = number("p50_high");
+  }
+  return row;
+}
+
+}  // namespace
+
+bool is_sweep(const std::string& path) {
+  if (std::filesystem::is_directory(path)) return true;
+  if (!std::filesystem::is_regular_file(path)) return false;  // a pipe can be read only once
+  const std::string text = read_file(path);
+  return !text.starts_with('{') && lower_case(text.substr(0, 4096)).find(sweep_marker) != text.npos;
+}
+
+SweepTable load_sweep(const std::string& path) {
+  const std::string file = std::filesystem::is_directory(path) ? path + "/sweep.csv" : path;
+  const std::string text = read_file(file);
+  const std::vector<std::string_view> lines = lines_of(text);
+  SweepTable table;
+  Row heading;
+  char separator = ',';
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    if (heading.empty()) {
+      const std::string lower = lower_case(lines[index]);
+      const std::size_t marker = lower.find(sweep_marker);
+      if (marker == std::string::npos) continue;
+      separator = lower[std::min(lower.find_first_of(",;\t", marker), lower.size())];
+      heading = csv_cells(lower, separator);
+      table.keys.assign(heading.begin(), std::ranges::find(heading, "status"));
+      if (table.keys.empty() || table.keys.size() == heading.size()) break;
+      continue;
+    }
+    const Row cells = csv_cells(lines[index], separator);
+    if (std::ranges::all_of(cells, &std::string::empty)) continue;
+    if (cells.size() < heading.size()) throw InputError({file, index + 1}, "the row is cut off");
+    Row values(cells.begin(), cells.begin() + std::ssize(table.keys));
+    if (lower_case(cells[table.keys.size()]) != "ok") {
+      table.failed.push_back(std::move(values));
+      continue;
+    }
+    table.rows.push_back(sweep_row(heading, cells, {file, index + 1}));
+    table.rows.back().values = std::move(values);
+  }
+  if (table.rows.empty() && table.failed.empty()) {
+    throw InputError({file}, "holds no points of a sweep, as `mpitwin sweep` writes them");
+  }
+  return table;
+}
+
+}  // namespace mpitwin::report
