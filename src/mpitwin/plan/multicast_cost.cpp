@@ -1,0 +1,167 @@
+#include "mpitwin/plan/multicast_cost.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "mpitwin/plan/circulant.hpp"
+#include "mpitwin/plan/multicast_trees.hpp"
+
+namespace mpitwin::plan {
+namespace {
+
+void add_delay(ChunkDelay& sum, const ChunkDelay& term, double times = 1) {
+  for (const auto line : {&ChunkDelay::when_small, &ChunkDelay::when_large}) {
+    (sum.*line).latency += times * (term.*line).latency;
+    (sum.*line).seconds_per_byte += times * (term.*line).seconds_per_byte;
+    (sum.*line).messages += times * (term.*line).messages;
+    (sum.*line).overheads += times * (term.*line).overheads;
+  }
+}
+
+/// Times messages that are under way together.
+class Contention {
+ public:
+  Contention(const MulticastGroup& group, const MulticastNetwork& network)
+      : group_(group), network_(network), load_(at(network.lanes())), sent_(at(group.size())) {
+    const int farthest = network.farthest(group.ranks());
+    overhead_ = network.surcharge(group.root(), farthest, 0).overhead;
+    on_one_host_ = network.host_order(group.root()) == network.host_order(farthest);
+  }
+
+  std::vector<ChunkDelay> each(std::span<const MulticastEdge> edges) {
+    lanes_.clear();
+    std::vector<std::size_t> ends;
+    for (const MulticastEdge& edge : edges) {
+      network_.append_route(lanes_, group_.rank_at(edge.from), group_.rank_at(edge.to));
+      ends.push_back(lanes_.size());
+    }
+    for (const auto& lane : lanes_) ++load_[at(lane.id)];
+    std::vector<ChunkDelay> delays;
+    for (std::size_t i = 0, first = 0; i < edges.size(); first = ends[i++]) {
+      delays.push_back(delay_of(edges[i], std::span(lanes_).subspan(first, ends[i] - first)));
+    }
+    for (const auto& lane : lanes_) load_[at(lane.id)] = 0;
+    for (const MulticastEdge& edge : edges) sent_[at(edge.from)] = 0;
+    return delays;
+  }
+
+  ChunkDelay slowest(std::span<const MulticastEdge> edges) { return slowest_of(each(edges)); }
+
+  ChunkDelay slowest_of(const std::vector<ChunkDelay>& delays) const {
+    const auto start = [this](const ChunkDelay& delay) {
+      const ChunkDelay::Line& line = delay.when_small;
+      return std::pair(line.latency + line.overheads * overhead_, line.seconds_per_byte);
+    };
+    const auto rate = [](const ChunkDelay& delay) {
+      return std::pair(delay.when_large.seconds_per_byte, delay.when_large.latency);
+    };
+    return {std::ranges::max(delays, {}, start).when_small,
+            std::ranges::max(delays, {}, rate).when_large};
+  }
+
+ private:
+  ChunkDelay delay_of(const MulticastEdge& edge, std::span<const MulticastNetwork::Lane> route) {
+    const int earlier = sent_[at(edge.from)]++;
+    const int copies = 1 + earlier / network_.transport().parallel_copies;
+    // Surcharges are those of the farthest member, which a copy within a host does not pay.
+    const bool pays = on_one_host_ || network_.host_order(group_.rank_at(edge.from)) !=
+                                          network_.host_order(group_.rank_at(edge.to));
+    ChunkDelay::Line alone{.messages = pays ? 1.0 : 0.0};
+    double shared = 0;
+    for (const auto& lane : route) {
+      alone.latency += lane.latency;
+      alone.seconds_per_byte = std::max(alone.seconds_per_byte, lane.seconds_per_byte);
+      const int flows = lane.is_shared ? load_[at(lane.id)] : copies;
+      shared = std::max(shared, flows * lane.seconds_per_byte);
+    }
+    ChunkDelay delay{alone, alone};
+    delay.when_small.overheads = pays ? earlier : 0;
+    delay.when_large.seconds_per_byte = shared;
+    return delay;
+  }
+
+  const MulticastGroup& group_;
+  const MulticastNetwork& network_;
+  double overhead_ = 0;
+  bool on_one_host_ = false;
+  std::vector<MulticastNetwork::Lane> lanes_;
+  std::vector<int> load_;
+  std::vector<int> sent_;
+};
+
+/// The first chunk meets only the messages of its own level; later ones meet all.
+PipelineCost spanning_tree_cost(const std::vector<MulticastEdge>& edges, Contention& contention) {
+  std::vector<int> depth(edges.size() + 1);
+  std::vector<std::vector<MulticastEdge>> levels;
+  for (const MulticastEdge& edge : edges) {
+    const int level = depth[at(edge.from)];
+    depth[at(edge.to)] = level + 1;
+    if (level == count_of(levels)) levels.emplace_back();
+    levels[at(level)].push_back(edge);
+  }
+  std::vector<ChunkDelay> arrival(depth.size());
+  for (const std::vector<MulticastEdge>& level : levels) {
+    const std::vector<ChunkDelay> delays = contention.each(level);
+    for (std::size_t i = 0; i < level.size(); ++i) {
+      add_delay(arrival[at(level[i].to)] = arrival[at(level[i].from)], delays[i]);
+    }
+  }
+  return {contention.slowest_of(arrival), contention.slowest(edges)};
+}
+
+PipelineCost circulant_cost(int members, Contention& contention) {
+  const Circulant circulant(members);
+  PipelineCost cost;
+  for (int round = 0; round < circulant.rounds_per_phase(); ++round) {
+    std::vector<MulticastEdge> edges;
+    for (int to = 1; to < members; ++to) {
+      edges.push_back({(to + members - circulant.skip(round)) % members, to});
+    }
+    add_delay(cost.fill, contention.slowest(edges));
+  }
+  add_delay(cost.step, cost.fill, 1.0 / circulant.rounds_per_phase());
+  return cost;
+}
+
+/// The root scatters all chunks at once, and then each moves on by one destination a step.
+PipelineCost ring_cost(int destinations, Contention& contention) {
+  std::vector<MulticastEdge> scatter;
+  std::vector<MulticastEdge> ring;
+  for (int place = 1; place <= destinations; ++place) {
+    scatter.push_back({0, place});
+    ring.push_back({place, place % destinations + 1});
+  }
+  return {contention.slowest(scatter), contention.slowest(ring)};
+}
+
+}  // namespace
+
+double PipelineCost::seconds(Bytes bytes, int chunks,
+                             const MulticastNetwork::Surcharge& surcharge) const {
+  constexpr double envelope = 16;
+  const double chunk = static_cast<double>(bytes) / chunks + envelope;
+  const auto time = [&](const ChunkDelay& delay, double excess) {
+    const auto along = [&](const ChunkDelay::Line& line) {
+      return line.latency + chunk * line.seconds_per_byte + line.messages * excess;
+    };
+    return std::max(along(delay.when_large),
+                    along(delay.when_small) + delay.when_small.overheads * surcharge.overhead);
+  };
+  return time(fill, surcharge.alone) + (chunks - 1) * time(step, surcharge.in_stream);
+}
+
+PipelineCost pipeline_cost(const MulticastShape& shape, const MulticastGroup& group,
+                           const MulticastNetwork& network) {
+  Contention contention(group, network);
+  switch (shape.algorithm) {
+    case MulticastAlgorithm::ring:
+      return ring_cost(group.destinations(), contention);
+    case MulticastAlgorithm::circulant:
+      return circulant_cost(group.size(), contention);
+    default:
+      return spanning_tree_cost(spanning_tree(shape, group, network), contention);
+  }
+}
+
+}  // namespace mpitwin::plan
