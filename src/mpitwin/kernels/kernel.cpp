@@ -8,15 +8,15 @@
 #include "mpitwin/kernels/collective.hpp"
 #include "mpitwin/kernels/congestion.hpp"
 #include "mpitwin/kernels/elastic.hpp"
+#include "mpitwin/kernels/multicast.hpp"
 #include "mpitwin/kernels/ping_pong.hpp"
 
 namespace mpitwin::kernels {
 
 Prepare find_kernel(const std::string& name, const Location& where) {
   const std::map<std::string, Prepare> all{
-      {"collective", prepare_collective},
-      {"congestion", prepare_congestion},
-      {"elastic", prepare_elastic},
+      {"collective", prepare_collective}, {"congestion", prepare_congestion},
+      {"elastic", prepare_elastic},       {"multicast", prepare_multicast},
       {"ping_pong", prepare_ping_pong},
   };
   if (const auto found = all.find(name); found != all.end()) return found->second;

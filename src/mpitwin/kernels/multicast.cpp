@@ -1,0 +1,126 @@
+#include "mpitwin/kernels/multicast.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "mpitwin/comm/communicator.hpp"
+#include "mpitwin/kernels/multicast_study.hpp"
+#include "mpitwin/patterns/multicast_engine.hpp"
+
+namespace mpitwin::kernels {
+namespace {
+
+/// What a member needs to run any case. Plans are shared and the launch's communicator is used as
+/// it is, since a copy of either for each simulated rank would take quadratic memory.
+class MulticastMember {
+ public:
+  MulticastMember(const measure::Context& context, const MulticastStudy& study)
+      : context_(context),
+        study_(study),
+        is_subset_(study.group.size() < context.ranks()),
+        team_(is_subset_ ? comm::Team(context.comm(), study.group.ranks()) : context.world),
+        engine_(context.comm(), comm::Team::first_reserved_tag - 1) {
+    if (is_subset_) library_comm_ = communicator_of_members();
+  }
+
+  /// Every sample, on the member that leads.
+  std::vector<double> measure(const MulticastCase& which) {
+    measure::Payload buffer = context_.payload(which.bytes);
+    const int rank = context_.rank();
+    const bool receives = which.kind != MulticastCase::Kind::bound || rank == study_.farthest;
+    const std::uint64_t stamp = ++stamps_;
+    std::vector<double> times = measure::completion_times(
+        context_, team_,
+        {.fill = [&] { buffer.fill(rank == study_.group.root() ? stamp : ~stamp); },
+         .run = operation(which, buffer.data()),
+         .check = [&] { return !receives || buffer.holds(stamp); }},
+        study_.repetitions);
+    if (!team_.leads()) times.clear();
+    return times;
+  }
+
+ private:
+  std::function<void()> operation(const MulticastCase& which, std::byte* data) {
+    const int count = static_cast<int>(which.bytes);
+    if (which.plan) {
+      const auto schedule =
+          std::make_shared<const plan::MulticastSchedule>(which.plan->schedule_of(context_.rank()));
+      return [this, schedule, data] { engine_.run(schedule, data); };
+    }
+    MPI_Comm comm = context_.comm();
+    const int root = study_.group.root();
+    if (which.kind == MulticastCase::Kind::library) {
+      if (is_subset_)
+        return [=, this] { MPI_Bcast(data, count, MPI_BYTE, 0, library_comm_.get()); };
+      return [=] { MPI_Bcast(data, count, MPI_BYTE, root, comm); };
+    }
+    return [=, rank = context_.rank(), farthest = study_.farthest] {
+      if (rank == root) MPI_Send(data, count, MPI_BYTE, farthest, 0, comm);
+      if (rank == farthest) MPI_Recv(data, count, MPI_BYTE, root, 0, comm, MPI_STATUS_IGNORE);
+    };
+  }
+
+  /// MPI_Bcast needs one, and is not charged for it.
+  comm::OwnedComm communicator_of_members() const {
+    if (std::ranges::count(study_.cases, MulticastCase::Kind::library, &MulticastCase::kind) == 0) {
+      return {};
+    }
+    MPI_Group everyone = MPI_GROUP_NULL;
+    MPI_Group members = MPI_GROUP_NULL;
+    MPI_Comm created = MPI_COMM_NULL;
+    MPI_Comm_group(context_.comm(), &everyone);
+    MPI_Group_incl(everyone, study_.group.size(), study_.group.ranks().data(), &members);
+    MPI_Comm_create_group(context_.comm(), members, 0, &created);
+    MPI_Group_free(&members);
+    MPI_Group_free(&everyone);
+    return comm::OwnedComm(created);
+  }
+
+  const measure::Context& context_;
+  const MulticastStudy& study_;
+  bool is_subset_;
+  comm::Team team_;
+  patterns::MulticastEngine engine_;
+  comm::OwnedComm library_comm_;
+  std::uint64_t stamps_ = 0;
+};
+
+void run_multicast_study(const measure::Context& context, const MulticastStudy& study) {
+  for (const std::string& why : study.omissions) {
+    context.note(results::Note::Kind::not_applicable, why);
+  }
+  if (context.rank() == 0 && study.plans.rows() > 0) context.record(study.plans);
+  std::optional<MulticastMember> member;
+  if (study.group.place_of(context.rank())) member.emplace(context, study);
+  const bool is_subset = study.group.size() < context.ranks();
+
+  std::vector<std::vector<double>> all_times;
+  for (const MulticastCase& which : study.cases) {
+    const bool is_bound = which.kind == MulticastCase::Kind::bound;
+    context.phase(
+        fmt::format("{}, {}", is_bound ? "link bound" : which.variant, format_bytes(which.bytes)));
+    if (is_subset) context.clock.synchronise(context.world);
+    std::vector<double> times = member ? member->measure(which) : std::vector<double>{};
+    if (is_subset) times = context.world.broadcast(context.world.gather(times));
+    if (context.rank() != 0) continue;
+    context.record({.variant = which.variant,
+                    .ranks = study.group.size(),
+                    .bytes = which.bytes,
+                    .metric = is_bound ? "link_bound" : "completion_time"},
+                   stats::Histogram(times));
+    all_times.push_back(std::move(times));
+  }
+  if (context.rank() == 0) record_multicast_findings(context, study, all_times);
+}
+
+}  // namespace
+
+Prepared prepare_multicast(scenario::Keys& keys, const measure::Job& job) {
+  const auto study = std::make_shared<const MulticastStudy>(read_multicast_study(keys, job));
+  return {std::ranges::max(study->sizes),
+          [study](const measure::Context& context) { run_multicast_study(context, *study); }};
+}
+
+}  // namespace mpitwin::kernels
