@@ -4,6 +4,7 @@ namespace mpitwin::cli {
 
 // Each is defined in the file of its name.
 void add_doctor(Command& root);
+void add_calibrate(Command& root);
 void add_exec(Command& root);
 void add_import(Command& root);
 void add_init(Command& root);
@@ -18,6 +19,7 @@ int main(int argc, char** argv) {
     cli::add_run(root);
     cli::add_import(root);
     cli::add_show(root);
+    cli::add_calibrate(root);
     cli::add_exec(root);
     cli::add_init(root);
     cli::add_doctor(root);

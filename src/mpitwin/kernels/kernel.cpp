@@ -10,6 +10,7 @@
 #include "mpitwin/kernels/elastic.hpp"
 #include "mpitwin/kernels/multicast.hpp"
 #include "mpitwin/kernels/ping_pong.hpp"
+#include "mpitwin/kernels/saturation.hpp"
 
 namespace mpitwin::kernels {
 
@@ -18,6 +19,8 @@ Prepare find_kernel(const std::string& name, const Location& where) {
       {"collective", prepare_collective}, {"congestion", prepare_congestion},
       {"elastic", prepare_elastic},       {"multicast", prepare_multicast},
       {"ping_pong", prepare_ping_pong},
+      {"elastic", prepare_elastic},       {"ping_pong", prepare_ping_pong},
+      {"saturation", prepare_saturation},
   };
   if (const auto found = all.find(name); found != all.end()) return found->second;
 

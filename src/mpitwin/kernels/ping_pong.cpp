@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/kernels/message_costs.hpp"
@@ -19,7 +20,23 @@ struct PingPong {
   measure::Repetitions repetitions;
 };
 
+/// The first two ranks of one host, or of two; empty if the job has none.
+std::vector<int> first_pair_at(const std::string& level, const measure::Job& job) {
+  std::vector<int> first_on(job.hosts.size(), -1);
+  for (int rank = 0; rank < job.ranks(); ++rank) {
+    int& first = first_on[at(job.host_of_rank[at(rank)])];
+    if (level == "on_node" && first >= 0) return {first, rank};
+    if (level == "off_node" && job.level_between(0, rank) == level) return {0, rank};
+    first = rank;
+  }
+  return {};
+}
+
 std::vector<int> read_ping_pong_pair(scenario::Keys& keys, const measure::Job& job) {
+  if (keys.has("level")) {
+    if (keys.has("pair")) keys.refuse("level", "chooses the pair, so leave `pair` out");
+    return first_pair_at(keys.choice("level", "", {"on_node", "off_node"}), job);
+  }
   if (job.ranks() < 2) keys.refuse("pair", "needs two ranks, and this job has one");
   std::vector<int> pair = keys.integers("pair", {0, 1}, 0, job.ranks() - 1);
   if (pair.size() != 2 || pair[0] == pair[1]) keys.refuse("pair", "must be two different ranks");
@@ -37,6 +54,11 @@ std::vector<std::string> read_ping_pong_metrics(scenario::Keys& keys) {
 
 /// On both members of the pair, and on rank 0, which records; it may be one of them.
 void run_ping_pong(const measure::Context& context, const PingPong& study) {
+  if (study.pair.empty()) {
+    context.note(results::Note::Kind::not_applicable,
+                 "no two ranks of this job lie at the level asked for");
+    return;
+  }
   const bool takes_part = std::ranges::count(study.pair, context.rank()) > 0;
   if (!takes_part && context.rank() != 0) return;
   const auto pair = [&] { return comm::Team(context.comm(), study.pair); };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <smpi/smpi.h>
+#include <xbt/log.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -44,6 +45,17 @@ void set_exact_defaults() {
   }
 }
 
+/// A twin's tables for stock smpirun give way to its hooks. SimGrid would copy them for each host.
+void hand_over_to_hooks() {
+  if (!config::is_default("network/model") &&
+      config::get_value<std::string>("network/model") != "CM02")
+    return;
+  config::set_value<std::string>("network/model", "CM02");
+  for (const char* table : {"smpi/os", "smpi/ois", "smpi/or"})
+    config::set_value<std::string>(table, "0:0:0");
+  xbt_log_control_set("smpi_host.thres:error");  // each host would warn of the callbacks
+}
+
 /// SimGrid splits a `--cfg` argument at these.
 bool survives_command_line(const std::string& setting) {
   return setting.find_first_of(" \t\n,") == std::string::npos;
@@ -58,15 +70,19 @@ void apply_late_settings(const Options& options) {
   }
 }
 
-void require_known_hosts(const std::string& hostfile) {
+std::vector<std::string> read_rank_hosts(const std::string& hostfile) {
   const std::string text = read_file(hostfile);
+  std::vector<std::string> hosts;
   std::size_t line = 0;
   for (const std::string_view name : lines_of(text)) {
     ++line;
-    if (!name.empty() && Engine::get_instance()->host_by_name_or_null(std::string(name)) == nullptr)
+    if (name.empty()) continue;
+    if (Engine::get_instance()->host_by_name_or_null(hosts.emplace_back(name)) == nullptr) {
       throw InputError({hostfile, line}, fmt::format("the platform has no host '{}'", name));
+    }
   }
-  if (trim(text).empty()) throw InputError({hostfile}, "it names no host");
+  if (hosts.empty()) throw InputError({hostfile}, "it names no host");
+  return hosts;
 }
 
 [[noreturn]] void exit_now(int status, std::string_view message) {
@@ -116,16 +132,17 @@ int simulate(const Options& options) {
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
   argv.back() = nullptr;
 
+  const std::optional<LoadedTwin> twin = load_twin(options.platform);
   bool aborted = false;
-  Engine::on_platform_creation_cb([&options] {
+  Engine::on_platform_creation_cb([&] {
     apply_late_settings(options);
+    if (twin) hand_over_to_hooks();
     set_exact_defaults();
   });
   Engine::on_platform_created_cb([&] {
     for (std::size_t i = 1; i < program.size(); ++i) argv[1 + i] = program[i].data();
     try {
-      require_known_hosts(options.hostfile);
-      install_hooks(options.seed);
+      install_hooks(twin, read_rank_hosts(options.hostfile), options.seed);
     } catch (const InputError& error) {
       exit_now(exit_bad_input, error.what());  // SimGrid's parser cannot be unwound
     }

@@ -1,0 +1,1 @@
+mpitwin_module(calibrate USES base stats topology model scenario results)

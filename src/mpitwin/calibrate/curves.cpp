@@ -1,0 +1,165 @@
+#include "mpitwin/calibrate/curves.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "mpitwin/stats/order.hpp"
+
+namespace mpitwin::calibrate {
+namespace {
+
+constexpr double band_width = 1.5;
+/// Fewer samples than this say nothing about their spread.
+constexpr std::uint64_t few_samples = 5;
+/// Below any timer's resolution; it keeps relative errors finite.
+constexpr double least_time = 1e-10;
+
+struct Medians {
+  std::vector<model::Knot> points;
+  /// Each median's relative standard error, where it is known.
+  std::vector<std::optional<double>> errors;
+};
+
+std::optional<double> error_of_median(const stats::Histogram& samples) {
+  if (samples.count() < few_samples) return std::nullopt;
+  // 1.25 sigma / sqrt(n), with sigma from the quartiles.
+  const double spread = samples.quantile(0.75) - samples.quantile(0.25);
+  return 0.93 * spread / std::max(samples.median(), least_time) /
+         std::sqrt(static_cast<double>(samples.count()));
+}
+
+/// Neighbours are merged past this many sizes, which bounds the fit's time and the twin's size.
+Medians thinned(Medians all) {
+  constexpr std::size_t most_sizes = 2000;
+  const std::size_t stride = (all.points.size() + most_sizes - 1) / most_sizes;
+  if (stride <= 1) return all;
+  Medians fewer;
+  for (std::size_t begin = 0; begin < all.points.size(); begin += stride) {
+    std::vector<double> sizes;
+    std::vector<double> times;
+    for (std::size_t i = begin; i < std::min(begin + stride, all.points.size()); ++i) {
+      sizes.push_back(all.points[i].bytes);
+      times.push_back(all.points[i].seconds);
+    }
+    fewer.points.push_back({std::floor(stats::median(sizes)), stats::median(times)});
+    fewer.errors.emplace_back();
+  }
+  return fewer;
+}
+
+Medians medians_of(const Samples& samples) {
+  std::map<Bytes, const stats::Histogram*> chosen;
+  for (const auto& [bytes, histogram] : samples.single) chosen[bytes] = &histogram;
+  for (const auto& [bytes, histogram] : samples.averages) {
+    if (samples.uses_average(bytes)) chosen[bytes] = &histogram;
+  }
+  Medians medians;
+  for (const auto& [bytes, histogram] : chosen) {
+    medians.points.push_back(
+        {static_cast<double>(bytes), std::max(histogram->median(), least_time)});
+    medians.errors.push_back(samples.single.contains(bytes) ? error_of_median(*histogram) : 0.0);
+  }
+  return thinned(std::move(medians));
+}
+
+/// Empirical Bayes: of a size's distance from `smooth`, keep the share that its standard error
+/// does not explain, judged by how far its neighbours lie from the curve.
+model::Curve with_own_departures(const model::Curve& smooth, const Medians& medians) {
+  const std::vector<model::Knot>& points = medians.points;
+  if (std::ranges::count(medians.errors, std::optional<double>()) * 2 > std::ssize(points))
+    return smooth;
+  const auto departure = [&](std::size_t i) {
+    return std::log(points[i].seconds / smooth(points[i].bytes));
+  };
+  constexpr std::size_t reach = 15;
+  std::vector<model::Knot> knots;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    std::vector<double> departures;
+    std::vector<double> errors;
+    for (std::size_t j = i - std::min(i, reach); j < std::min(i + reach + 1, points.size()); ++j) {
+      departures.push_back(std::abs(departure(j)));
+      errors.push_back(medians.errors[j].value_or(1));
+    }
+    constexpr double sigma_per_median_departure = 1.48;
+    const double real = std::pow(sigma_per_median_departure * stats::median(departures), 2) -
+                        std::pow(stats::median(errors), 2);
+    const double kept = real > 0 ? real / (real + std::pow(medians.errors[i].value_or(1), 2)) : 0;
+    knots.push_back({points[i].bytes, smooth(points[i].bytes) * std::exp(kept * departure(i))});
+  }
+  return model::Curve(std::move(knots));
+}
+
+model::Curve smooth_curve(const Metrics& metrics, const std::string& metric) {
+  const auto found = metrics.find(metric);
+  if (found == metrics.end()) return {};
+  const std::vector<model::Knot> points = medians_of(found->second).points;
+  return model::is_dense(points) ? model::join_segments(model::fit_segments(points))
+                                 : model::Curve(points);
+}
+
+/// From the slope over the largest sizes, which neither latency nor a token bucket's burst affects.
+double asymptotic_rate(const model::Curve& time) {
+  const double largest = time.knots().back().bytes;
+  const double from = std::max(largest / 4, time.knots().front().bytes);
+  if (largest < KiB) return 0;
+  const double took = time(largest) - time(from);
+  return took > 0 ? (largest - from) / took : largest / time(largest);
+}
+
+model::NoiseBand band_of(double from, const stats::Histogram& ratios) {
+  model::NoiseBand band{.from = from};
+  std::ranges::transform(model::NoiseBand::probabilities, band.ratios.begin(),
+                         [&](double p) { return ratios.quantile(p) / ratios.median(); });
+  return band;
+}
+
+}  // namespace
+
+bool Samples::uses_average(Bytes bytes) const {
+  const auto size = static_cast<double>(bytes);
+  const auto near = single.lower_bound(static_cast<Bytes>(std::ceil(size / band_width)));
+  return near == single.end() || static_cast<double>(near->first) > size * band_width;
+}
+
+Curves fit_curves(const Metrics& metrics) {
+  const Medians medians = medians_of(metrics.at("one_way_time"));
+  Curves curves{.time = model::Curve(medians.points),
+                .send = smooth_curve(metrics, "send_overhead"),
+                .isend = smooth_curve(metrics, "isend_overhead"),
+                .receive = smooth_curve(metrics, "receive_overhead"),
+                .gap = smooth_curve(metrics, "gap"),
+                .late_send = smooth_curve(metrics, "late_receiver_send_time"),
+                .exchange = smooth_curve(metrics, "exchange_time"),
+                .segments = model::fit_segments(medians.points)};
+  const bool dense = model::is_dense(medians.points);
+  if (dense) curves.time = model::join_segments(curves.segments);
+  curves.rate = asymptotic_rate(curves.time);
+  if (dense) curves.time = with_own_departures(curves.time, medians);
+  return curves;
+}
+
+std::vector<model::NoiseBand> fit_noise(const Samples& samples, const model::Curve& time) {
+  std::vector<model::NoiseBand> bands;
+  double previous = 0;  // the largest size of the band before
+  for (auto next = samples.single.begin(); next != samples.single.end();) {
+    const auto first = static_cast<double>(next->first);
+    double last = first;
+    stats::Histogram ratios;
+    for (; next != samples.single.end() && static_cast<double>(next->first) <= first * band_width;
+         ++next) {
+      last = static_cast<double>(next->first);
+      const stats::Histogram& times = next->second;
+      const double usual =
+          std::max(times.count() < few_samples ? time(last) : times.median(), least_time);
+      for (const auto& bin : times.bins()) ratios.add(bin.mean() / usual, bin.count);
+    }
+    if (ratios.count() < few_samples || ratios.median() == 0) continue;
+    bands.push_back(
+        band_of(bands.empty() ? 0 : std::floor(std::sqrt(previous * first)) + 1, ratios));
+    previous = last;
+  }
+  return bands;
+}
+
+}  // namespace mpitwin::calibrate

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpitwin/calibrate/evidence.hpp"
+#include "mpitwin/model/twin.hpp"
+#include "mpitwin/topology/topology.hpp"
+
+namespace mpitwin::calibrate {
+
+/// What one pair of hosts measured: the time of an empty message, and the rate of a stream.
+struct MeasuredRoute {
+  topology::HostId from = 0;
+  topology::HostId to = 0;
+  model::RouteValues values;
+};
+
+/// Gives the links of a tree the values that explain `routes`, of which there is at least one, and
+/// the throughputs in `evidence`. Links in like places get like values. Returns what it assumed.
+std::vector<std::string> fit_links(topology::Topology& tree,
+                                   const std::vector<MeasuredRoute>& routes,
+                                   const Evidence& evidence);
+
+}  // namespace mpitwin::calibrate

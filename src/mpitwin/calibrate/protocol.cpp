@@ -1,0 +1,93 @@
+#include "mpitwin/calibrate/protocol.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "mpitwin/base/limits.hpp"
+
+namespace mpitwin::calibrate {
+namespace {
+
+constexpr Bytes usual_eager_limit = 64 * KiB;
+
+std::vector<ProtocolSwitch> find_switches(const std::vector<model::Segment>& segments) {
+  constexpr double least_step = 1.1;
+  std::vector<ProtocolSwitch> switches;
+  for (std::size_t i = 1; i < segments.size(); ++i) {
+    const model::Segment& before = segments[i - 1];
+    const model::Segment& after = segments[i];
+    if (before.first == before.last || before(after.first) <= 0) continue;
+    // Lines that cross between the two sizes are a bend, not a step.
+    const double early = after(before.last) / before(before.last);
+    const double late = after(after.first) / before(after.first);
+    const bool has_slope = after.first < after.last;
+    const bool rises = late > least_step && (!has_slope || early > 1);
+    const bool falls = late < 1 / least_step && has_slope && early < 1;
+    if (rises || falls) {
+      switches.push_back({static_cast<Bytes>(before.last), static_cast<Bytes>(after.first), late});
+    }
+  }
+  return switches;
+}
+
+/// A rendezvous costs a round trip, so it shows as a step up among the middle sizes.
+Bytes limit_from_steps(const std::vector<ProtocolSwitch>& switches) {
+  ProtocolSwitch largest{.above = usual_eager_limit, .step = 1.2};
+  for (const ProtocolSwitch& found : switches) {
+    if (found.above >= 4 * KiB && found.above <= 512 * KiB && found.step > largest.step) {
+      largest = found;
+    }
+  }
+  return largest.above;
+}
+
+/// The limit that best parts the sizes of `measured` where `holds` from the larger ones.
+Bytes limit_where(const model::Curve& measured, const std::function<bool(double)>& holds) {
+  const std::vector<model::Knot>& knots = measured.knots();
+  std::size_t below = 0;
+  int lead = 0;
+  int best_lead = 0;
+  for (std::size_t i = 0; i < knots.size(); ++i) {
+    lead += holds(knots[i].bytes) ? 1 : -1;
+    if (lead >= best_lead) {
+      best_lead = lead;
+      below = i + 1;
+    }
+  }
+  if (below == 0) return 0;
+  const auto last = static_cast<Bytes>(knots[below - 1].bytes);
+  if (below == knots.size()) return std::clamp(last + 1, usual_eager_limit, limits::message_bytes);
+  const auto next = std::min(static_cast<Bytes>(knots[below].bytes), limits::message_bytes);
+  return last < usual_eager_limit ? std::min(next, usual_eager_limit) : next;
+}
+
+}  // namespace
+
+Protocol find_protocol(const Curves& curves) {
+  // The ping_pong kernel's receiver comes 1 ms and two one-way times late.
+  const auto ignores_late_receiver = [&](double bytes) {
+    return !curves.late_send.empty() && curves.late_send(bytes) < curves.time(bytes) + 0.5e-3;
+  };
+  const auto returns_early = [&](double bytes) {
+    return ignores_late_receiver(bytes) ||
+           (!curves.send.empty() && curves.send(bytes) < curves.time(bytes) / 2);
+  };
+  const auto arrives_unasked = [&](double bytes) {
+    return (curves.late_send.empty() || ignores_late_receiver(bytes)) &&
+           curves.receive(bytes) < 0.9 * curves.time(bytes);
+  };
+
+  Protocol protocol{.switches = find_switches(curves.segments)};
+  const Bytes guess = limit_from_steps(protocol.switches);
+  const model::Curve& sending = curves.late_send.empty() ? curves.send : curves.late_send;
+  const model::Curve& receiving = curves.late_send.empty() ? curves.receive : curves.late_send;
+  protocol.measured = !receiving.empty();
+  protocol.eager_limit = receiving.empty() ? guess : limit_where(receiving, arrives_unasked);
+  protocol.buffered_limit =
+      sending.empty() ? protocol.eager_limit : limit_where(sending, returns_early);
+  protocol.eager_limit = std::min(protocol.eager_limit, protocol.buffered_limit);
+  return protocol;
+}
+
+}  // namespace mpitwin::calibrate

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/tabular.hpp"
+#include "mpitwin/calibrate/calibrate.hpp"
+#include "mpitwin/topology/hierarchy.hpp"
+
+namespace mpitwin::calibrate {
+namespace {
+
+/// A large cluster's tables end with a count of the rest.
+std::string shortened_table(std::vector<Row> rows) {
+  constexpr std::size_t most_rows = 21;
+  const std::size_t left_out = rows.size() - std::min(rows.size(), most_rows);
+  rows.resize(rows.size() - left_out);
+  return to_aligned_text(rows) + (left_out > 0 ? fmt::format("and {} more\n", left_out) : "");
+}
+
+std::string levels_table(const model::Twin& twin) {
+  std::vector<Row> rows{{"level", "latency", "bandwidth", "send", "receive", "p99/median"}};
+  for (const model::Level& level : twin.levels) {
+    const model::Cost small = level.cost(8);
+    rows.push_back(
+        {level.name, format_seconds(small.time), format_rate(level.reference.bandwidth),
+         format_seconds(small.send), format_seconds(small.receive),
+         level.noise.empty() ? "no noise" : fmt::format("{:.2f}", level.noise_ratio(8, 0.99))});
+  }
+  return shortened_table(std::move(rows));
+}
+
+std::string uplinks_table(const topology::Topology& tree) {
+  const topology::Hierarchy hierarchy(tree);
+  std::vector<double> below(tree.switches().size());
+  for (const topology::Host& host : tree.hosts()) {
+    below[at(host.parent)] += tree.link(host.uplinks[0]).bandwidth;
+  }
+  std::vector<Row> rows;
+  for (topology::SwitchId id = hierarchy.switch_count() - 1; id > 0; --id) {
+    const topology::Link& link = tree.link(tree.switch_at(id).uplinks[0]);
+    below[at(hierarchy.parent(id))] += below[at(id)];
+    rows.push_back({tree.switch_at(id).name, format_rate(link.bandwidth),
+                    fmt::format("{:.1f}:1", below[at(id)] / link.bandwidth),
+                    link.sharing == topology::Sharing::shared ? "half" : "full"});
+  }
+  if (rows.empty()) return {};
+  rows.push_back({"uplink of", "capacity", "oversubscription", "duplex"});
+  std::ranges::reverse(rows);
+  return "\n" + shortened_table(std::move(rows));
+}
+
+std::string protocol_text(const Protocol& protocol) {
+  std::string text;
+  for (const ProtocolSwitch& found : protocol.switches) {
+    text +=
+        fmt::format("protocol switch between {} and {}: time {:+.0f}%\n", format_bytes(found.below),
+                    format_bytes(found.above), 100 * (found.step - 1));
+  }
+  return text + fmt::format("eager below {}, buffered below {} ({})\n",
+                            format_bytes(protocol.eager_limit),
+                            format_bytes(protocol.buffered_limit),
+                            protocol.measured ? "measured" : "inferred");
+}
+
+}  // namespace
+
+std::string summary_text(const Calibration& calibration) {
+  const model::Twin& twin = calibration.twin;
+  std::string text =
+      fmt::format("A twin of {} hosts, fitted on {} series from {} to {}. Times are for 8 B.\n\n",
+                  calibration.platform.hosts().size(), twin.fitted.size(),
+                  format_bytes(twin.smallest_size), format_bytes(twin.largest_size));
+  text += levels_table(twin) + uplinks_table(calibration.platform) + "\n";
+  text += protocol_text(calibration.protocol);
+  if (twin.burst > 0) {
+    text += fmt::format("links are shaped: an idle one passes {} at once\n",
+                        format_bytes(static_cast<Bytes>(twin.burst)));
+  }
+  for (const std::string& note : calibration.notes) text += fmt::format("note: {}\n", note);
+  return text;
+}
+
+}  // namespace mpitwin::calibrate
