@@ -18,9 +18,7 @@ Prepare find_kernel(const std::string& name, const Location& where) {
   const std::map<std::string, Prepare> all{
       {"collective", prepare_collective}, {"congestion", prepare_congestion},
       {"elastic", prepare_elastic},       {"multicast", prepare_multicast},
-      {"ping_pong", prepare_ping_pong},
-      {"elastic", prepare_elastic},       {"ping_pong", prepare_ping_pong},
-      {"saturation", prepare_saturation},
+      {"ping_pong", prepare_ping_pong},   {"saturation", prepare_saturation},
   };
   if (const auto found = all.find(name); found != all.end()) return found->second;
 
