@@ -20,6 +20,13 @@ TEST(ResizeCost, RefusesAnythingButSeconds) {
   EXPECT_THROW(parse_cell_time("nan"), InputError);
 }
 
+TEST(ResizeCost, FitsALineWithoutNegativeTerms) {
+  EXPECT_EQ(fit_growth_cost({{1, 5}, {2, 7}, {5, 13}}), (GrowthCost{3, 2}));
+  EXPECT_EQ(fit_growth_cost({{3, 8}}), (GrowthCost{8, 0}));
+  EXPECT_EQ(fit_growth_cost({{1, 6}, {3, 4}}), (GrowthCost{5, 0}));
+  EXPECT_EQ(fit_growth_cost({{1, 1}, {3, 13}}), (GrowthCost{0, 4}));
+}
+
 TEST(ResizeCost, BreakEvenIsTheFirstIterationInProfit) {
   EXPECT_EQ(break_even(10, 3, 1), 5);
   EXPECT_EQ(break_even(10.5, 3, 1), 6);

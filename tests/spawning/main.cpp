@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
@@ -77,7 +76,11 @@ class LedJob {
   ElasticJob job_;
 };
 
-bool is_alive(const std::string& member) { return kill(std::stoi(member), 0) == 0; }
+/// A process that has exited has no program, even before its launcher has reaped it.
+bool is_alive(const std::string& member) {
+  std::error_code gone;
+  return std::filesystem::exists("/proc/" + std::to_string(std::stoi(member)) + "/exe", gone);
+}
 
 bool exits(const std::string& member) {
   for (int tries = 0; tries < 3000 && is_alive(member); ++tries) comm::pause(0.01);

@@ -61,14 +61,14 @@ bool was_started_by_srun() {
 
 bool may_oversubscribe() {
   const std::string flag = environment_value("OMPI_MCA_rmaps_base_oversubscribe");
-  const std::string policy = environment_value("OMPI_MCA_rmaps_base_mapping_policy") +
-                             environment_value("PRTE_MCA_rmaps_default_mapping_policy");
+  const std::string policy = environment_value("OMPI_MCA_rmaps_base_mapping_policy");
   return (!flag.empty() && flag != "0" && flag != "false") ||
          (policy.find("oversub") != policy.npos && policy.find("nooversub") == policy.npos);
 }
 
 std::optional<int> launcher_slots() {
-  if (!is_open_mpi() || may_oversubscribe()) return std::nullopt;
+  // Later versions do not tell their ranks whether they may oversubscribe.
+  if (!is_open_mpi_4() || may_oversubscribe()) return std::nullopt;
   int* universe = nullptr;
   int known = 0;
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, static_cast<void*>(&universe), &known);

@@ -74,14 +74,11 @@ void note_source(const measure::Context& context, RankSource source) {
         Note::Kind::remark,
         "A pool of parked ranks stood in for spawned ones, at the twin's cost of a spawn.");
   } else {
-    const model::SpawnCost cost;
     context.note(
         Note::Kind::warning,
-        fmt::format("A pool of parked ranks stood in for spawned ones. The cost of a spawn "
-                    "is assumed: {}, and {} a process. Calibrate with a real run of this "
-                    "kernel to learn it.",
-                    format_seconds(cost.spawn.fixed + cost.merge.fixed),
-                    format_seconds(cost.spawn.per_process + cost.merge.per_process)));
+        fmt::format("A pool of parked ranks stood in for spawned ones. The cost of a spawn is "
+                    "assumed: {}. Calibrate with a real run of this kernel to learn it.",
+                    describe(model::SpawnCost{})));
   }
 }
 

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/units.hpp"
 
 namespace mpitwin::model {
 namespace {
@@ -27,6 +29,29 @@ std::vector<double> seconds_in_property(const char* name, std::string_view text,
 }
 
 }  // namespace
+
+GrowthCost fit_growth_cost(const std::map<int, double>& seconds) {
+  const auto count = static_cast<double>(seconds.size());
+  double x = 0;
+  double y = 0;
+  double xx = 0;
+  double xy = 0;
+  for (const auto& [added, time] : seconds) {
+    const double processes = added;
+    x += processes;
+    y += time;
+    xx += processes * processes;
+    xy += processes * time;
+  }
+  const double slope = count > 1 ? std::max(0.0, (count * xy - x * y) / (count * xx - x * x)) : 0;
+  const double fixed = (y - slope * x) / count;
+  return fixed >= 0 ? GrowthCost{fixed, slope} : GrowthCost{0, xy / xx};
+}
+
+std::string describe(const SpawnCost& cost) {
+  return fmt::format("{}, and {} a process", format_seconds(cost.spawn.fixed + cost.merge.fixed),
+                     format_seconds(cost.spawn.per_process + cost.merge.per_process));
+}
 
 std::string to_property(const SpawnCost& cost) {
   return fmt::format("{:.6g} {:.6g} {:.6g} {:.6g}", cost.spawn.fixed, cost.spawn.per_process,

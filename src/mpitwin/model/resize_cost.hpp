@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,10 @@ struct GrowthCost {
   bool operator==(const GrowthCost&) const = default;
 };
 
+/// The least-squares line with no negative term through `seconds`, by processes added. One point
+/// gives a constant.
+GrowthCost fit_growth_cost(const std::map<int, double>& seconds);
+
 /// What SimGrid cannot simulate of a resize: starting processes, and connecting to them. The
 /// defaults are an assumption, of the order that Open MPI 4 takes on one small machine.
 struct SpawnCost {
@@ -23,6 +28,9 @@ struct SpawnCost {
 
   bool operator==(const SpawnCost&) const = default;
 };
+
+/// "50 ms, and 10 ms a process"
+std::string describe(const SpawnCost& cost);
 
 /// Properties of a twin's root zone: the cost of a spawn, and the seconds that the elastic kernel
 /// computes on one cell in one iteration.
