@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -24,6 +25,9 @@ struct QueueLimits {
   /// What one connection may have in the network: its window, or its credits.
   double flow_bytes = unlimited;
 };
+
+/// How the names of the props begin.
+inline constexpr std::string_view queue_marker = "mpitwin/queue";
 
 /// From the outermost zone's props "mpitwin/queue_drain_time" and "mpitwin/queue_flow_bytes"; empty
 /// if it has neither. Throws InputError, naming `file`, if one is not a time or size.

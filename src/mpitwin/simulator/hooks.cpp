@@ -16,6 +16,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/model/traffic.hpp"
+#include "mpitwin/simulator/queues.hpp"
 #include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::simulator {
@@ -47,6 +48,7 @@ class TwinNetwork {
               std::uint64_t seed)
       : levels_(loaded.twin, loaded.platform),
         traffic_(count_of(loaded.platform.hosts()), seed),
+        queues_(loaded.platform),
         burst_(loaded.twin.burst) {
     for (const std::string& name : rank_hosts) {
       Endpoint& endpoint = endpoints_[Engine::get_instance()->host_by_name(name)];
@@ -57,7 +59,9 @@ class TwinNetwork {
   /// SimGrid asks for a message's bandwidth factor, and at once for its latency factor.
   double bandwidth_factor(double size, const Host* from, const Host* to, const Links& links) {
     const model::RouteValues route = values_of(links);
-    const model::Passage passage = time(size - smpi_envelope, from, to, links, route);
+    const double bytes = size - smpi_envelope;
+    model::Passage passage = time(bytes, from, to, links, route);
+    passage.wait += queues_.admit(bytes, endpoints_.at(from).id, endpoints_.at(to).id, links);
     latency_factor_ = route.latency > 0 ? std::max(passage.wait, instant) / route.latency : 1;
     return size / route.bandwidth / std::max(passage.transfer, instant);
   }
@@ -103,6 +107,7 @@ class TwinNetwork {
 
   model::LevelMap levels_;
   model::Traffic traffic_;
+  Queues queues_;
   double burst_;
   std::unordered_map<const Host*, Endpoint> endpoints_;
   std::unordered_map<const Link*, model::TokenBucket> buckets_;
@@ -130,9 +135,11 @@ void follow_twin(simgrid::kernel::resource::NetworkModelIntf& network,
 std::optional<LoadedTwin> load_twin(const std::string& path) {
   // A plain platform is SimGrid's alone to read: it accepts more than mpitwin does.
   const std::string text = read_file(path);
-  if (text.find(model::twin_marker) == std::string::npos) return std::nullopt;
+  const auto mentions = [&text](std::string_view prop) { return text.find(prop) != text.npos; };
+  if (!mentions(model::twin_marker) && !mentions(model::queue_marker)) return std::nullopt;
   topology::Topology platform = topology::parse(text, path);
   std::optional<model::Twin> twin = model::read_twin(platform, path);
+  if (model::read_queue_limits(platform, path) && !twin) twin.emplace();  // queues alone
   if (!twin) return std::nullopt;
   return LoadedTwin{std::move(platform), std::move(*twin)};
 }

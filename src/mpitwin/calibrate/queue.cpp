@@ -1,0 +1,95 @@
+#include "mpitwin/calibrate/queue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/stats/order.hpp"
+
+namespace mpitwin::calibrate {
+namespace {
+
+/// For each number of flows, the medians over all launches.
+std::vector<ProbeReading> probe_readings(const std::vector<Input>& inputs) {
+  std::map<int, std::pair<std::vector<double>, std::vector<double>>> launches;
+  for (const Input& input : inputs) {
+    for (const results::Table* table : input.result.tables_named("congestion", "probe")) {
+      for (std::size_t row = 0; row < table->rows(); ++row) {
+        const double flows = table->number_column("flows")[row];
+        const double time = table->number_column("round_trip_time")[row];
+        const double rate = table->number_column("throughput")[row];
+        if (flows < 0 || flows > limits::hosts || time < 0 || rate < 0) {
+          throw InputError({input.file}, "its table of the congestion probe is corrupt");
+        }
+        auto& [times, rates] = launches[static_cast<int>(flows)];
+        times.push_back(time);
+        rates.push_back(rate);
+      }
+    }
+  }
+  std::vector<ProbeReading> readings;
+  readings.reserve(launches.size());
+  for (const auto& [flows, values] : launches) {
+    readings.push_back({flows, stats::median(values.first), stats::median(values.second)});
+  }
+  return readings;
+}
+
+std::string describe_queues(const model::QueueLimits& limits, int most_flows) {
+  const auto each_flow = [&limits] {
+    return fmt::format("each flow adds {} to an overloaded link's queue",
+                       format_bytes(static_cast<Bytes>(limits.flow_bytes)));
+  };
+  if (limits.drain_time == model::QueueLimits::unlimited) {
+    return fmt::format("{}; {} flows did not fill the buffer, so the twin sets it no limit",
+                       each_flow(), most_flows);
+  }
+  const std::string full = "a full queue drains in " + format_seconds(limits.drain_time);
+  return limits.flow_bytes == model::QueueLimits::unlimited ? full : each_flow() + ", and " + full;
+}
+
+}  // namespace
+
+std::optional<model::QueueLimits> fit_queue_limits(const std::vector<ProbeReading>& readings) {
+  if (readings.empty() || readings.front().flows != 0) return {};
+  const double idle = readings.front().round_trip_time;
+  const auto has_queued = [idle](const ProbeReading& at) { return at.round_trip_time > 2 * idle; };
+  if (!has_queued(readings.back())) return {};
+
+  const auto delay = [idle](const ProbeReading& at) { return at.round_trip_time - idle; };
+  const auto flow_bytes = [&](const ProbeReading& at) {
+    return delay(at) * at.throughput / at.flows;
+  };
+  const ProbeReading& lightest = *std::ranges::find_if(readings, has_queued);
+  const ProbeReading& heaviest = readings.back();
+  constexpr double alike = 0.8;
+  if (delay(lightest) > alike * delay(heaviest))
+    return model::QueueLimits{.drain_time = delay(heaviest)};
+  if (flow_bytes(heaviest) > alike * flow_bytes(lightest))
+    return model::QueueLimits{.flow_bytes = flow_bytes(heaviest)};
+  return model::QueueLimits{delay(heaviest), flow_bytes(lightest)};
+}
+
+void add_queues(const std::vector<Input>& inputs, Calibration& calibration) {
+  const std::vector<ProbeReading> readings = probe_readings(inputs);
+  if (readings.empty()) return;
+  for (const Input& input : inputs) {
+    for (const results::Series& series : input.result.series) {
+      if (series.key.kernel == "congestion" && series.key.metric == "round_trip_time") {
+        calibration.twin.fitted.insert(series.key);
+      }
+    }
+  }
+  const std::optional<model::QueueLimits> limits = fit_queue_limits(readings);
+  if (!limits) {
+    calibration.notes.emplace_back("the probe met no queue under load, so the twin has none");
+    return;
+  }
+  model::write_queue_limits(*limits, calibration.platform);
+  calibration.notes.push_back(describe_queues(*limits, readings.back().flows));
+}
+
+}  // namespace mpitwin::calibrate

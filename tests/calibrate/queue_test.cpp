@@ -1,0 +1,42 @@
+#include "mpitwin/calibrate/queue.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+namespace mpitwin::calibrate {
+namespace {
+
+/// What a probe with an idle round trip of 50 us reads on a link of 1 MB/s.
+std::optional<model::QueueLimits> refit_queue(const model::QueueLimits& planted,
+                                              const std::vector<int>& loads = {2, 4, 8}) {
+  std::vector<ProbeReading> readings{{0, 50e-6, 0}};
+  for (const int flows : loads) {
+    const double delay = std::min(flows * planted.flow_bytes / 1e6, planted.drain_time);
+    readings.push_back({flows, 50e-6 + delay, 1e6});
+  }
+  return fit_queue_limits(readings);
+}
+
+TEST(QueueFit, TellsWindowsFromBuffers) {
+  for (const model::QueueLimits& planted :
+       {model::QueueLimits{.drain_time = 0.01}, {.flow_bytes = 2000}, {0.01, 2000}}) {
+    const model::QueueLimits fitted = refit_queue(planted).value_or(model::QueueLimits{0, 0});
+    EXPECT_DOUBLE_EQ(fitted.drain_time, planted.drain_time);
+    EXPECT_DOUBLE_EQ(fitted.flow_bytes, planted.flow_bytes);
+  }
+}
+
+TEST(QueueFit, TakesASingleLoadForAFullBuffer) {
+  const auto fitted = refit_queue({.flow_bytes = 2000}, {2}).value_or(model::QueueLimits{});
+  EXPECT_DOUBLE_EQ(fitted.drain_time, 0.004);
+}
+
+TEST(QueueFit, InventsNoQueue) {
+  EXPECT_FALSE(refit_queue({.drain_time = 20e-6}));
+  EXPECT_FALSE(fit_queue_limits({}));
+  EXPECT_FALSE(fit_queue_limits({{2, 0.01, 1e6}}));
+}
+
+}  // namespace
+}  // namespace mpitwin::calibrate
