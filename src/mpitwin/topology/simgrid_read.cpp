@@ -76,7 +76,9 @@ void SimGridReader::read_zone(const Element& element, ZoneId outer) {
 
 void SimGridReader::read_member(const Element& element, ZoneId id) {
   const std::string& tag = element.tag;
-  if (tag == "zone") {
+  if (tag == "zone" && element["id"] == zone_names::links) {
+    for (const Element& link : element.children) read_member(link, id);
+  } else if (tag == "zone") {
     read_zone(element, id);
   } else if (tag == "cluster") {
     read_cluster(element, id);

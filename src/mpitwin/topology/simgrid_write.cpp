@@ -75,7 +75,9 @@ class PlatformWriter {
     xml_.open("zone", {{"id", std::string(zone_names::platform)}, {"routing", "Full"}});
     xml_.add_props(outer_props());
     if (fits_nested_zones()) {
+      xml_.open("zone", {{"id", std::string(zone_names::links)}, {"routing", "None"}});
       write_links(true);
+      xml_.close();
       write_switch(Hierarchy::root);
     } else if (const auto cluster = cluster_attributes(topology_)) {
       xml_.add("cluster", *cluster, topology_.host(0).props);
@@ -121,7 +123,7 @@ class PlatformWriter {
     });
   }
 
-  /// In the outermost zone, where SimGrid looks first, except for the backbones of stars.
+  /// All but the backbones of stars, which belong to their zones.
   void write_links(bool has_stars) {
     std::unordered_set<std::string> backbones;
     for (SwitchId id = 0; has_stars && id < hierarchy_.switch_count(); ++id) {

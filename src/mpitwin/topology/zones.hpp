@@ -102,6 +102,8 @@ Route mirrored(const Route& route, const Topology& topology);
 /// How `to_simgrid_xml` names what a tree needs beside its switches.
 namespace zone_names {
 inline constexpr std::string_view platform = "mpitwin:platform";
+/// Holds only links: SimGrid's parser takes no zone after a link.
+inline constexpr std::string_view links = "mpitwin:links";
 inline constexpr std::string_view hub = ":hub";
 inline constexpr std::string_view router = ":router";
 inline constexpr std::string_view renamed = ":switch";
