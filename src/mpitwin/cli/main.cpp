@@ -8,8 +8,10 @@ void add_calibrate(Command& root);
 void add_exec(Command& root);
 void add_import(Command& root);
 void add_init(Command& root);
+void add_report(Command& root);
 void add_run(Command& root);
 void add_show(Command& root);
+void add_validate(Command& root);
 
 }  // namespace mpitwin::cli
 
@@ -19,6 +21,8 @@ int main(int argc, char** argv) {
     cli::add_run(root);
     cli::add_import(root);
     cli::add_show(root);
+    cli::add_validate(root);
+    cli::add_report(root);
     cli::add_calibrate(root);
     cli::add_exec(root);
     cli::add_init(root);
