@@ -12,6 +12,7 @@
 #include "mpitwin/calibrate/layout.hpp"
 #include "mpitwin/calibrate/links.hpp"
 #include "mpitwin/calibrate/queue.hpp"
+#include "mpitwin/calibrate/resizing.hpp"
 #include "mpitwin/calibrate/stock.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
@@ -22,6 +23,7 @@ namespace {
 /// Terms that other kernels measure, each kept in props of its own.
 void add_further_terms(const std::vector<Input>& inputs, Calibration& calibration) {
   add_queues(inputs, calibration);
+  add_resize_costs(inputs, calibration);
 }
 
 [[noreturn]] void refuse_without_times(const std::vector<Input>& inputs) {
