@@ -16,9 +16,9 @@ predict() {
   "$MPITWIN" run "$1" --platform "$TWIN" --out "$2" "${@:3}"
 }
 
-# column_of RESULT COLUMN [NAME=VALUE...]: that column of `show --csv`, for the rows that match.
-column_of() {
-  "$MPITWIN" show "$1" --csv | awk -F, -v wanted="$2" -v filters="${*:3}" '
+# csv_column COLUMN [NAME=VALUE...]: that column of standard input, for the rows that match.
+csv_column() {
+  awk -F, -v wanted="$1" -v filters="${*:2}" '
     { sub(/\r$/, "") }
     NR == 1 { for (i = 1; i <= NF; ++i) column[$i] = i; count = split(filters, filter, " "); next }
     {
@@ -28,6 +28,11 @@ column_of() {
       }
       print $column[wanted]
     }'
+}
+
+# column_of RESULT COLUMN [NAME=VALUE...]: the same of `show --csv`.
+column_of() {
+  "$MPITWIN" show "$1" --csv | csv_column "${@:2}"
 }
 
 # percent_off VALUE REFERENCE: how far apart they are, without sign.
