@@ -8,9 +8,11 @@
 #include <future>
 #include <thread>
 
+#include "mpitwin/base/files.hpp"
 #include "mpitwin/emulation/network.hpp"
 #include "mpitwin/process/child.hpp"
 #include "mpitwin/topology/generate.hpp"
+#include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 #include "support/emulation.hpp"
 #include "user_programs.hpp"
@@ -99,6 +101,17 @@ TEST_F(Emulated, AFastPlatformIsSlowedByTheRecordedFactor) {
   const double factor = parse_number(result.provenance.settings.at("emu.slowdown")).value();
   EXPECT_GT(factor, 100);
   EXPECT_LT(best_rate(result), topology::assumed_link.bandwidth / factor);
+}
+
+TEST_F(Emulated, OnlyTheRanksSeeThePlatformSlowed) {
+  use(topology::flat(2, {.link = {1e9, 1e-6}}));
+  const std::string before = read_file(platform_);
+  const process::Captured ran = mpitwin(exec_line(
+      {"--ranks", "1", "--emu", "slowdown=100", "--", "cp", platform_, scratch_.path("seen.xml")}));
+  ASSERT_TRUE(exits(ran, 0));
+  const topology::Topology seen = topology::load(scratch_.path("seen.xml"));
+  EXPECT_EQ(seen.bandwidth(seen.route(0, 1)), 1e7);
+  EXPECT_EQ(read_file(platform_), before);
 }
 
 TEST_F(Emulated, ALibraryThatBypassesTheLinksFailsTheRun) {

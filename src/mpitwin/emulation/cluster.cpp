@@ -68,7 +68,7 @@ void build(const Request& request, Report& report) {
   const auto self = std::filesystem::read_symlink("/proc/self/exe");
   std::filesystem::create_symlink(self, remote_shell);
   std::filesystem::create_symlink(self.parent_path() / "mpitwin-mpich.so", mpich_preload);
-  for (const auto& [path, content] : request.files) write_in_place(path, content);
+  for (const auto& [path, content] : request.files) present_file(path, content);
 
   create_nodes(network);
   report.has_netem = kernel_has_netem();

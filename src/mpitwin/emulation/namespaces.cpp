@@ -51,13 +51,6 @@ void mount_over(const std::string& source, const std::string& target) {
   must(mount(source.c_str(), target.c_str(), nullptr, MS_BIND, nullptr) == 0, "mount " + target);
 }
 
-void replace_system_file(const std::filesystem::path& path, std::string_view content) {
-  if (!std::filesystem::exists(path)) return;
-  const std::string copy = state_directory / path.filename();
-  write_in_place(copy, content);
-  mount_over(copy, path);
-}
-
 void become_root_of_new_namespaces() {
   const std::string user = fmt::format("0 {} 1", geteuid());
   const std::string group = fmt::format("0 {} 1", getegid());
@@ -117,13 +110,23 @@ int run_isolated(const std::function<int()>& body) {
   std::exit(body());
 }
 
+void present_file(const std::string& path, std::string_view content) {
+  const bool is_private = path.starts_with("/dev/shm/");
+  const std::filesystem::path copy =
+      is_private ? path : fmt::format("{}/files/{}", state_directory, path);
+  std::filesystem::create_directories(copy.parent_path());
+  write_in_place(copy, content);
+  if (!is_private) mount_over(copy, path);
+}
+
 void mount_private_files(std::string_view hosts_file) {
   needing_permission([] { mount_new("proc", "/proc"); });
   mount_new("tmpfs", "/dev/shm");
   std::filesystem::create_directory(state_directory);
-  replace_system_file("/etc/hosts", hosts_file);
+  present_file("/etc/hosts", hosts_file);
   // The machine's resolvers and their cache know none of our hosts, or know others of their names.
-  replace_system_file("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n");
+  if (std::filesystem::exists("/etc/nsswitch.conf"))
+    present_file("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n");
   if (std::filesystem::exists("/run/nscd")) mount_new("tmpfs", "/run/nscd");
 }
 

@@ -15,6 +15,10 @@ int run_isolated(const std::function<int()>& body);
 /// Gives the isolated processes a /proc, a /dev/shm and a name service of their own.
 void mount_private_files(std::string_view hosts_file);
 
+/// Makes `path` hold `content` for the isolated processes alone. It must exist, or lie in their
+/// /dev/shm.
+void present_file(const std::string& path, std::string_view content);
+
 /// Moves this process into new network and host-name namespaces, which `enter_node` finds again.
 void create_node(std::string_view alias, std::string_view host_name);
 void enter_node(std::string_view alias);

@@ -14,7 +14,7 @@ struct Request {
   Network network;
   /// Runs on the launcher's node.
   std::vector<std::string> command;
-  /// Contents by path, written inside the cluster before the command starts.
+  /// What these paths hold, as seen from inside the cluster.
   std::map<std::string, std::string> files;
 };
 

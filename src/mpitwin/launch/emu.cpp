@@ -9,6 +9,9 @@
 #include "mpitwin/emulation/wiring.hpp"
 #include "mpitwin/launch/job.hpp"
 #include "mpitwin/launch/mpi_launcher.hpp"
+#include "mpitwin/topology/read.hpp"
+#include "mpitwin/topology/reshape.hpp"
+#include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::launch {
 namespace {
@@ -84,6 +87,15 @@ std::string emulated_hostfile(const Job& job, const emulation::Network& network)
   return text;
 }
 
+/// Ranks that plan by the platform's rates must plan by the slowed ones. As on every back end, they
+/// know of no fault.
+std::string slowed_platform(const std::string& file, double slowdown) {
+  topology::Topology tree = topology::as_tree(topology::load(file));
+  for (topology::LinkId id = 0; id < count_of(tree.links()); ++id)
+    tree.link(id).bandwidth /= slowdown;
+  return topology::to_simgrid_xml(tree);
+}
+
 }  // namespace
 
 Outcome run_on_emu(const Job& job, const Options& options, const process::Watch& watch) {
@@ -96,9 +108,12 @@ Outcome run_on_emu(const Job& job, const Options& options, const process::Watch&
   command.environment.merge(wiring_environment());
   command.environment.merge(tuning_environment());
 
-  const emulation::Run run = emulation::emulate(
-      {plan.network, command.arguments, {{hostfile, emulated_hostfile(job, plan.network)}}},
-      command.environment, watch);
+  emulation::Request request{
+      plan.network, command.arguments, {{hostfile, emulated_hostfile(job, plan.network)}}};
+  if (plan.slowdown > 1)
+    request.files[job.platform_file] = slowed_platform(job.platform_file, plan.slowdown);
+
+  const emulation::Run run = emulation::emulate(request, command.environment, watch);
   Outcome outcome{.exit = run.exit, .settings = emulation::recorded_settings(plan)};
   if (run.report) {
     outcome.notes = emulation::assess(plan, *run.report);

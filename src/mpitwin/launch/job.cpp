@@ -20,7 +20,7 @@ Job plan_on_platform(const scenario::Scenario& scenario, Backend backend) {
         "the {} back end needs a platform: give --platform FILE, or 'platform' in the scenario",
         name_of(backend)));
   }
-  Job job{.platform = topology::load(scenario.platform)};
+  Job job{.platform = topology::load(scenario.platform), .platform_file = scenario.platform};
   apply_faults(*job.platform, scenario.faults);
   if (job.platform->source_loads_in_simgrid && scenario.faults.empty()) {
     job.simgrid_file = scenario.platform;

@@ -16,6 +16,8 @@ namespace mpitwin::launch {
 struct Job {
   /// With the scenario's faults applied. `sim` and `emu` always have one.
   std::optional<topology::Topology> platform;
+  /// Where `platform` was read from, and where our ranks read it again.
+  std::string platform_file;
   /// A file that SimGrid can load as it is in place of `platform`, or empty.
   std::string simgrid_file;
   int ranks = 0;
