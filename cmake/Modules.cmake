@@ -77,11 +77,11 @@ endfunction()
 
 # The layers. The rank side and the front end use the pure modules, never each other;
 # tests/layering checks the includes against these lists.
-set(MPITWIN_PURE_MODULES base stats topology plan model scenario results)
+set(MPITWIN_PURE_MODULES base stats topology plan model scenario results diagnose)
 set(MPITWIN_RANK_MODULES comm patterns measure kernels runner)
 set(MPITWIN_SIMULATOR_MODULES simulator)
 set(MPITWIN_FRONT_MODULES
-    process platform importers emulation launch exec calibrate compare diagnose sweep report cli)
+    process platform importers emulation launch exec calibrate compare sweep report cli)
 
 # What an application links: `patterns` and all that it uses.
 set(MPITWIN_LIBRARY_MODULES base stats topology plan model results comm patterns)

@@ -18,3 +18,18 @@ extern "C" int MPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, M
   if (fault == "wait") PMPI_Recv(nullptr, 0, MPI_BYTE, 0, 999, comm, MPI_STATUS_IGNORE);
   return code;
 }
+
+// "corrupt_receive" flips one bit of every long message that rank 1 receives.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int MPI_Recv(void* buffer, int count, MPI_Datatype type, int source, int tag,
+                        MPI_Comm comm, MPI_Status* status) {
+  const int code = PMPI_Recv(buffer, count, type, source, tag, comm, status);
+  int rank = 0;
+  PMPI_Comm_rank(comm, &rank);
+  const char* const planted = std::getenv("PLANTED_FAULT");
+  if (rank == 1 && count > 500 && planted != nullptr &&
+      planted == std::string_view("corrupt_receive")) {
+    static_cast<char*>(buffer)[count / 2] ^= 1;
+  }
+  return code;
+}

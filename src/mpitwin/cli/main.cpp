@@ -5,7 +5,9 @@ namespace mpitwin::cli {
 // Each is defined in the file of its name.
 void add_doctor(Command& root);
 void add_calibrate(Command& root);
+void add_diagnose(Command& root);
 void add_exec(Command& root);
+void add_export(Command& root);
 void add_import(Command& root);
 void add_init(Command& root);
 void add_report(Command& root);
@@ -21,6 +23,8 @@ int main(int argc, char** argv) {
     cli::add_run(root);
     cli::add_import(root);
     cli::add_show(root);
+    cli::add_export(root);
+    cli::add_diagnose(root);
     cli::add_validate(root);
     cli::add_report(root);
     cli::add_calibrate(root);

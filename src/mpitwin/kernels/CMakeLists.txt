@@ -1,1 +1,1 @@
-mpitwin_module(kernels USES base stats topology plan model scenario results comm patterns measure)
+mpitwin_module(kernels USES base stats topology plan model scenario results diagnose comm patterns measure)

@@ -9,6 +9,7 @@
 #include "mpitwin/kernels/congestion.hpp"
 #include "mpitwin/kernels/elastic.hpp"
 #include "mpitwin/kernels/multicast.hpp"
+#include "mpitwin/kernels/pair_latency.hpp"
 #include "mpitwin/kernels/ping_pong.hpp"
 #include "mpitwin/kernels/saturation.hpp"
 
@@ -16,9 +17,10 @@ namespace mpitwin::kernels {
 
 Prepare find_kernel(const std::string& name, const Location& where) {
   const std::map<std::string, Prepare> all{
-      {"collective", prepare_collective}, {"congestion", prepare_congestion},
-      {"elastic", prepare_elastic},       {"multicast", prepare_multicast},
-      {"ping_pong", prepare_ping_pong},   {"saturation", prepare_saturation},
+      {"collective", prepare_collective},     {"congestion", prepare_congestion},
+      {"elastic", prepare_elastic},           {"multicast", prepare_multicast},
+      {"pair_latency", prepare_pair_latency}, {"ping_pong", prepare_ping_pong},
+      {"saturation", prepare_saturation},
   };
   if (const auto found = all.find(name); found != all.end()) return found->second;
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "mpitwin/diagnose/finding.hpp"
+#include "mpitwin/diagnose/sightings.hpp"
+
+namespace mpitwin::diagnose {
+
+/// Finds the hosts that are far from their own switch's hosts and as near to another's as those are
+/// to each other, and moves them there. `rows` hold the times at `bytes`.
+std::vector<Finding> correct_cabling(Fabric& fabric, const Rows& rows, Bytes bytes);
+
+}  // namespace mpitwin::diagnose

@@ -1,0 +1,248 @@
+#include "mpitwin/diagnose/diagnose.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "mpitwin/diagnose/changes.hpp"
+#include "mpitwin/diagnose/corruption.hpp"
+#include "mpitwin/topology/generate.hpp"
+#include "paper_cluster.hpp"
+#include "support/files.hpp"
+
+namespace mpitwin::diagnose {
+namespace {
+
+using test::link_of;
+using test::PaperCluster;
+using test::rack_cluster;
+using testing::AnyOf;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+Diagnosis diagnosis_of(const PaperCluster& cluster) {
+  const Survey survey = cluster.survey();
+  return diagnose(survey, survey.fabric);
+}
+
+PaperCluster without_ratings(PaperCluster cluster) {
+  cluster.declared.bandwidths_assumed = cluster.declared.latencies_assumed = true;
+  return cluster;
+}
+
+TEST(Diagnose, LevelsAndContentionAreNoFault) {
+  for (const double uplink : {0.3e9, 1e9, 8e9}) {
+    for (const auto& racks : {std::vector{16}, {8, 8}, {2, 9, 1, 5, 12}, {3, 3, 3, 3, 3, 3, 3}}) {
+      for (const int racks_a_pod : {0, 2}) {
+        const PaperCluster cluster{rack_cluster(racks, uplink, racks_a_pod)};
+        SCOPED_TRACE(testing::PrintToString(std::tuple(uplink, racks, racks_a_pod)));
+        EXPECT_THAT(cluster.findings(), IsEmpty());
+        EXPECT_THAT(without_ratings(cluster).findings(), IsEmpty());
+      }
+    }
+  }
+  EXPECT_THAT(diagnosis_of({rack_cluster({8, 8}, 1e9)}).remarks,
+              testing::Contains(testing::HasSubstr("contention")));
+}
+
+TEST(Diagnose, DistanceInATorusIsNoFault) {
+  PaperCluster cluster{topology::torus({4, 5})};
+  EXPECT_THAT(cluster.findings(), IsEmpty());
+  cluster.tells_topology = false;
+  EXPECT_THAT(cluster.findings(), IsEmpty());
+}
+
+TEST(Diagnose, NamesASlowHostWithItsSize) {
+  PaperCluster cluster{rack_cluster({6, 6, 6}, 0.5e9)};
+  link_of(cluster.real, "h7").bandwidth /= 1.5;
+  const Diagnosis diagnosis = diagnosis_of(cluster);
+  ASSERT_EQ(diagnosis.findings.size(), 1);
+  const Finding& finding = diagnosis.findings.front();
+  EXPECT_EQ(headline(finding), "slow host h7");
+  EXPECT_EQ(finding.bytes, MiB);
+  EXPECT_NEAR(finding.measured / finding.expected, 1.5, 0.06);
+  EXPECT_NEAR(finding.expected, 2e-6 + MiB / 1e9, 0.04e-3);
+}
+
+TEST(Diagnose, TellsTwoSlowHostsFromTheirSwitch) {
+  PaperCluster cluster{rack_cluster({4, 4, 4})};
+  link_of(cluster.real, "h4").bandwidth /= 2;
+  link_of(cluster.real, "h6").bandwidth /= 2;
+  EXPECT_THAT(cluster.findings(), ElementsAre("slow host h4", "slow host h6"));
+  link_of(cluster.real, "h5").bandwidth /= 2;
+  link_of(cluster.real, "h7").bandwidth /= 2;
+  EXPECT_THAT(cluster.findings(), ElementsAre("slow switch r1"));
+}
+
+TEST(Diagnose, FindsAFaultBehindAnother) {
+  PaperCluster cluster{rack_cluster({5, 5, 5, 5}, 1e9)};
+  link_of(cluster.real, "r2").bandwidth /= 4;
+  link_of(cluster.real, "h11").latency *= 3;
+  EXPECT_THAT(cluster.findings(), ElementsAre("slow host h11", "slow uplink r2"));
+  EXPECT_THAT(without_ratings(cluster).findings(), ElementsAre("slow host h11", "slow uplink r2"));
+}
+
+TEST(Diagnose, FindsAnUplinkThatSlowsNoSinglePair) {
+  PaperCluster cluster{rack_cluster({8, 8, 8, 8}, 4e9)};
+  link_of(cluster.real, "r1").bandwidth /= 1.5;
+  EXPECT_THAT(cluster.findings(), ElementsAre("slow uplink r1"));
+  EXPECT_THAT(without_ratings(cluster).findings(), ElementsAre("slow uplink r1"));
+}
+
+TEST(Diagnose, NamesBothOfTwoUplinksThatCarryTheSamePairs) {
+  for (const double uplink : {1e9, 4e9}) {
+    PaperCluster cluster{rack_cluster({4, 4}, uplink)};
+    link_of(cluster.real, "r1").bandwidth /= 2;
+    EXPECT_THAT(cluster.findings(),
+                ElementsAre(AnyOf("slow uplink r0 or r1", "slow uplink r1 or r0")));
+  }
+}
+
+TEST(Diagnose, NamesOneSlowPairDespiteContention) {
+  PaperCluster cluster{rack_cluster({12, 12, 12}, 2e9)};
+  cluster.recheck = 64;
+  cluster.disturb = [](Meeting pair, Bytes, Timing& timing) {
+    if (pair == Meeting{3, 29}) timing = {1.5F * timing.median, 1.5F * timing.tail};
+  };
+  EXPECT_THAT(cluster.findings(), ElementsAre("slow pair h3 and h29"));
+}
+
+TEST(Diagnose, APassingDisturbanceIsNoFault) {
+  PaperCluster cluster{rack_cluster({8, 8})};
+  cluster.disturb = [readings = 0](Meeting pair, Bytes, Timing& timing) mutable {
+    if (pair == Meeting{2, 3} && ++readings <= 4)
+      timing.median *= 5;  // in its rounds, and once alone
+  };
+  EXPECT_THAT(cluster.findings(), IsEmpty());
+}
+
+TEST(Diagnose, NamesAnUplinkWithOneBadCableOfTwo) {
+  PaperCluster cluster{rack_cluster({6, 6, 6})};
+  cluster.disturb = [](Meeting pair, Bytes bytes, Timing& timing) {
+    if (pair.first < 6 && pair.second >= 6 && (pair.first + pair.second) % 2 == 0 && bytes > 8)
+      timing.median *= 2;
+  };
+  EXPECT_THAT(cluster.findings(), ElementsAre("slow uplink r0"));
+}
+
+TEST(Diagnose, NamesAHostWithAHeavyTail) {
+  PaperCluster cluster{rack_cluster({8, 8})};
+  cluster.disturb = [](Meeting pair, Bytes, Timing& timing) {
+    if (pair.first == 9 || pair.second == 9) timing.tail *= 1.6F;
+  };
+  EXPECT_THAT(cluster.findings(), ElementsAre("heavy tail h9"));
+}
+
+TEST(Diagnose, SaysWhereAMiscabledHostReallyIs) {
+  for (const int rounds : {1000, 4}) {
+    PaperCluster cluster{rack_cluster({6, 6, 6, 6}), rack_cluster({6, 5, 7, 6})};
+    cluster.rounds = rounds;
+    const Diagnosis diagnosis = diagnosis_of(cluster);
+    ASSERT_EQ(diagnosis.findings.size(), 1);
+    EXPECT_TRUE(test::contains(describe(diagnosis.findings[0]),
+                               "miscabled h11: it seems cabled to r2, not to r1"));
+  }
+}
+
+TEST(Diagnose, ASampleOfRoundsIsEnough) {
+  PaperCluster cluster{rack_cluster(std::vector(12, 16), 4e9, 4)};
+  cluster.rounds = 2;
+  link_of(cluster.real, "h100").bandwidth /= 1.5;
+  link_of(cluster.real, "r9").bandwidth /= 2;
+  EXPECT_THAT(cluster.findings(), ElementsAre("slow host h100", "slow uplink r9"));
+}
+
+TEST(Diagnose, GuessesTheSwitchesWithoutATopology) {
+  PaperCluster cluster{rack_cluster({4, 9, 6, 6}, 1e9, 2)};
+  cluster.tells_topology = false;
+  EXPECT_THAT(cluster.findings(), IsEmpty());
+  link_of(cluster.real, "h2").latency *= 6;
+  link_of(cluster.real, "h20").bandwidth /= 2;
+  EXPECT_THAT(cluster.findings(), ElementsAre("slow host h2", "slow host h20"));
+}
+
+TEST(Diagnose, BelievesARackRatedLowerButNotALoneHost) {
+  topology::Topology rated = rack_cluster({6, 6, 6});
+  for (const char* host : {"h0", "h1", "h2", "h3", "h4", "h5"}) link_of(rated, host).bandwidth /= 4;
+  EXPECT_THAT(PaperCluster{rated}.findings(), IsEmpty());
+
+  rated = rack_cluster({6, 6, 6});
+  link_of(rated, "h9").bandwidth /= 2;
+  EXPECT_THAT(PaperCluster{rated}.findings(), ElementsAre("slow host h9"));
+  EXPECT_THAT(PaperCluster{rated}.findings(1, {.trust_topology = true}), IsEmpty());
+}
+
+TEST(Diagnose, LinksThatDifferByAFewPercentAreAlike) {
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    topology::Topology rated = rack_cluster({8, 8, 8, 8}, 1e9);
+    Random random(seed);
+    for (int id = 0; id < count_of(rated.links()); ++id) {
+      rated.link(id).bandwidth *= 0.95 + 0.1 * random.uniform();
+      rated.link(id).latency *= 0.95 + 0.1 * random.uniform();
+    }
+    EXPECT_THAT(PaperCluster{rated}.findings(seed), IsEmpty());
+    link_of(rated, "h17").bandwidth /= 1.5;
+    link_of(rated, "r0").bandwidth /= 2;
+    EXPECT_THAT(PaperCluster{rated}.findings(seed), ElementsAre("slow host h17", "slow uplink r0"));
+  }
+}
+
+TEST(Diagnose, TracesBitErrorsToTheFewestPlaces) {
+  Survey survey = PaperCluster{rack_cluster({4, 4, 4})}.survey();
+  const auto causes = [&](const std::vector<Meeting>& damaged) {
+    survey.bit_errors.clear();
+    for (const Meeting ranks : damaged) survey.bit_errors.push_back({ranks, 3});
+    std::vector<std::string> lines;
+    for (const Finding& finding : diagnose(survey, survey.fabric).findings)
+      lines.push_back(headline(finding));
+    return lines;
+  };
+  EXPECT_THAT(causes({{2, 9}, {9, 2}}), ElementsAre("corruption h2 and h9"));
+  EXPECT_THAT(causes({{5, 0}, {5, 9}, {11, 5}}), ElementsAre("corruption h5"));
+  EXPECT_THAT(causes({{0, 4}, {1, 9}, {2, 6}, {3, 11}, {0, 8}, {1, 5}}),
+              ElementsAre("corruption r0"));
+  EXPECT_THAT(causes({{5, 0}, {5, 6}, {5, 9}, {10, 11}}),
+              ElementsAre("corruption h5", "corruption h10 and h11"));
+}
+
+TEST(BitCheck, CountsEveryFlippedBit) {
+  const std::vector<std::byte> sent = test_patterns(600, 1);
+  EXPECT_EQ(sent[0], std::byte{0});
+  EXPECT_EQ(sent[100], std::byte{0xff});
+  EXPECT_EQ(sent[200] ^ sent[201], std::byte{0xff});
+  std::vector<std::byte> received = sent;
+  EXPECT_EQ(differing_bits(sent, received), 0);
+  received.front() ^= std::byte{0x81};
+  received.back() ^= std::byte{0x10};
+  EXPECT_EQ(differing_bits(sent, received), 3);
+}
+
+TEST(Changes, TellNewGoneAndWorseFaults) {
+  PaperCluster before{rack_cluster({6, 6, 6})};
+  link_of(before.real, "h1").bandwidth /= 2;
+  link_of(before.real, "h8").bandwidth /= 2;
+  PaperCluster now{rack_cluster({6, 6, 5})};
+  link_of(now.real, "h8").bandwidth /= 4;
+  link_of(now.real, "h14").bandwidth /= 2;
+  std::vector<std::string> lines;
+  for (const Change& change : changes_since(diagnosis_of(before), diagnosis_of(now)))
+    lines.push_back(change.kind + " " + change.subject);
+  EXPECT_THAT(lines, testing::UnorderedElementsAre("worse slow host h8", "new slow host h14",
+                                                   "gone slow host h1", "missing h17"));
+}
+
+TEST(Changes, ShowALevelThatSlowedAsAWhole) {
+  PaperCluster cluster{rack_cluster({8})};
+  const Diagnosis before = diagnosis_of(cluster);
+  EXPECT_THAT(changes_since(before, before), IsEmpty());
+  cluster.disturb = [](Meeting, Bytes bytes, Timing& timing) {
+    timing.median *= bytes == 8 ? 1.5F : 1;
+  };
+  const Diagnosis now = diagnosis_of(cluster);
+  EXPECT_TRUE(is_healthy(now, {}));
+  EXPECT_FALSE(is_healthy(now, changes_since(before, now)));
+}
+
+}  // namespace
+}  // namespace mpitwin::diagnose
