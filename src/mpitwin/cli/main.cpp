@@ -13,6 +13,8 @@ void add_init(Command& root);
 void add_report(Command& root);
 void add_run(Command& root);
 void add_show(Command& root);
+void add_sweep(Command& root);
+void add_twin(Command& root);
 void add_validate(Command& root);
 
 }  // namespace mpitwin::cli
@@ -20,6 +22,7 @@ void add_validate(Command& root);
 int main(int argc, char** argv) {
   namespace cli = mpitwin::cli;
   return cli::dispatch(argc, argv, [](cli::Command& root) {
+    cli::add_twin(root);
     cli::add_run(root);
     cli::add_import(root);
     cli::add_show(root);
@@ -28,6 +31,7 @@ int main(int argc, char** argv) {
     cli::add_validate(root);
     cli::add_report(root);
     cli::add_calibrate(root);
+    cli::add_sweep(root);
     cli::add_exec(root);
     cli::add_init(root);
     cli::add_doctor(root);
