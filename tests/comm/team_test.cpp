@@ -37,6 +37,17 @@ TEST(Team, CombinesEveryMember) {
   EXPECT_FALSE(team.all(team.index() != team.size() - 1));
 }
 
+TEST(Team, InstantMeetingsKeepTheirOutcomesApart) {
+  Team team(MPI_COMM_WORLD);
+  team.meet_instantly_if_possible();
+  team.barrier();
+  const double began = MPI_Wtime();
+  for (const double term : {1.0, 2.0, 3.0}) EXPECT_EQ(team.sum({term}).at(0), term * team.size());
+  if (team.meets_instantly()) {
+    EXPECT_NEAR(MPI_Wtime(), began, 1e-3);
+  }
+}
+
 TEST(Team, SharesTheLeadersValue) {
   const Team team(MPI_COMM_WORLD);
   const auto shared = team.share<std::size_t>(team.leads() ? "four" : "",

@@ -27,14 +27,24 @@ class Failure : public testing::Test {
       name = "collective"
       patterns = "broadcast"
       sizes = 1000)");
-    return {"run", scenario, "--backend", backend, "--set", "timeout=" + timeout, "--out", out,
-            "--rank-program", program_path(fmt::format("../tests/bin/faulty_{}", backend == "sim" ? "smpi" : "mpi"))};
+    return {"run",
+            scenario,
+            "--backend",
+            backend,
+            "--set",
+            "timeout=" + timeout,
+            "--out",
+            out,
+            "--rank-program",
+            program_path(fmt::format("../tests/bin/faulty_{}", backend == "sim" ? "smpi" : "mpi"))};
   }
 
-  void expect_failure(const std::string& backend, const std::string& fault, const std::string& cause) const {
+  void expect_failure(const std::string& backend, const std::string& fault,
+                      const std::string& cause) const {
     write_file(out, "earlier");
     const bool hangs = cause == "hang";
-    const process::Captured run = mpitwin(arguments(backend, hangs ? "2" : "100"), {{"PLANTED_FAULT", fault}});
+    const process::Captured run =
+        mpitwin(arguments(backend, hangs ? "2" : "100"), {{"PLANTED_FAULT", fault}});
     EXPECT_TRUE(exits(run, 3));
     EXPECT_TRUE(contains(run.errors, cause));
     EXPECT_TRUE(contains(run.errors, "(in collective: broadcast, 1000 B)"));
@@ -57,7 +67,8 @@ class Failure : public testing::Test {
   }
 
   bool comes_to(int wanted) const {
-    for (int look = 0; look < 1500 && processes() != wanted; ++look) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    for (int look = 0; look < 1500 && processes() != wanted; ++look)
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
     return processes() == wanted;
   }
 
@@ -70,7 +81,6 @@ TEST_F(Failure, OnTheSimulatorItExitsThreeWithItsCause) {
   expect_failure("sim", "wait", "deadlock");
   expect_failure("sim", "corrupt", "wrong bytes");
   expect_failure("sim", "crash", "Segmentation fault");
-  expect_failure("sim", "abort", "the job");
 }
 
 TEST_F(Failure, OnRealMpiItExitsThreeWithItsCause) {

@@ -43,6 +43,10 @@ void on_deadlock(const std::function<void()>& handler);
 /// them are timed but not copied. Only where `one_address_space` holds.
 std::span<std::byte> folded_memory(Bytes bytes);
 
+/// A barrier that takes no message and no time: `ranks` ranks call this one function object.
+/// Only where `one_address_space` holds.
+std::function<void()> instant_barrier(int ranks);
+
 /// The library's name and version, and the settings that bear on its timing.
 std::string library_version();
 std::map<std::string, std::string> library_settings();

@@ -83,6 +83,10 @@ std::span<std::byte> folded_memory(Bytes /*bytes*/) {
   throw std::logic_error("real MPI cannot fold memory");
 }
 
+std::function<void()> instant_barrier(int /*ranks*/) {
+  throw std::logic_error("real ranks cannot meet without messages");
+}
+
 std::string library_version() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
   int length = 0;

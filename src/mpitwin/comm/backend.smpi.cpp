@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <simgrid/s4u/Actor.hpp>
+#include <simgrid/s4u/Barrier.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <xbt/config.hpp>
 
@@ -53,6 +54,11 @@ std::span<std::byte> folded_memory(Bytes bytes) {
     region = {static_cast<std::byte*>(smpi_shared_malloc(size, __FILE__, __LINE__)), size};
   }
   return region.first(bytes);
+}
+
+std::function<void()> instant_barrier(int ranks) {
+  return
+      [barrier = simgrid::s4u::Barrier::create(static_cast<unsigned>(ranks))] { barrier->wait(); };
 }
 
 std::string library_version() {

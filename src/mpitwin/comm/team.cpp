@@ -57,6 +57,14 @@ std::string receive_bytes(int rank, MPI_Comm comm) {
 
 }  // namespace
 
+struct Team::Meeting {
+  std::function<void()> barrier;
+  int arrived = 0;
+  std::string combined;
+  /// Kept apart from `combined`, which the first to leave may already be filling anew.
+  std::string outcome;
+};
+
 Team::Team(MPI_Comm comm) : comm_(comm), size_(size_of(comm)), index_(rank_in(comm)) {}
 
 Team::Team(MPI_Comm comm, std::vector<int> ranks)
@@ -65,6 +73,13 @@ Team::Team(MPI_Comm comm, std::vector<int> ranks)
       size_(count_of(ranks_)),
       index_(static_cast<int>(std::ranges::find(ranks_, rank_in(comm)) - ranks_.begin())) {
   if (index_ == size_) throw std::invalid_argument("a rank formed a team that it is not in");
+}
+
+void Team::meet_instantly_if_possible() {
+  if (!capabilities().one_address_space) return;
+  meeting_ = *share<std::shared_ptr<Meeting>>({}, [this](const std::string& /*text*/) {
+    return std::make_shared<Meeting>(Meeting{instant_barrier(size_)});
+  });
 }
 
 int Team::rank_of(int index) const { return ranks_.empty() ? index : ranks_[at(index)]; }
@@ -106,10 +121,17 @@ std::vector<double> Team::combine_all(const std::vector<double>& mine,
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = combine(values[i], others.at(i));
     into = to_bytes(values);
   };
-  return from_bytes<double>(broadcast(reduce(to_bytes(mine), combine_bytes)));
+  if (!meeting_) return from_bytes<double>(broadcast(reduce(to_bytes(mine), combine_bytes)));
+
+  if (meeting_->arrived == 0) meeting_->combined = to_bytes(mine);
+  if (meeting_->arrived > 0) combine_bytes(meeting_->combined, to_bytes(mine));
+  meeting_->arrived = (meeting_->arrived + 1) % size_;
+  if (meeting_->arrived == 0) meeting_->outcome = meeting_->combined;
+  meeting_->barrier();
+  return from_bytes<double>(meeting_->outcome);
 }
 
-void Team::barrier() const { broadcast(concatenate({})); }
+void Team::barrier() const { max({}); }
 
 std::vector<double> Team::max(const std::vector<double>& mine) const {
   return combine_all(mine, [](double a, double b) { return std::max(a, b); });

@@ -23,6 +23,11 @@ class Team {
   /// These ranks of `comm`, in this order. The caller must be one of them.
   Team(MPI_Comm comm, std::vector<int> ranks);
 
+  /// Collective. Where ranks share an address space, `barrier`, `max`, `sum` and `all` go through
+  /// it from now on: they take no message and no simulated time, and so disturb nothing.
+  void meet_instantly_if_possible();
+  bool meets_instantly() const { return meeting_ != nullptr; }
+
   MPI_Comm comm() const { return comm_; }
   int size() const { return size_; }
   /// The caller's position in the team.
@@ -69,6 +74,7 @@ class Team {
   }
 
  private:
+  struct Meeting;
   using Erased = std::shared_ptr<const void>;
   Erased share_erased(std::string text,
                       const std::function<Erased(const std::string&)>& build) const;
@@ -92,6 +98,7 @@ class Team {
   std::vector<int> ranks_;  // empty when the team is the whole communicator
   int size_;
   int index_;
+  std::shared_ptr<Meeting> meeting_;
 };
 
 }  // namespace mpitwin::comm

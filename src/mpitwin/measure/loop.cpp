@@ -43,10 +43,12 @@ class CommonStart {
     const double took = context.clock.now() - began;
     const std::vector<double> worst = agree({experiment.check() ? 0.0 : 1.0, took});
     require_intact(worst[0] == 0);
-    window_ = stats::window_for({worst[1]});
+    first_time_ = worst[1];
+    window_ = stats::window_for({first_time_});
   }
 
-  /// The same on every member.
+  /// These are the same on every member.
+  double first_time() const { return first_time_; }
   double agreed_time() const { return last_arrival_; }
 
   /// At most `count` samples.
@@ -97,6 +99,7 @@ class CommonStart {
   const Context& context_;
   const comm::Team& team_;
   const Experiment& experiment_;
+  double first_time_ = 0;
   double window_ = 0;
   double last_arrival_ = 0;
   double agreement_time_ = 0;
@@ -132,6 +135,8 @@ std::vector<double> completion_times(const Context& context, const comm::Team& t
   for (int left = warm_up_runs(repetitions); left > 0;) left -= count_of(runs.batch(left));
 
   std::vector<double> samples;
+  // After an instant meeting, the run that verified the payload had a common start too.
+  if (team.meets_instantly()) samples.push_back(runs.first_time());
   const double began = runs.agreed_time();
   while (const int more = repetitions.rule.next_batch(samples, runs.agreed_time() - began)) {
     const int wanted = count_of(samples) + more;

@@ -50,8 +50,7 @@ results::Result heading_of(const Study& study, const std::vector<std::string>& c
   return heading;
 }
 
-void run_scenario(const std::vector<std::string>& command, const comm::Team& world,
-                  Journal& journal) {
+void run_scenario(const std::vector<std::string>& command, comm::Team world, Journal& journal) {
   scenario::Scenario scenario;
   std::unique_ptr<Watchdog> watchdog;
   if (world.leads()) {
@@ -63,6 +62,7 @@ void run_scenario(const std::vector<std::string>& command, const comm::Team& wor
   const std::shared_ptr<const Study> study = share_study(world, scenario);
   if (world.leads()) journal.add(heading_of(*study, command));
 
+  world.meet_instantly_if_possible();
   comm::Clock clock;
   for (const Study::Kernel& kernel : study->kernels) {
     const measure::Context context{study->job, world, clock, journal, kernel.name, kernel.folded};

@@ -15,6 +15,7 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/simulator/hooks.hpp"
+#include "mpitwin/simulator/waitall.hpp"
 
 namespace mpitwin::simulator {
 namespace {
@@ -54,6 +55,13 @@ void hand_over_to_hooks() {
   for (const char* table : {"smpi/os", "smpi/ois", "smpi/or"})
     config::set_value<std::string>(table, "0:0:0");
   xbt_log_control_set("smpi_host.thres:error");  // each host would warn of the callbacks
+}
+
+bool receiving_takes_time(const std::optional<LoadedTwin>& loaded) {
+  if (!loaded) return !config::is_default("smpi/or");
+  return std::ranges::any_of(loaded->twin.levels, [](const model::Level& level) {
+    return std::ranges::max(level.costs, {}, &model::Cost::receive).receive > 0;
+  });
 }
 
 /// SimGrid splits a `--cfg` argument at these.
@@ -147,6 +155,7 @@ int simulate(const Options& options) {
       exit_now(exit_bad_input, error.what());  // SimGrid's parser cannot be unwound
     }
     watch_for_abort(aborted);
+    if (!receiving_takes_time(twin)) wait_for_requests_in_order();
   });
   exit_on_deadlock();
   if (!options.elapsed_marker.empty()) {
