@@ -109,8 +109,11 @@ double asymptotic_rate(const model::Curve& time) {
 
 model::NoiseBand band_of(double from, const stats::Histogram& ratios) {
   model::NoiseBand band{.from = from};
-  std::ranges::transform(model::NoiseBand::probabilities, band.ratios.begin(),
-                         [&](double p) { return ratios.quantile(p) / ratios.median(); });
+  // The single slowest sample, often the first, has no frequency that one could know.
+  const double highest = 1 - 1 / static_cast<double>(ratios.count() - 1);
+  std::ranges::transform(model::NoiseBand::probabilities, band.ratios.begin(), [&](double p) {
+    return ratios.quantile(std::min(p, highest)) / ratios.median();
+  });
   return band;
 }
 

@@ -43,7 +43,8 @@ Bytes limit_from_steps(const std::vector<ProtocolSwitch>& switches) {
 }
 
 /// The limit that best parts the sizes of `measured` where `holds` from the larger ones.
-Bytes limit_where(const model::Curve& measured, const std::function<bool(double)>& holds) {
+Bytes limit_where(const model::Curve& measured, const std::function<bool(double)>& holds,
+                  const std::vector<ProtocolSwitch>& switches) {
   const std::vector<model::Knot>& knots = measured.knots();
   std::size_t below = 0;
   int lead = 0;
@@ -57,7 +58,12 @@ Bytes limit_where(const model::Curve& measured, const std::function<bool(double)
   }
   if (below == 0) return 0;
   const auto last = static_cast<Bytes>(knots[below - 1].bytes);
-  if (below == knots.size()) return std::clamp(last + 1, usual_eager_limit, limits::message_bytes);
+  if (below == knots.size()) {
+    // It holds for all that was measured, and so until the next step in time, if that is near.
+    const auto next = std::ranges::upper_bound(switches, last, {}, &ProtocolSwitch::above);
+    const bool is_near = next != switches.end() && next->above <= 4 * last;
+    return std::clamp(is_near ? next->above : last + 1, usual_eager_limit, limits::message_bytes);
+  }
   const auto next = std::min(static_cast<Bytes>(knots[below].bytes), limits::message_bytes);
   return last < usual_eager_limit ? std::min(next, usual_eager_limit) : next;
 }
@@ -83,9 +89,11 @@ Protocol find_protocol(const Curves& curves) {
   const model::Curve& sending = curves.late_send.empty() ? curves.send : curves.late_send;
   const model::Curve& receiving = curves.late_send.empty() ? curves.receive : curves.late_send;
   protocol.measured = !receiving.empty();
-  protocol.eager_limit = receiving.empty() ? guess : limit_where(receiving, arrives_unasked);
-  protocol.buffered_limit =
-      sending.empty() ? protocol.eager_limit : limit_where(sending, returns_early);
+  protocol.eager_limit =
+      receiving.empty() ? guess : limit_where(receiving, arrives_unasked, protocol.switches);
+  protocol.buffered_limit = sending.empty()
+                                ? protocol.eager_limit
+                                : limit_where(sending, returns_early, protocol.switches);
   protocol.eager_limit = std::min(protocol.eager_limit, protocol.buffered_limit);
   return protocol;
 }

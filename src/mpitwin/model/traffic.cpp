@@ -1,6 +1,7 @@
 #include "mpitwin/model/traffic.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace mpitwin::model {
 
@@ -22,16 +23,30 @@ Traffic::Latest& Traffic::Sender::find_or_add(topology::HostId to) {
   return latest[oldest++ % latest.size()] = {.to = to};
 }
 
+/// Stratified: a sender visits each sixteenth of the distribution once in every 16 draws, in random
+/// order. The distribution is the same, but a short run no longer misplaces its median.
+double Traffic::draw(Sender& sender) {
+  constexpr std::size_t stratum_count = 16;
+  if (sender.strata.empty()) {
+    sender.strata.resize(stratum_count);
+    std::iota(sender.strata.begin(), sender.strata.end(), std::uint8_t{0});
+    random_.shuffle(sender.strata);
+  }
+  const double stratum = sender.strata.back();
+  sender.strata.pop_back();
+  return (stratum + random_.uniform()) / stratum_count;
+}
+
 Passage Traffic::admit(const Level& level, const Message& message) {
   const Cost cost = level.cost(message.bytes, message.route);
-  Latest& mine = senders_[at(message.from)].find_or_add(message.to);
+  Sender& sender = senders_[at(message.from)];
+  Latest& mine = sender.find_or_add(message.to);
   Latest* const theirs = senders_[at(message.to)].find(message.from);
 
   // What was measured is half a round trip. So an answer takes its question's draw: two draws
   // would average, and narrow the distribution.
   const bool answers = theirs != nullptr && theirs->awaits_answer && theirs->bytes == message.bytes;
-  const double noise =
-      answers ? theirs->noise : level.noise_ratio(message.bytes, random_.uniform());
+  const double noise = answers ? theirs->noise : level.noise_ratio(message.bytes, draw(sender));
   if (theirs != nullptr) theirs->awaits_answer = false;
 
   Passage passage{cost.latency(), cost.transfer + message.unsaved_bytes / message.route.bandwidth};

@@ -62,9 +62,14 @@ class Traffic {
     std::array<Latest, 8> latest;
     std::size_t oldest = 0;
 
+    /// The strata of the noise distribution that it has not yet drawn from in this round.
+    std::vector<std::uint8_t> strata;
+
     Latest* find(topology::HostId to);
     Latest& find_or_add(topology::HostId to);
   };
+
+  double draw(Sender& sender);
 
   std::vector<Sender> senders_;
   Random random_;
