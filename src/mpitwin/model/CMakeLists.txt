@@ -1,1 +1,1 @@
-mpitwin_module(model USES base stats topology results)
+mpitwin_module(model USES base stats topology results LIBRARIES Boost::serialization)

@@ -1,0 +1,180 @@
+#include "mpitwin/cli/platform.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/cli/command.hpp"
+#include "mpitwin/platform/describe.hpp"
+#include "mpitwin/report/topology_drawing.hpp"
+#include "mpitwin/topology/read.hpp"
+#include "mpitwin/topology/write.hpp"
+
+namespace mpitwin::cli {
+namespace {
+
+struct PlatformArguments {
+  std::string file;
+  std::string out;
+  std::string format;
+  std::string from;
+  std::string to;
+  std::vector<std::string> sizes;
+  std::string bandwidth;
+  std::string latency;
+};
+
+ExitStatus check_platform(const PlatformArguments& arguments) {
+  using Severity = topology::Finding::Severity;
+  const std::string text = read_file(arguments.file);
+  const std::vector<topology::Finding> findings = topology::check(text, arguments.file);
+  for (const topology::Finding& finding : findings) {
+    const char* const label = finding.severity == Severity::remark ? "note: " : "error: ";
+    fmt::print("{}\n", located(finding.where, label + finding.text));
+  }
+  const auto count = [&](Severity severity) {
+    return std::ranges::count(findings, severity, &topology::Finding::severity);
+  };
+  if (count(Severity::fatal) > 0) return exit_no;
+  fmt::print("{}\n", platform::summary(topology::parse(text, arguments.file)));
+  if (count(Severity::repaired) == 0) return exit_done;
+  fmt::print(
+      "mpitwin can use this file as the errors say; `platform convert` writes it repaired\n");
+  return exit_no;
+}
+
+ExitStatus list_hosts(const PlatformArguments& arguments) {
+  const topology::Topology cluster = topology::load(arguments.file);
+  for (const topology::Host& host : cluster.hosts()) fmt::print("{}\n", host.name);
+  return exit_done;
+}
+
+ExitStatus show_route(const PlatformArguments& arguments) {
+  const topology::Topology cluster = load_topology_and_remark(arguments.file);
+  fmt::print("{}", platform::describe_route(cluster, cluster.host_named(arguments.from),
+                                            cluster.host_named(arguments.to),
+                                            sizes_or(arguments.sizes, {8, MiB})));
+  return exit_done;
+}
+
+/// Scaled rather than set, since a link may stand for several cables.
+void replace_assumed_values(topology::Topology& cluster, const PlatformArguments& arguments) {
+  if ((!arguments.bandwidth.empty() && !cluster.bandwidths_assumed) ||
+      (!arguments.latency.empty() && !cluster.latencies_assumed))
+    throw InputError({arguments.file},
+                     "gives its own values, which --bandwidth and --latency do not replace");
+  const topology::LinkValues cable =
+      link_values_or(arguments.bandwidth, arguments.latency, topology::assumed_link);
+  for (topology::LinkId id = 0; id < count_of(cluster.links()); ++id) {
+    if (id == cluster.host(0).loopback) continue;
+    cluster.link(id).bandwidth *= cable.bandwidth / topology::assumed_link.bandwidth;
+    if (!arguments.latency.empty()) cluster.link(id).latency = cable.latency;
+  }
+  for (const std::string& given : {arguments.bandwidth, arguments.latency}) {
+    if (!given.empty())
+      fmt::print(stderr, "mpitwin: {} takes the place of that assumption\n", given);
+  }
+  cluster.bandwidths_assumed &= arguments.bandwidth.empty();
+  cluster.latencies_assumed &= arguments.latency.empty();
+}
+
+ExitStatus convert_platform(const PlatformArguments& arguments) {
+  topology::Topology cluster = load_topology_and_remark(arguments.file);
+  replace_assumed_values(cluster, arguments);
+  save_topology(cluster, arguments.out, arguments.format);
+  return exit_done;
+}
+
+ExitStatus draw_platform(const PlatformArguments& arguments) {
+  const topology::Topology cluster = topology::load(arguments.file);
+  const std::string title =
+      fmt::format("{}: {}", std::filesystem::path(arguments.file).filename().string(),
+                  platform::summary(cluster));
+  write_file(arguments.out, report::draw_topology(cluster, title));
+  return exit_done;
+}
+
+}  // namespace
+
+topology::Topology load_topology_and_remark(const std::string& path) {
+  topology::Topology cluster = topology::load(path);
+  for (const std::string& remark : cluster.remarks) fmt::print(stderr, "mpitwin: {}\n", remark);
+  return cluster;
+}
+
+void save_topology(const topology::Topology& cluster, const std::string& path,
+                   const std::string& format) {
+  using topology::Format;
+  const std::map<std::string, Format> formats{{"", topology::format_for(path)},
+                                              {"xml", Format::simgrid_xml},
+                                              {"dot", Format::dot},
+                                              {"slurm", Format::slurm},
+                                              {"hostfile", Format::host_file}};
+  const auto chosen = formats.find(lower_case(format));
+  if (chosen == formats.end()) throw InputError("--format is xml, dot, slurm or hostfile");
+  write_file(path, topology::to_text(cluster, chosen->second));
+  for (const std::string& loss : topology::losses(cluster, chosen->second))
+    fmt::print(stderr, "mpitwin: {}: {}\n", path, loss);
+}
+
+std::vector<Bytes> sizes_or(const std::vector<std::string>& texts, std::vector<Bytes> otherwise) {
+  std::vector<Bytes> sizes;
+  for (const std::string& list : texts) {
+    for (const std::string_view text : split(list, ',')) {
+      const auto bytes = parse_bytes(text);
+      if (!bytes) throw InputError(fmt::format("'{}' is not a size, such as 4096 or 16KiB", text));
+      sizes.push_back(*bytes);
+    }
+  }
+  return sizes.empty() ? std::move(otherwise) : sizes;
+}
+
+topology::LinkValues link_values_or(const std::string& bandwidth, const std::string& latency,
+                                    topology::LinkValues otherwise) {
+  const auto rate = bandwidth.empty() ? otherwise.bandwidth : parse_rate(bandwidth);
+  const auto seconds = latency.empty() ? otherwise.latency : parse_seconds(latency);
+  if (!rate || *rate <= 0)
+    throw InputError(fmt::format("'{}' is not a bandwidth, such as 100Gbps", bandwidth));
+  if (!seconds) throw InputError(fmt::format("'{}' is not a latency, such as 1us", latency));
+  return {*rate, *seconds};
+}
+
+void add_platform(Command& root) {
+  auto arguments = std::make_shared<PlatformArguments>();
+  Command platform =
+      root.subcommand("platform", "Check, inspect, convert, draw and generate topologies",
+                      "mpitwin platform convert topology.conf --out cluster.xml");
+  const auto add = [&](const char* name, const char* summary, const std::string& example,
+                       ExitStatus (*action)(const PlatformArguments&)) {
+    Command command =
+        platform.subcommand(name, summary, fmt::format("mpitwin platform {} {}", name, example));
+    command
+        .required("FILE", arguments->file,
+                  "SimGrid XML, DOT, topology.conf, ibnetdiscover's output or a host file")
+        .action([arguments, action] { return action(*arguments); });
+    return command;
+  };
+  add("check", "List a file's errors by line; exit 1 if it has any", "topology.conf",
+      check_platform);
+  add("hosts", "Print the hosts in the order that ranks fill them", "cluster.xml", list_hosts);
+  add("route", "Print each link between two hosts, and the predicted time",
+      "cluster.xml node-0 node-5 --size 64KiB", show_route)
+      .required("A", arguments->from, "The sending host")
+      .required("B", arguments->to, "The receiving host")
+      .optional("--size", arguments->sizes, "Message sizes (8,1MiB)");
+  add("convert", "Write a topology in another format, and say what is lost",
+      "topology.conf --bandwidth 200Gbps --out cluster.xml", convert_platform)
+      .required("--out", arguments->out, topology_out_help)
+      .optional("--format", arguments->format, topology_format_help)
+      .optional("--bandwidth", arguments->bandwidth, "Of one cable, if the file gives none")
+      .optional("--latency", arguments->latency, "Of one cable, if the file gives none");
+  add("draw", "Draw the hierarchy as SVG", "cluster.xml --out cluster.svg", draw_platform)
+      .required("--out", arguments->out, "The picture");
+  add_platform_generate(platform);
+}
+
+}  // namespace mpitwin::cli

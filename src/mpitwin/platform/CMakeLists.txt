@@ -1,0 +1,1 @@
+mpitwin_module(platform USES base results topology model)
