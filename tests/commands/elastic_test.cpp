@@ -121,5 +121,17 @@ TEST_F(ElasticKernel, EmulatedRanksLandOnTheHostsNamed) {
               ElementsAre("", "", "n2 n3 n5", "", "n2 n5 n7"));
 }
 
+TEST_F(ElasticKernel, AFreedEmulatedHostHasNoRankLeft) {
+  REQUIRE_EMULATION();
+  const auto ran =
+      mpitwin({"exec", "--backend", "emu", "--platform", platform, "--ranks", "2", "--launches",
+               "1", "--", process::find_sibling("spawning_tests").value(),
+               "--gtest_filter=*AFreedHost*", "--gtest_color=no"},
+              {{"MPITWIN_TEST_EMULATED", "1"}});
+  if (ran.output.starts_with("skipped")) GTEST_SKIP() << ran.output;
+  EXPECT_TRUE(exits(ran, 0));
+  EXPECT_THAT(ran.output, HasSubstr("OK ] Spawning.AFreedHost"));
+}
+
 }  // namespace
 }  // namespace mpitwin::test

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 
@@ -19,7 +20,6 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 enum Order : int { order_grow, order_shrink, order_report, order_finish };
-constexpr int skipped = 77;
 
 int given(MPI_Comm comm, int order = 0) {
   return comm::Team(comm).broadcast(std::vector{order}).at(0);
@@ -47,10 +47,7 @@ void follow(ElasticJob& job) {
 
 class LedJob {
  public:
-  explicit LedJob(std::vector<std::string> command = {})
-      : job_(launch(), {.source = RankSource::spawn, .command = std::move(command)}) {
-    job_.join();
-  }
+  explicit LedJob(ElasticOptions options = {}) : job_(launch(), std::move(options)) { job_.join(); }
   ~LedJob() { given(job_.comm(), order_finish); }
 
   Grown grow(const Growth& growth) {
@@ -76,10 +73,14 @@ class LedJob {
   ElasticJob job_;
 };
 
+std::filesystem::path directory_of(const std::string& member) {
+  return "/proc/" + member.substr(0, member.find('|'));
+}
+
 /// A process that has exited has no program, even before its launcher has reaped it.
 bool is_alive(const std::string& member) {
   std::error_code gone;
-  return std::filesystem::exists("/proc/" + std::to_string(std::stoi(member)) + "/exe", gone);
+  return std::filesystem::exists(directory_of(member) / "exe", gone);
 }
 
 bool exits(const std::string& member) {
@@ -92,7 +93,7 @@ auto open_descriptors() {
 }
 
 TEST(Spawning, OldRanksKeepTheirNumbersAndNewOnesGetTheArguments) {
-  LedJob job({comm::own_command().front(), "two words", "--flag"});
+  LedJob job({.command = {comm::own_command().front(), "two words", "--flag"}});
   const auto before = job.members();
   const Grown grown = job.grow({.count = 2, .hosts = {2, comm::host_name()}});
   EXPECT_GT(grown.spawn_time, 0);
@@ -119,7 +120,7 @@ TEST(Spawning, ALeaverExitsWhileThoseSpawnedWithItStay) {
 
 TEST(Spawning, AFailedSpawnLeavesTheJobAtItsOldSize) {
   {
-    LedJob job({"/no/such/program"});
+    LedJob job({.command = {"/no/such/program"}});
     EXPECT_THAT([&] { job.grow({}); }, ThrowsMessage<ResizeError>(HasSubstr("/no/such/program")));
     EXPECT_EQ(job.members().size(), 2U);
   }
@@ -158,13 +159,48 @@ TEST(Spawning, CyclesLeaveNoProcessAndNoDescriptor) {
   EXPECT_LE(cycle(), at_first + 2);
 }
 
+/// How many copies of this program run on the emulated host whose namespace is `host`.
+int ranks_on(const std::filesystem::path& host) {
+  const auto link = [](const std::filesystem::path& path) {
+    std::error_code gone;
+    return std::filesystem::read_symlink(path, gone);
+  };
+  int count = 0;
+  for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+    const bool is_rank = link(process.path() / "exe") == link("/proc/self/exe");
+    if (is_rank && link(process.path() / "ns/uts") == host) ++count;
+  }
+  return count;
+}
+
+// tests/commands runs this one on an emulated cluster.
+TEST(Spawning, AFreedHostHasNoRankLeftAndCanBeUsedAgain) {
+  if (std::getenv("MPITWIN_TEST_EMULATED") == nullptr) GTEST_SKIP() << "needs hosts n0 to n3";
+  LedJob job({.spare_hosts = {"n2", "n3"}});
+  job.grow({.count = 3, .hosts = {"n3", "n2", "n3"}});
+  const auto all = job.members();
+  const auto n3 = std::filesystem::read_symlink(directory_of(all[2]) / "ns/uts");
+  EXPECT_EQ(ranks_on(n3), 2);
+
+  EXPECT_TRUE(job.shrink({1, 2}).freed_hosts.empty());  // n1 keeps its parked rank
+  EXPECT_THAT(job.shrink({2}).freed_hosts, testing::ElementsAre("n3"));
+  EXPECT_TRUE(exits(all[2]) && exits(all[4]));
+  EXPECT_EQ(ranks_on(n3), 0);
+
+  job.grow({.hosts = {"n3"}});
+  EXPECT_EQ(ranks_on(n3), 1);
+}
+
 int run_spawning_tests(int& argc, char** argv) {
   if (comm::was_spawned()) {
     ElasticJob job(MPI_COMM_WORLD, {});
     follow(job);
     return 0;
   }
-  if (!comm::spawn_support().obstacle.empty()) return skipped;
+  if (const std::string obstacle = comm::spawn_support().obstacle; !obstacle.empty()) {
+    std::printf("skipped: %s\n", obstacle.c_str());
+    return 0;
+  }
   if (comm::rank_in(MPI_COMM_WORLD) == 0) {
     testing::InitGoogleTest(&argc, argv);
     const int status = RUN_ALL_TESTS();
@@ -172,7 +208,7 @@ int run_spawning_tests(int& argc, char** argv) {
     return status;
   }
   while (given(MPI_COMM_WORLD) != 0) {
-    ElasticJob job(MPI_COMM_WORLD, {.source = RankSource::spawn});
+    ElasticJob job(MPI_COMM_WORLD, {});
     job.join();
     follow(job);
   }

@@ -14,8 +14,6 @@ namespace mpitwin::comm {
 struct SpawnSupport {
   /// Why no process can be spawned here; empty if one can.
   std::string obstacle;
-  /// Whether the processes of one call can exit one by one. If not, each needs a call of its own.
-  bool exit_singly = false;
   /// How many ranks the launcher has room for, if it sets a limit.
   std::optional<int> slots;
 };
@@ -24,16 +22,19 @@ SpawnSupport spawn_support();
 /// This process's own program and arguments.
 std::vector<std::string> own_command();
 
-struct SpawnRequest {
-  /// The program and its arguments.
-  std::vector<std::string> command;
-  /// One for each new process. An empty name leaves the choice to the launcher.
-  std::vector<std::string> hosts;
+/// The processes of one call to MPI_Comm_spawn.
+struct SpawnBatch {
+  /// Empty leaves the choice to the launcher.
+  std::string host;
+  int count = 0;
 };
+/// The fewest calls that start a process on each of `hosts`, in order, so that any of them can exit
+/// without the others and its host be used again.
+std::vector<SpawnBatch> spawn_batches(const std::vector<std::string>& hosts);
 
-/// Collective over `parents`, whose rank 0 makes the request. Returns the intercommunicator, or
-/// throws RunError.
-OwnedComm spawn(const SpawnRequest& request, MPI_Comm parents);
+/// Collective over `parents`, of whom rank 0 gives the program with its arguments, and the batch.
+/// Returns the intercommunicator, or throws RunError.
+OwnedComm spawn(const std::vector<std::string>& command, const SpawnBatch& batch, MPI_Comm parents);
 /// Collective with the children's `merge_with_parents`, who come last in what both return. That
 /// is then their only tie: once it is freed, either side may exit.
 OwnedComm merge_with_children(OwnedComm children);

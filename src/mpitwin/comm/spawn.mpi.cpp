@@ -1,9 +1,11 @@
 #include "mpitwin/comm/spawn.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
@@ -66,46 +68,39 @@ bool may_oversubscribe() {
          (policy.find("oversub") != policy.npos && policy.find("nooversub") == policy.npos);
 }
 
+/// 0 if the launcher does not say.
+int universe_size() {
+  int* size = nullptr;
+  int known = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, static_cast<void*>(&size), &known);
+  return known != 0 ? *size : 0;
+}
+
 std::optional<int> launcher_slots() {
   // Later versions do not tell their ranks whether they may oversubscribe.
   if (!is_open_mpi_4() || may_oversubscribe()) return std::nullopt;
-  int* universe = nullptr;
-  int known = 0;
-  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, static_cast<void*>(&universe), &known);
   // An oversubscribed launch shows that it is allowed, wherever that was configured.
-  if (known == 0 || *universe < size_of(MPI_COMM_WORLD)) return std::nullopt;
-  return *universe;
+  if (universe_size() < size_of(MPI_COMM_WORLD)) return std::nullopt;
+  return universe_size();
 }
 
-/// The arguments of MPI_Comm_spawn_multiple: one entry for each run of processes on one host.
-struct SpawnEntries {
-  std::vector<int> counts;
-  std::vector<MPI_Info> infos;
+/// Whether Open MPI 4 launched on this host alone, and has no more slots than it has CPUs.
+bool has_only_this_host() {
+  return environment_value("OMPI_MCA_orte_num_nodes") == "1" &&
+         at(universe_size()) <= std::thread::hardware_concurrency();
+}
 
-  explicit SpawnEntries(const std::vector<std::string>& hosts) {
-    for (std::size_t i = 0; i < hosts.size(); ++i) {
-      if (i == 0 || hosts[i] != hosts[i - 1]) add(hosts[i]);
-      ++counts.back();
-    }
-  }
-  SpawnEntries(const SpawnEntries&) = delete;
-  SpawnEntries& operator=(const SpawnEntries&) = delete;
-  ~SpawnEntries() {
-    for (MPI_Info& info : infos) MPI_Info_free(&info);
-  }
-
-  void add(const std::string& host) {
-    counts.push_back(0);
-    MPI_Info& info = infos.emplace_back();
-    MPI_Info_create(&info);
-    if (!host.empty()) MPI_Info_set(info, "host", host.c_str());
-    // Open MPI ends the job if it finds no free slot, and a process that has just left still holds
-    // its own. So slots are counted by the caller, and the mapper is told not to.
-    if (is_open_mpi() && infos.size() == 1) MPI_Info_set(info, "map_by", "slot:OVERSUBSCRIBE");
-    // Without this, MPI_Finalize waits for all processes of the same call.
-    if (is_open_mpi_4()) MPI_Info_set(info, "env", "OMPI_MCA_async_mpi_finalize=1");
-  }
-};
+MPI_Info spawn_info(const SpawnBatch& batch) {
+  MPI_Info info = MPI_INFO_NULL;
+  MPI_Info_create(&info);
+  if (!batch.host.empty()) MPI_Info_set(info, "host", batch.host.c_str());
+  // Open MPI ends the job if it finds no free slot, and a process that has just left still holds
+  // its own. So slots are counted by the caller, and the mapper is told not to.
+  if (is_open_mpi()) MPI_Info_set(info, "map_by", "slot:OVERSUBSCRIBE");
+  // Without this, MPI_Finalize waits for all processes of the same call.
+  if (is_open_mpi_4()) MPI_Info_set(info, "env", "OMPI_MCA_async_mpi_finalize=1");
+  return info;
+}
 
 OwnedComm merge_and_disconnect(MPI_Comm bridge, bool comes_last) {
   MPI_Comm merged = MPI_COMM_NULL;
@@ -127,7 +122,7 @@ SpawnSupport spawn_support() {
     return {.obstacle = "ranks that srun started cannot spawn; use mpirun in the allocation"};
   }
   if (!can_open_port()) return {.obstacle = "this MPI library was built without MPI_Comm_spawn"};
-  return {.exit_singly = is_open_mpi_4(), .slots = launcher_slots()};
+  return {.slots = launcher_slots()};
 }
 
 std::vector<std::string> own_command() {
@@ -138,22 +133,36 @@ std::vector<std::string> own_command() {
   return command;
 }
 
-OwnedComm spawn(const SpawnRequest& request, MPI_Comm parents) {
-  std::vector<std::string> command = request.command;
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
+std::vector<SpawnBatch> spawn_batches(const std::vector<std::string>& hosts) {
+  // Only Open MPI 4 lets the processes of one call exit singly, and there a call must keep to one
+  // host: a daemon forgets a call when its own share has exited, and cannot connect to the rest.
+  const bool can_share = is_open_mpi_4();
+  const std::string by_default =
+      can_share && hosts.size() > 1 && has_only_this_host() ? host_name() : "";
+  std::vector<SpawnBatch> batches;
+  for (const std::string& named : hosts) {
+    const std::string& host = named.empty() ? by_default : named;
+    const bool shares =
+        can_share && !host.empty() && !batches.empty() && batches.back().host == host;
+    if (!shares) batches.push_back({host});
+    ++batches.back().count;
+  }
+  return batches;
+}
 
-  SpawnEntries entries(request.hosts);
-  std::vector<char*> programs(entries.counts.size(), words.front());
-  std::vector<char**> arguments(entries.counts.size(), words.data() + 1);
-  MPI_Comm children = MPI_COMM_NULL;
+OwnedComm spawn(const std::vector<std::string>& command, const SpawnBatch& batch,
+                MPI_Comm parents) {
+  std::vector<std::string> texts = command;
+  std::vector<char*> words(texts.size() + 1, nullptr);
+  std::ranges::transform(texts, words.begin(), [](std::string& text) { return text.data(); });
+
   const ErrorsReturned errors(parents);
-  check(MPI_Comm_spawn_multiple(count_of(programs), programs.data(), arguments.data(),
-                                entries.counts.data(), entries.infos.data(), 0, parents, &children,
-                                MPI_ERRCODES_IGNORE),
-        "MPI_Comm_spawn_multiple");
+  MPI_Info info = spawn_info(batch);
+  MPI_Comm children = MPI_COMM_NULL;
+  const int code = MPI_Comm_spawn(words.front(), words.data() + 1, batch.count, info, 0, parents,
+                                  &children, MPI_ERRCODES_IGNORE);
+  MPI_Info_free(&info);
+  check(code, "MPI_Comm_spawn");
   errors.restore_on(children);
   return OwnedComm(children);
 }

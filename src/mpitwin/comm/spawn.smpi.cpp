@@ -15,7 +15,12 @@ SpawnSupport spawn_support() { return {.obstacle = smpi_cannot_spawn}; }
 
 std::vector<std::string> own_command() { throw std::logic_error(smpi_cannot_spawn); }
 
-OwnedComm spawn(const SpawnRequest& /*request*/, MPI_Comm /*parents*/) {
+std::vector<SpawnBatch> spawn_batches(const std::vector<std::string>& /*hosts*/) {
+  throw std::logic_error(smpi_cannot_spawn);
+}
+
+OwnedComm spawn(const std::vector<std::string>& /*command*/, const SpawnBatch& /*batch*/,
+                MPI_Comm /*parents*/) {
   throw std::logic_error(smpi_cannot_spawn);
 }
 

@@ -78,7 +78,7 @@ process::Command mpi_command(const MpiLauncher& launcher, int ranks, const std::
   switch (launcher.dialect) {
     case Dialect::open_mpi:
       add({"--oversubscribe"});  // the result warns of it
-      if (!hostfile.empty()) add({"--hostfile", hostfile, "--mca", "rmaps", "seq"});
+      if (!hostfile.empty()) add({"--hostfile", hostfile, "--map-by", "seq"});
       if (geteuid() == 0) {
         command.environment = {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                                {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};

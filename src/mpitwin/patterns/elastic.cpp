@@ -73,7 +73,7 @@ RankSource choose_source(const ElasticOptions& options, int launch_size) {
   return RankSource::spawn;
 }
 
-comm::SpawnRequest spawn_request(const Growth& growth, const ElasticOptions& options) {
+detail::SpawnRequest spawn_request(const Growth& growth, const ElasticOptions& options) {
   return {options.command.empty() ? comm::own_command() : options.command,
           growth.hosts.empty() ? std::vector<std::string>(at(growth.count)) : growth.hosts};
 }
@@ -156,7 +156,7 @@ Grown ElasticJob::scale_out(const Growth& growth) {
     try {
       const bool leads = comm::rank_in(comm()) == 0;
       enlarged = detail::spawn_members(
-          leads ? spawn_request(growth, options_) : comm::SpawnRequest{}, comm());
+          leads ? spawn_request(growth, options_) : detail::SpawnRequest{}, comm());
     } catch (const RunError& error) {
       throw ResizeError(fmt::format("cannot add ranks: {}", error.what()));
     }

@@ -9,6 +9,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/comm/backend.hpp"
+#include "mpitwin/comm/spawn.hpp"
 #include "mpitwin/model/resize_cost.hpp"
 
 namespace mpitwin::patterns::detail {
@@ -32,20 +33,20 @@ std::vector<int> launch_ranks_of(const std::vector<plan::Process>& processes) {
   return ranks;
 }
 
-/// Makes `calls` spawn calls, which rank 0 alone needs `requests` for. Each call's children take
-/// part in the later ones.
-Enlarged spawn_in_turn(int calls, const std::vector<comm::SpawnRequest>& requests,
-                       MPI_Comm members) {
+/// Makes `calls` spawn calls, of which only rank 0 knows more. Each call's children take part in
+/// the later ones.
+Enlarged spawn_in_turn(int calls, const std::vector<std::string>& command,
+                       std::vector<comm::SpawnBatch> batches, MPI_Comm members) {
+  batches.resize(at(calls));
   Enlarged enlarged;
-  for (int call = 0; call < calls; ++call) {
+  for (const comm::SpawnBatch& batch : batches) {
     const double began = MPI_Wtime();
-    comm::OwnedComm children =
-        comm::spawn(requests.empty() ? comm::SpawnRequest{} : requests[at(call)], members);
+    comm::OwnedComm children = comm::spawn(command, batch, members);
     enlarged.spawn_time += MPI_Wtime() - began;
     enlarged.comm = comm::merge_with_children(std::move(children));
     members = enlarged.comm.get();
-    int calls_left = calls - call - 1;
-    MPI_Bcast(&calls_left, 1, MPI_INT, 0, members);
+    --calls;
+    MPI_Bcast(&calls, 1, MPI_INT, 0, members);
   }
   return enlarged;
 }
@@ -99,7 +100,7 @@ void dismiss_parked(const plan::Roster& roster, MPI_Comm launch) {
   summon(launch_ranks_of(roster.parked), {}, launch);
 }
 
-void check_spawn(const comm::SpawnRequest& request, const plan::Roster& roster,
+void check_spawn(const SpawnRequest& request, const plan::Roster& roster,
                  const std::vector<std::string>& spare_hosts) {
   const std::string& program = request.command.front();
   if (access(program.c_str(), X_OK) != 0 || std::filesystem::is_directory(program)) {
@@ -125,18 +126,11 @@ void check_spawn(const comm::SpawnRequest& request, const plan::Roster& roster,
   }
 }
 
-Enlarged spawn_members(const comm::SpawnRequest& request, MPI_Comm members) {
-  std::vector<comm::SpawnRequest> requests;
-  if (comm::rank_in(members) == 0) {
-    if (comm::spawn_support().exit_singly) {
-      requests = {request};
-    } else {
-      for (const std::string& host : request.hosts) requests.push_back({request.command, {host}});
-    }
-  }
-  int calls = count_of(requests);
+Enlarged spawn_members(const SpawnRequest& request, MPI_Comm members) {
+  const std::vector<comm::SpawnBatch> batches = comm::spawn_batches(request.hosts);
+  int calls = count_of(batches);
   MPI_Bcast(&calls, 1, MPI_INT, 0, members);
-  return spawn_in_turn(calls, requests, members);
+  return spawn_in_turn(calls, request.command, batches, members);
 }
 
 comm::OwnedComm join_spawners() {
@@ -145,7 +139,7 @@ comm::OwnedComm join_spawners() {
   MPI_Bcast(&calls_left, 1, MPI_INT, 0, members.get());
   if (calls_left == 0) return members;
   try {
-    return spawn_in_turn(calls_left, {}, members.get()).comm;
+    return spawn_in_turn(calls_left, {}, {}, members.get()).comm;
   } catch (const RunError&) {
     return {};  // the old members report it
   }

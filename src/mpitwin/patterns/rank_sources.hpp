@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "mpitwin/comm/communicator.hpp"
-#include "mpitwin/comm/spawn.hpp"
 #include "mpitwin/plan/roster.hpp"
 
 /// The two ways in which an ElasticJob gains ranks. Each has a side for the members and one for the
@@ -30,11 +29,18 @@ Enlarged wake_stand_ins(const plan::Roster& next, MPI_Comm members, MPI_Comm lau
 comm::OwnedComm await_waking(MPI_Comm launch);
 void dismiss_parked(const plan::Roster& roster, MPI_Comm launch);
 
+struct SpawnRequest {
+  /// The program and its arguments.
+  std::vector<std::string> command;
+  /// One for each new process. An empty name leaves the choice to the launcher.
+  std::vector<std::string> hosts;
+};
+
 /// Throws InputError for what would make the launcher end the job instead of reporting a failure.
-void check_spawn(const comm::SpawnRequest& request, const plan::Roster& roster,
+void check_spawn(const SpawnRequest& request, const plan::Roster& roster,
                  const std::vector<std::string>& spare_hosts);
 /// Collective over `members`, whose rank 0 makes the request. Throws RunError if it fails.
-Enlarged spawn_members(const comm::SpawnRequest& request, MPI_Comm members);
+Enlarged spawn_members(const SpawnRequest& request, MPI_Comm members);
 /// Gives no communicator if the spawn failed after this process had started.
 comm::OwnedComm join_spawners();
 
