@@ -28,7 +28,7 @@ TEST(Assessment, NamesEachKindOfLimit) {
   EXPECT_TRUE(test::contains(notes_on(slowed, {}), "factor of 500"));
   EXPECT_TRUE(test::contains(notes_on(slowed, {}), "netem"));
   EXPECT_FALSE(test::contains(notes_on(slowed, {.has_netem = true}), "netem"));
-  EXPECT_EQ(recorded_settings(slowed).at("emu.slowdown"), "500");
+  EXPECT_EQ(recorded_settings(slowed, {}).at("emu.slowdown"), "500");
 }
 
 TEST(Assessment, PollingIsNotStarvation) {

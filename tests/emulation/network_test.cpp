@@ -58,8 +58,9 @@ TEST(EmulatedNetwork, OfALargePlatformHoldsOnlyTheJobsHosts) {
 }
 
 TEST(EmulatedNetwork, TheWindowCoversALongRoundTrip) {
-  EXPECT_EQ(plan_on_two_cores(racks_at(25e6)).network.window, 64 * KiB);
-  EXPECT_GT(plan_on_two_cores(racks_at(25e6, 4, 1e-3)).network.window, 8e-3 * 25e6);
+  const Network far = plan_on_two_cores(racks_at(25e6, 4, 1e-3)).network;
+  EXPECT_GT(window_of(far, true), 8e-3 * 25e6);
+  EXPECT_EQ(window_of(far, false), 64 * KiB);
 }
 
 TEST(EmulatedNetwork, SaysWhatItLeavesOut) {

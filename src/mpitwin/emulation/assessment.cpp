@@ -24,11 +24,11 @@ bool is_shaped(const Network& network) {
 
 }  // namespace
 
-std::map<std::string, std::string> recorded_settings(const Plan& plan) {
+std::map<std::string, std::string> recorded_settings(const Plan& plan, const Report& report) {
   return {{"emu.slowdown", fmt::format("{:g}", plan.slowdown)},
           {"emu.shaping", is_shaped(plan.network) ? "on" : "off"},
           {"emu.queue", format_bytes(plan.network.queue)},
-          {"emu.window", format_bytes(plan.network.window)}};
+          {"emu.window", format_bytes(window_of(plan.network, report.has_netem))}};
 }
 
 // No text holds a measured figure, so that the launches of one run give one note.

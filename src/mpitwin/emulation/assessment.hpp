@@ -12,7 +12,7 @@
 namespace mpitwin::emulation {
 
 /// For a result's provenance.
-std::map<std::string, std::string> recorded_settings(const Plan& plan);
+std::map<std::string, std::string> recorded_settings(const Plan& plan, const Report& report);
 
 /// The slowdown, what could not be emulated, dropped packets, and whether the CPUs kept up.
 std::vector<results::Note> assess(const Plan& plan, const Report& report);

@@ -50,10 +50,10 @@ bool kernel_has_netem() {
   return tc_on_loopback("add") && tc_on_loopback("delete");
 }
 
-void create_nodes(const Network& network) {
+void create_nodes(const Network& network, bool with_delay) {
   for (const Node& node : network.nodes) {
     create_node(node.alias, node.is_host() ? node.name : node.alias);
-    for (const auto& [name, value] : kernel_settings(network))
+    for (const auto& [name, value] : kernel_settings(network, with_delay))
       write_in_place("/proc/sys/net/ipv4/" + name, value);
     // IPv6 would announce itself on every link, and be counted as traffic.
     const std::string no_ipv6 = "/proc/sys/net/ipv6/conf/default/disable_ipv6";
@@ -70,8 +70,8 @@ void build(const Request& request, Report& report) {
   std::filesystem::create_symlink(self.parent_path() / "mpitwin-mpich.so", mpich_preload);
   for (const auto& [path, content] : request.files) present_file(path, content);
 
-  create_nodes(network);
   report.has_netem = kernel_has_netem();
+  create_nodes(network, report.has_netem);
   run_batch("ip", cabling_commands(network));
   for (int node = 0; node < count_of(network.nodes); ++node) {
     enter_node(network.nodes[at(node)].alias);

@@ -28,8 +28,7 @@ std::optional<std::string> why_unavailable() {
   const Network network{
       .nodes = {{.alias = "switch"},
                 {.name = "host", .alias = "host", .address = "10.0.0.1", .parent = 0, .rate = 1e6}},
-      .queue = MiB,
-      .window = MiB};
+      .queue = MiB};
   try {
     const Run run = emulate({.network = network, .command = {"true"}}, {}, {});
     if (run.exit.succeeded()) return std::nullopt;

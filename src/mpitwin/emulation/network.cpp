@@ -139,18 +139,6 @@ void slow_down(Plan& plan) {
   }
 }
 
-/// Twice what the longest round trip holds, as the kernel counts its own overhead against it.
-Bytes window_for(const std::vector<Node>& nodes) {
-  std::vector<double> delay_to_root(nodes.size());
-  double fastest = 0;
-  for (std::size_t i = 1; i < nodes.size(); ++i) {
-    delay_to_root[i] = delay_to_root[at(nodes[i].parent)] + nodes[i].delay;
-    if (nodes[i].is_host()) fastest = std::max(fastest, nodes[i].rate);
-  }
-  const double in_flight = 4 * std::ranges::max(delay_to_root) * fastest;
-  return std::max(smallest_window, static_cast<Bytes>(std::min(2 * in_flight, 256.0 * MiB)));
-}
-
 std::vector<std::string> omissions_of(const Topology& platform, const std::set<Sharing>& sharings) {
   std::vector<std::string> omissions;
   if (!platform.is_tree())
@@ -181,7 +169,9 @@ Plan plan_network(const Topology& platform, const std::vector<std::string>& host
   NodeCopier copier(tree);
   for (const topology::HostId id : hosts_to_build(tree, hosts)) copier.add_host(tree.host(id));
 
-  Plan plan{.network = {.nodes = std::move(copier.nodes), .queue = settings.queue},
+  Plan plan{.network = {.nodes = std::move(copier.nodes),
+                        .queue = settings.queue,
+                        .window = settings.window},
             .capacity = rate_per_core * cores};
   if (settings.shaping) {
     plan.slowdown = choose_slowdown(plan, settings.slowdown);
@@ -190,8 +180,21 @@ Plan plan_network(const Topology& platform, const std::vector<std::string>& host
   } else {
     for (Node& node : plan.network.nodes) node.rate = node.delay = node.backbone_rate = 0;
   }
-  plan.network.window = settings.window.value_or(window_for(plan.network.nodes));
   return plan;
+}
+
+Bytes window_of(const Network& network, bool with_delay) {
+  if (network.window > 0) return network.window;
+  std::vector<double> delay_to_root(network.nodes.size());
+  double fastest = 0;
+  for (std::size_t i = 1; with_delay && i < network.nodes.size(); ++i) {
+    const Node& node = network.nodes[i];
+    delay_to_root[i] = delay_to_root[at(node.parent)] + node.delay;
+    if (node.is_host()) fastest = std::max(fastest, node.rate);
+  }
+  // Twice what the longest round trip holds, as the kernel counts its own overhead against it.
+  const double in_flight = 4 * std::ranges::max(delay_to_root) * fastest;
+  return std::max(smallest_window, static_cast<Bytes>(std::min(2 * in_flight, 256.0 * MiB)));
 }
 
 }  // namespace mpitwin::emulation

@@ -41,6 +41,7 @@ struct Node {
 struct Network {
   /// The root switch is first.
   std::vector<Node> nodes;
+  /// As in Settings.
   Bytes queue = 0;
   Bytes window = 0;
 };
@@ -61,5 +62,8 @@ Plan plan_network(const topology::Topology& platform, const std::vector<std::str
 
 /// Whether an MPI launcher can reach a host by this name. One that it cannot gets an alias.
 bool launchers_accept(const std::string& name);
+
+/// The window asked for, or else one that the delays do not make a bottleneck.
+Bytes window_of(const Network& network, bool with_delay);
 
 }  // namespace mpitwin::emulation

@@ -17,8 +17,8 @@ struct Settings {
   /// What may wait for each direction of a link before packets are dropped.
   Bytes queue = 2 * MiB;
   /// What one connection may have in flight. Flows with equal windows share a queue equally and
-  /// rarely overflow it, as on a fabric with credits. Left out, it follows from the latency.
-  std::optional<Bytes> window;
+  /// rarely overflow it, as on a fabric with credits. 0 lets it follow from the latency.
+  Bytes window = 0;
 };
 
 /// From `key=value` words. Throws InputError.

@@ -136,7 +136,8 @@ std::string shaping_commands(const Network& network, int node, bool with_delay) 
   return commands;
 }
 
-std::map<std::string, std::string> kernel_settings(const Network& network) {
+std::map<std::string, std::string> kernel_settings(const Network& network, bool with_delay) {
+  const Bytes window = window_of(network, with_delay);
   return {{"ip_forward", "1"},
           {"ip_default_ttl", "255"},
           {"conf/all/rp_filter", "0"},
@@ -145,8 +146,8 @@ std::map<std::string, std::string> kernel_settings(const Network& network) {
           {"tcp_congestion_control", "reno"},
           {"tcp_slow_start_after_idle", "0"},
           {"tcp_no_metrics_save", "1"},
-          {"tcp_wmem", fmt::format("{0} {0} {0}", network.window)},
-          {"tcp_rmem", fmt::format("{0} {0} {0}", 3 * network.window)}};
+          {"tcp_wmem", fmt::format("{0} {0} {0}", window)},
+          {"tcp_rmem", fmt::format("{0} {0} {0}", 3 * window)}};
 }
 
 std::string hosts_file(const Network& network) {

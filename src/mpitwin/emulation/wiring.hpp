@@ -29,7 +29,7 @@ std::string routing_commands(const Network& network, int node);
 /// For `tc -batch` on one node: a shaper on all that leaves it. Delay needs the kernel's netem.
 std::string shaping_commands(const Network& network, int node, bool with_delay);
 /// Values by their path below /proc/sys/net/ipv4, for every node.
-std::map<std::string, std::string> kernel_settings(const Network& network);
+std::map<std::string, std::string> kernel_settings(const Network& network, bool with_delay);
 /// The cluster's /etc/hosts.
 std::string hosts_file(const Network& network);
 

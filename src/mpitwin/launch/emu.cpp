@@ -114,7 +114,9 @@ Outcome run_on_emu(const Job& job, const Options& options, const process::Watch&
     request.files[job.platform_file] = slowed_platform(job.platform_file, plan.slowdown);
 
   const emulation::Run run = emulation::emulate(request, command.environment, watch);
-  Outcome outcome{.exit = run.exit, .settings = emulation::recorded_settings(plan)};
+  Outcome outcome{
+      .exit = run.exit,
+      .settings = emulation::recorded_settings(plan, run.report.value_or(emulation::Report{}))};
   if (run.report) {
     outcome.notes = emulation::assess(plan, *run.report);
     outcome.tables = {emulation::link_table(plan.network, *run.report)};
