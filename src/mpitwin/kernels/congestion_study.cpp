@@ -194,8 +194,10 @@ class StudyReader {
 
     const int peers = std::max(count_of(victims.nodes), 1);
     const int visits = is_alltoall ? std::min(rings, std::max(16384 / ranks / peers, 2)) : rings;
-    const int samples =
-        kind.measures_bandwidth ? std::clamp(16 / ranks, 1, 2) : std::clamp(512 / ranks, 8, 25);
+    const int usual = kind.measures_bandwidth ? 2 : 25;
+    // A simulator shares out all bandwidth anew for each message, which under load is costly.
+    const int affordable = kind.measures_bandwidth ? std::max(16 / ranks, 1) : std::max(128 / ranks, 2);
+    const int samples = comm::capabilities().simulated ? std::min(usual, affordable) : usual;
     const measure::Repetitions defaults{
         {.minimum = visits, .maximum = ranks <= 16 ? 4 * visits : visits, .max_time = 10}, 1};
     return {.name = std::string(kind.name),
