@@ -141,6 +141,7 @@ TEST_F(Congestion, SmallMessagesWaitInQueuesWhereThePlatformHasThem) {
 
   // One direction of a round trip waits behind three windows.
   model::write_queue_limits({.flow_bytes = 20e3}, platform);
+  platform.config["smpi/async-small-thresh"] = "1024";
   const auto with = run_behind_flows(platform, 3, keys);
   EXPECT_NEAR(mean_of(with, "ring_latency", "isolated"), 4e-6, 0.2e-6);
   EXPECT_NEAR(mean_of(with, "ring_latency", "loaded"), 4e-6 + 60e-6 / 2, 2e-6);

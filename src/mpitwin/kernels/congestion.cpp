@@ -127,6 +127,13 @@ class StudyRun {
     return comms_.is_victim() ? visit_rings(context_, test, comms_) : Observation{};
   }
 
+  /// Collective over the victims. Roughly: the load has risen when each congestor has had its turn.
+  double burst_time(double rise_time) const {
+    const auto& groups = study_.split.congestors;
+    const int turns = groups.empty() ? 0 : count_of(groups.front().nodes);
+    return comm::Team(comms_.group.comm.get()).max({rise_time}).front() / std::max(turns, 4);
+  }
+
   /// Sets the test's pauses. Without them, all of a short test could fall into one lull of the
   /// load.
   Observation run_loaded(Test& test) {
@@ -134,11 +141,7 @@ class StudyRun {
     const double began = MPI_Wtime();
     Observation seen;
     keep(patterns::run_under_load(comms_, study_.congestors, [&] {
-      if (!test.measures_bandwidth) {
-        const double load_rise_time =
-            comm::Team(comms_.group.comm.get()).max({MPI_Wtime() - began}).front();
-        test.longest_pause = load_rise_time / 4;
-      }
+      if (!test.measures_bandwidth) test.longest_pause = burst_time(MPI_Wtime() - began);
       seen = visit_rings(context_, test, comms_);
     }));
     return seen;

@@ -185,21 +185,21 @@ class StudyReader {
 
   /// Every victim takes samples, so the more there are, the fewer each needs to take.
   Test read_test(const TestKind& kind) {
-    const auto& victims = study_.split.victims;
     const auto ranks = static_cast<int>(std::max<std::ptrdiff_t>(
         std::ranges::count(study_.split.group_of_rank, plan::CongestionSplit::victim), 1));
     const int rings = keys_.integer("rings", 30, 1, limits::repetitions / 4);
     const int window = keys_.integer("window", 8, 1, 65536);
     const bool is_alltoall = kind.operation == Operation::alltoall;
 
-    const int peers = std::max(count_of(victims.nodes), 1);
-    const int visits = is_alltoall ? std::min(rings, std::max(16384 / ranks / peers, 2)) : rings;
-    const int usual = kind.measures_bandwidth ? 2 : 25;
-    // A simulator shares out all bandwidth anew for each message, which under load is costly.
-    const int affordable = kind.measures_bandwidth ? std::max(16 / ranks, 1) : std::max(128 / ranks, 2);
-    const int samples = comm::capabilities().simulated ? std::min(usual, affordable) : usual;
-    const measure::Repetitions defaults{
-        {.minimum = visits, .maximum = ranks <= 16 ? 4 * visits : visits, .max_time = 10}, 1};
+    measure::Repetitions defaults{{.minimum = rings, .max_time = 10}, 1};
+    int samples = kind.measures_bandwidth ? 2 : 25;
+    if (comm::capabilities().simulated) {
+      // A simulator shares out all bandwidth anew for each message, which is costly at scale.
+      samples = kind.measures_bandwidth ? 1 : std::clamp(128 / ranks, 2, samples);
+      if (kind.measures_bandwidth) defaults.warm_up = 0;
+      if (is_alltoall) defaults.rule.minimum = std::clamp(4096 / ranks / ranks, 1, rings);
+    }
+    defaults.rule.maximum = (ranks <= 16 ? 4 : 1) * defaults.rule.minimum;
     return {.name = std::string(kind.name),
             .operation = kind.operation,
             .measures_bandwidth = kind.measures_bandwidth,
