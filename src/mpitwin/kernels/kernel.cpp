@@ -9,8 +9,8 @@
 #include "mpitwin/kernels/congestion.hpp"
 #include "mpitwin/kernels/elastic.hpp"
 #include "mpitwin/kernels/multicast.hpp"
-#include "mpitwin/kernels/pair_latency.hpp"
 #include "mpitwin/kernels/p2p_model.hpp"
+#include "mpitwin/kernels/pair_latency.hpp"
 #include "mpitwin/kernels/ping_pong.hpp"
 #include "mpitwin/kernels/saturation.hpp"
 
@@ -21,10 +21,7 @@ Prepare find_kernel(const std::string& name, const Location& where) {
       {"collective", prepare_collective},     {"congestion", prepare_congestion},
       {"elastic", prepare_elastic},           {"multicast", prepare_multicast},
       {"pair_latency", prepare_pair_latency}, {"ping_pong", prepare_ping_pong},
-      {"collective", prepare_collective}, {"congestion", prepare_congestion},
-      {"elastic", prepare_elastic},       {"multicast", prepare_multicast},
-      {"p2p_model", prepare_p2p_model},   {"ping_pong", prepare_ping_pong},
-      {"saturation", prepare_saturation},
+      {"p2p_model", prepare_p2p_model},       {"saturation", prepare_saturation},
   };
   if (const auto found = all.find(name); found != all.end()) return found->second;
 
