@@ -157,7 +157,9 @@ Comparison compare(const results::Result& measured, const results::Result& simul
     const auto end = std::find_if(begin, comparison.pairs.end(), [&begin](const Pair& pair) {
       return !on_one_curve(pair.key(), begin->key());
     });
-    excuse_lone_outliers({begin, end}, options.tolerance);
+    if (judge_with_neighbours({begin, end}, options.tolerance)) {
+  caution(comparison, "On a curve of 100 sizes or more, each is judged together with its 14 neighbours.");
+}
     begin = end;
   }
   choose_judged(comparison, options);

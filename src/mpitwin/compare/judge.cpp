@@ -36,10 +36,12 @@ std::optional<double> tail_ratio(const stats::Histogram& measured,
   return simulated.quantile(probability) / measured.quantile(probability);
 }
 
-bool is_within(double ratio, double tolerance, double spread) {
+Verdict verdict_on(double ratio, double tolerance, double spread) {
   constexpr double rounding = 1e-9;
-  return ratio <= (1 + tolerance) * (1 + spread) + rounding &&
-         ratio >= (1 - tolerance) / (1 + spread) - rounding;
+  const bool is_within = ratio <= (1 + tolerance) * (1 + spread) + rounding &&
+                         ratio >= (1 - tolerance) / (1 + spread) - rounding;
+  if (!is_within) return Verdict::differs;
+  return spread > tolerance + rounding ? Verdict::inconclusive : Verdict::holds;
 }
 
 }  // namespace
@@ -54,29 +56,27 @@ Pair judge(const results::Series& measured, const results::Series& simulated, do
     pair.distance = stats::log_distance(real, twin);
   }
   pair.spread = std::hypot(spread_of(measured, real), spread_of(simulated, twin));
-  if (!is_within(pair.median_ratio, tolerance, pair.spread)) {
-    pair.verdict = Verdict::differs;
-  } else {
-    pair.verdict = pair.spread > tolerance + 1e-9 ? Verdict::inconclusive : Verdict::holds;
-  }
+  pair.verdict = verdict_on(pair.median_ratio, tolerance, pair.spread);
   return pair;
 }
 
-void excuse_lone_outliers(std::span<Pair> curve, double tolerance) {
-  if (curve.size() < sizes_of_a_dense_curve) return;
+bool judge_with_neighbours(std::span<Pair> curve, double tolerance) {
+  const auto is_one_launch = [](const Pair& pair) { return pair.measured.launches.size() == 1; };
+  if (curve.size() < sizes_of_a_dense_curve || !std::ranges::all_of(curve, is_one_launch)) {
+    return false;
+  }
   for (std::size_t i = 0; i < curve.size(); ++i) {
-    if (curve[i].verdict != Verdict::differs || curve[i].measured.launches.size() > 1) continue;
     std::vector<double> ratios;
-    std::vector<double> spreads;
     for (std::size_t j = i - std::min(i, neighbours_each_side);
          j < std::min(curve.size(), i + neighbours_each_side + 1); ++j) {
       ratios.push_back(curve[j].median_ratio);
-      spreads.push_back(curve[j].spread);
     }
-    if (is_within(stats::median(ratios), tolerance, stats::median(spreads))) {
-      curve[i].verdict = Verdict::inconclusive;
-    }
+    const stats::Interval interval = stats::median_interval(ratios);
+    const Verdict pooled = verdict_on(stats::median(ratios), tolerance, half_width(interval.low, interval.high));
+    const bool is_lone_outlier = pooled == Verdict::holds && curve[i].verdict == Verdict::differs;
+    curve[i].verdict = is_lone_outlier ? Verdict::inconclusive : pooled;
   }
+  return true;
 }
 
 }  // namespace mpitwin::compare

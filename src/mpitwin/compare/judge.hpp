@@ -10,8 +10,9 @@ namespace mpitwin::compare {
 /// median must be positive.
 Pair judge(const results::Series& measured, const results::Series& simulated, double tolerance);
 
-/// One launch over hundreds of random sizes catches a few of them in a disturbance. So on such a
-/// `curve`, in order of size, a size that differs while those around it agree is inconclusive.
-void excuse_lone_outliers(std::span<Pair> curve, double tolerance);
+/// One launch over hundreds of random sizes has few samples of each, and catches some in a
+/// disturbance. On such a `curve`, in order of size, the ratios of the sizes around one are its
+/// replicates, and decide its verdict. Returns whether the curve is of that kind.
+bool judge_with_neighbours(std::span<Pair> curve, double tolerance);
 
 }  // namespace mpitwin::compare

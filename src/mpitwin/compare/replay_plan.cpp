@@ -18,7 +18,7 @@ constexpr std::size_t most_sizes_in_a_run = 500;
 
 // A replay takes 1,000 samples of each series unless that would exceed one of these, which keep it
 // to seconds.
-constexpr double messages_for_a_kernel = 6e4;
+constexpr double messages_for_a_kernel = 2e5;
 constexpr double bytes_for_a_series = 512 * MiB;
 
 /// The ranks of one run, and how many of them share a host.
@@ -65,9 +65,10 @@ std::string obstacle_to(const results::Key& key, RunShape shape, int platform_ho
 }
 
 int repetitions_for(const Subject& subject, int ranks, Bytes bytes, std::size_t sizes) {
-  const std::string& pattern = std::get<1>(subject);
+  const auto& [kernel, pattern, metric] = subject;
+  if (kernel == "ping_pong" && metric != "one_way_time" && sizes > 50) return 30;
   const bool is_quadratic = pattern.ends_with("alltoall") || pattern == "ring";
-  const double messages = ranks * (is_quadratic ? ranks : std::log2(ranks + 1));
+  const double messages = ranks * (is_quadratic ? ranks : std::log2(std::max(ranks, 2)));
   const double affordable =
       std::min(messages_for_a_kernel / (messages * static_cast<double>(sizes)),
                bytes_for_a_series / (messages * static_cast<double>(bytes + 1)));
