@@ -152,7 +152,7 @@ class ChartDrawing {
     const bool is_joined = line.style != Line::Style::dots && points.size() > 1;
     if (is_joined) join_points(points, line.style == Line::Style::steps, pen);
     const bool shows_markers =
-        !is_joined || (line.style != Line::Style::steps && points.size() <= most_markers);
+        !is_joined || (line.has_markers && line.style != Line::Style::steps && points.size() <= most_markers);
     body_ += fmt::format(R"(<g fill="{}" fill-opacity="{:d}">)", pen.colour, shows_markers);
     for (const Point& point : points) {
       const double x = x_(point.x) + dodge_of(index);
@@ -244,6 +244,7 @@ class ChartDrawing {
       if (line.style != Line::Style::dots) {
         stroke(fmt::format("M{:.1f} {}h22", x - 11, y), pen.colour, 1.6, pen.dashes);
       }
+      if (!line.has_markers) continue;
       body_ += fmt::format(R"(<path d="M{:.1f} {}{}" fill="{}"/>)", x, y, pen.marker, pen.colour);
     }
     if (!has_rings_ || chart_.marked_means.empty()) return;

@@ -53,6 +53,7 @@ struct Line {
   Style style = Style::solid;
   /// A position in the palette, or `grey`; by default the line's own.
   std::optional<int> colour;
+  bool has_markers = true;
 };
 
 /// A grey line across the chart at `y`.

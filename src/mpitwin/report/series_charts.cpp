@@ -58,7 +58,7 @@ Chart tail_chart(const std::string& title, const Axis& value,
                  const std::vector<NamedSamples>& distributions) {
   Chart chart{title, value, {.label = "share at or above", .unit = "%", .logarithmic = true}};
   for (const auto& [name, samples] : distributions) {
-    Line line{name};
+    Line line{.name = name, .style = chart.lines.size() % 2 == 0 ? Line::Style::solid : Line::Style::dashed, .has_markers = false};
     std::uint64_t left = samples.count();
     for (const Histogram::Bin& bin : samples.bins()) {
       line.points.push_back({bin.mean(), share_of(left, samples)});
