@@ -129,6 +129,7 @@ void add_network(const Evidence& evidence, Calibration& calibration) {
   }
   calibration.protocol = find_protocol(curves[0]);
   calibration.twin.burst = find_burst(curves[0]);
+  for (Curves& path : curves) path.time = with_bucket_bend(path, calibration.twin.burst);
   for (std::string& note : fit_links(calibration.platform, routes, evidence)) {
     calibration.notes.push_back(std::move(note));
   }

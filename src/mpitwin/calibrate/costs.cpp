@@ -10,6 +10,8 @@
 namespace mpitwin::calibrate {
 namespace {
 
+double measurable(double seconds) { return seconds < 1e-9 ? 0 : seconds; }
+
 /// A path's time at any size: beyond the measured ones it follows the path's rate.
 double extended_time(const Curves& path, double bytes) {
   const model::Knot& first = path.time.knots().front();
@@ -64,13 +66,14 @@ class CostSplitter {
     model::Cost cost{.bytes = bytes, .time = extended_time(path_, bytes)};
     cost.transfer = std::min(transfer, cost.time);
     const double room = cost.time - cost.transfer;
-    const double send = bytes < buffered_limit_ ? ends_.send(bytes) : 0;
-    const double receive = bytes < eager_limit_ ? ends_.receive(bytes) : 0;
+    const double send = bytes < buffered_limit_ ? measurable(ends_.send(bytes)) : 0;
+    const double receive = bytes < eager_limit_ ? measurable(ends_.receive(bytes)) : 0;
     const double scale = send + receive > room ? room / (send + receive) : 1;
     cost.send = send * scale;
     cost.receive = receive * scale;
     // MPI_Isend's time overlaps the transfer's start on a real host, and delays it in SMPI.
-    cost.isend = ends_.isend.empty() ? cost.send : std::min(ends_.isend(bytes) * scale, room);
+    cost.isend =
+        ends_.isend.empty() ? cost.send : std::min(measurable(ends_.isend(bytes)) * scale, room);
     return cost;
   }
 
@@ -132,6 +135,16 @@ double find_burst(const Curves& curves) {
     if (lead > 0 && lead < knot.bytes / 3 && leads.size() < 3) leads.push_back(lead);
   }
   return leads.empty() ? 0 : std::round(stats::median(leads));
+}
+
+model::Curve with_bucket_bend(const Curves& curves, double burst) {
+  std::vector<model::Knot> knots = curves.time.knots();
+  const double bend = 2 * burst;
+  const auto above = std::ranges::lower_bound(knots, bend, {}, &model::Knot::bytes);
+  if (above == knots.begin() || above == knots.end() || above->bytes == bend) return curves.time;
+  const double time = above->seconds - (above->bytes - bend) / curves.rate;
+  knots.insert(above, {bend, std::min(std::max(time, above[-1].seconds), curves.time(bend))});
+  return model::Curve(std::move(knots));
 }
 
 std::vector<model::Cost> split_costs(const Curves& path, const Curves& ends,

@@ -18,6 +18,10 @@ double sustained_rate(const Curves& curves);
 /// path's own rate when alone, and does not in a train.
 double find_burst(const Curves& curves);
 
+/// A ping-pong gives a bucket half the time to refill, so its time bends at twice the burst. This
+/// adds that bend between the measured sizes.
+model::Curve with_bucket_bend(const Curves& curves, double burst);
+
 /// The network that a level's costs must add up on.
 struct Carrier {
   /// Of the route's narrowest link.

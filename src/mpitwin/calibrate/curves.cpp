@@ -9,7 +9,7 @@
 namespace mpitwin::calibrate {
 namespace {
 
-constexpr double band_width = 1.5;
+constexpr double band_width = 1.45;
 /// Fewer samples than this say nothing about their spread.
 constexpr std::uint64_t few_samples = 5;
 /// Below any timer's resolution; it keeps relative errors finite.
@@ -107,8 +107,8 @@ double asymptotic_rate(const model::Curve& time) {
   return took > 0 ? (largest - from) / took : largest / time(largest);
 }
 
-model::NoiseBand band_of(double from, const stats::Histogram& ratios) {
-  model::NoiseBand band{.from = from};
+model::NoiseBand band_of(double bytes, const stats::Histogram& ratios) {
+  model::NoiseBand band{.bytes = bytes};
   // The single slowest sample, often the first, has no frequency that one could know.
   const double highest = 1 - 1 / static_cast<double>(ratios.count() - 1);
   std::ranges::transform(model::NoiseBand::probabilities, band.ratios.begin(), [&](double p) {
@@ -144,7 +144,6 @@ Curves fit_curves(const Metrics& metrics) {
 
 std::vector<model::NoiseBand> fit_noise(const Samples& samples, const model::Curve& time) {
   std::vector<model::NoiseBand> bands;
-  double previous = 0;  // the largest size of the band before
   for (auto next = samples.single.begin(); next != samples.single.end();) {
     const auto first = static_cast<double>(next->first);
     double last = first;
@@ -158,9 +157,7 @@ std::vector<model::NoiseBand> fit_noise(const Samples& samples, const model::Cur
       for (const auto& bin : times.bins()) ratios.add(bin.mean() / usual, bin.count);
     }
     if (ratios.count() < few_samples || ratios.median() == 0) continue;
-    bands.push_back(
-        band_of(bands.empty() ? 0 : std::floor(std::sqrt(previous * first)) + 1, ratios));
-    previous = last;
+    bands.push_back(band_of(std::round(std::sqrt(first * last)), ratios));
   }
   return bands;
 }

@@ -17,7 +17,7 @@ struct Samples {
   /// Other tools' averages, which say nothing about noise.
   std::map<Bytes, stats::Histogram> averages;
 
-  /// Averages fill in only where no size within a factor of 1.5 has single samples.
+  /// Averages fill in only where no size within a factor of 1.45 has single samples.
   bool uses_average(Bytes bytes) const;
 };
 /// By metric.
@@ -42,7 +42,7 @@ struct Curves {
 /// a size's `time` departs only as far as its own samples support.
 Curves fit_curves(const Metrics& metrics);
 
-/// Sizes within a factor of 1.5 pool their samples, each relative to its own median.
+/// Sizes within a factor of 1.45 pool their samples, each relative to its own median.
 std::vector<model::NoiseBand> fit_noise(const Samples& samples, const model::Curve& time);
 
 }  // namespace mpitwin::calibrate

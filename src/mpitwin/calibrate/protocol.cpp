@@ -1,7 +1,7 @@
 #include "mpitwin/calibrate/protocol.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 #include <functional>
 
 #include "mpitwin/base/limits.hpp"
@@ -17,7 +17,8 @@ std::vector<ProtocolSwitch> find_switches(const std::vector<model::Segment>& seg
   for (std::size_t i = 1; i < segments.size(); ++i) {
     const model::Segment& before = segments[i - 1];
     const model::Segment& after = segments[i];
-    if (before.first == before.last || before(after.first) <= 0) continue;
+    const bool is_far = after.first > 4 * before.last;  // for a line to be extended
+    if (before.first == before.last || is_far || before(after.first) <= 0) continue;
     // Lines that cross between the two sizes are a bend, not a step.
     const double early = after(before.last) / before(before.last);
     const double late = after(after.first) / before(after.first);
@@ -65,7 +66,8 @@ Bytes limit_where(const model::Curve& measured, const std::function<bool(double)
     return std::clamp(is_near ? next->above : last + 1, usual_eager_limit, limits::message_bytes);
   }
   const auto next = std::min(static_cast<Bytes>(knots[below].bytes), limits::message_bytes);
-  return last < usual_eager_limit ? std::min(next, usual_eager_limit) : next;
+  // Libraries set their limits at powers of two.
+  return std::min(next, std::max(std::bit_ceil(last + 1), usual_eager_limit));
 }
 
 }  // namespace

@@ -41,9 +41,15 @@ Cost Level::cost(double bytes, const RouteValues& route) const {
 
 double Level::noise_ratio(double bytes, double probability) const {
   if (noise.empty()) return 1;
-  const auto above =
-      std::ranges::upper_bound(noise.begin() + 1, noise.end(), bytes, {}, &NoiseBand::from);
-  return above[-1].ratio_at(probability);
+  const auto above = std::ranges::upper_bound(noise, bytes, {}, &NoiseBand::bytes);
+  if (above == noise.begin()) return above->ratio_at(probability);
+  const NoiseBand& below = above[-1];
+  if (above == noise.end() || below.bytes == bytes) return below.ratio_at(probability);
+  const double share = (bytes - below.bytes) / (above->bytes - below.bytes);
+  const double low = (1 - share) * cost(below.bytes).time;
+  const double high = share * cost(above->bytes).time;
+  if (low + high == 0) return 1;
+  return (low * below.ratio_at(probability) + high * above->ratio_at(probability)) / (low + high);
 }
 
 LevelMap::LevelMap(const Twin& twin, const topology::Topology& platform) : levels_(twin.levels) {

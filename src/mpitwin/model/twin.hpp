@@ -33,11 +33,11 @@ struct Cost {
   bool operator==(const Cost&) const = default;
 };
 
-/// The spread of times for sizes from `from` up to the next band: quantiles over the median.
+/// The spread of times for sizes round `bytes`: quantiles over the median.
 struct NoiseBand {
   static constexpr std::array probabilities{0.0, 0.02, 0.1, 0.2,  0.3,   0.4,  0.5,   0.6,   0.7,
                                             0.8, 0.85, 0.9, 0.95, 0.975, 0.99, 0.997, 0.999, 1.0};
-  double from = 0;
+  double bytes = 0;
   std::array<double, probabilities.size()> ratios{};
 
   double ratio_at(double probability) const;
@@ -71,7 +71,8 @@ struct Level {
   /// that edits to a twin's links take effect.
   Cost cost(double bytes, const RouteValues& route) const;
   Cost cost(double bytes) const { return cost(bytes, reference); }
-  /// The quantile of a message's time over its median.
+  /// The quantile of a message's time over its median. Between bands, quantiles are interpolated
+  /// as times: a stall of fixed length weighs less on a longer message.
   double noise_ratio(double bytes, double probability) const;
 
   bool operator==(const Level&) const = default;

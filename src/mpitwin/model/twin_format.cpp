@@ -91,7 +91,7 @@ Level read_twin_level(const TwinProps& props, std::size_t index) {
 
   for (const auto& row :
        props.table(level_prop(index, "noise"), NoiseBand::probabilities.size() + 1)) {
-    NoiseBand& band = level.noise.emplace_back(NoiseBand{.from = row[0]});
+    NoiseBand& band = level.noise.emplace_back(NoiseBand{.bytes = row[0]});
     std::copy(row.begin() + 1, row.end(), band.ratios.begin());
   }
   return level;
@@ -140,7 +140,7 @@ void write_twin_level(const Level& level, std::size_t index, topology::Props& pr
   }
   std::vector<std::string> noise;
   for (const NoiseBand& band : level.noise) {
-    std::string& row = noise.emplace_back(fmt::format("{}", band.from));
+    std::string& row = noise.emplace_back(fmt::format("{}", band.bytes));
     for (const double ratio : band.ratios) row += fmt::format(" {:.4g}", ratio);
   }
   props[level_prop(index, "name")] = level.name;
