@@ -140,6 +140,16 @@ TEST_F(Emulated, MpichUsesTheLinksToo) {
   EXPECT_GT(run_time_of(ran), 980'000 / rate);
 }
 
+TEST_F(Emulated, RanksShareASessionSoThatTheyCanYieldToEachOther) {
+  for (const char* launcher : {"mpiexec", "mpiexec.mpich"}) {
+    if (!process::find_on_path(launcher)) continue;
+    // The sixth field is the session, and 0 is that of the cluster itself.
+    const process::Captured ran = mpitwin(exec_line({"--ranks", "2", "--launcher", launcher, "--",
+                                                     "cut", "-d", " ", "-f6", "/proc/self/stat"}));
+    EXPECT_TRUE(ran.output.starts_with("0\n0\n")) << launcher << ": " << ran.output << ran.errors;
+  }
+}
+
 TEST_F(Emulated, TwoRunAtOnceAndHostsKeepTheirNames) {
   const topology::Host model = racks_.host(3);
   for (const char* name : {"n1.example.org", "it's $(odd)"}) {

@@ -1,4 +1,5 @@
-// Preloaded into the ranks of an emulated cluster under MPICH, which has no settings for these.
+// Preloaded into MPICH's launcher and ranks on an emulated cluster. MPICH has no settings for
+// these.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <sched.h>
@@ -12,6 +13,10 @@ int epoll_wait(int epfd, struct epoll_event* events, int maxevents, int timeout)
   if (ready == 0 && timeout == 0) sched_yield();
   return ready;
 }
+
+// Linux schedules each session as a group, and a rank can yield only within its own. To stop a
+// rank, the launcher needs no more than a process group.
+pid_t setsid(void) { return setpgid(0, 0) == 0 ? getpid() : -1; }
 
 // MPICH 4.0 over UCX's TCP transport hangs unless all ranks enter MPI_Finalize with nothing in
 // flight.

@@ -39,6 +39,8 @@ Environment wiring_environment() {
           {"OMPI_MCA_memory", "^patcher"},  // OpenSHMEM crashes in it at exit
           {"OMPI_MCA_hwloc_base_binding_policy", "none"},
           {"OMPI_MCA_mpi_yield_when_idle", "1"},
+          // Linux schedules each session as a group, and a rank can yield only within its own.
+          {"OMPI_MCA_orte_leave_session_attached", "1"},
           // MPICH and OpenSHMEM. Left alone, UCX finds that all hosts share their memory.
           {"UCX_TLS", "tcp,self"},
           {"UCX_NET_DEVICES", device},
@@ -63,8 +65,7 @@ MpiLauncher launcher_for_emulation(const Options& options) {
     launcher.arguments.insert(
         launcher.arguments.begin(),
         {"-rmk", "user", "-launcher", "rsh", "-launcher-exec", std::string(emulation::remote_shell),
-         "-iface", std::string(emulation::uplink_device), "-genv", "LD_PRELOAD",
-         std::string(emulation::mpich_preload)});
+         "-iface", std::string(emulation::uplink_device)});
   } else if (launcher.dialect != MpiLauncher::Dialect::open_mpi) {
     throw InputError(fmt::format(
         "the emulated cluster needs the mpiexec of Open MPI or of MPICH, and {} is neither",
@@ -103,8 +104,12 @@ Outcome run_on_emu(const Job& job, const Options& options, const process::Watch&
                                                        emulation::parse_settings(options.emulation),
                                                        emulation::usable_cores());
   const std::string hostfile = fmt::format("{}/hostfile", emulation::state_directory);
-  process::Command command =
-      mpi_command(launcher_for_emulation(options), job.ranks, hostfile, job.program);
+  const MpiLauncher launcher = launcher_for_emulation(options);
+  process::Command command = mpi_command(launcher, job.ranks, hostfile, job.program);
+  if (launcher.dialect == MpiLauncher::Dialect::mpich) {
+    command.arguments.insert(command.arguments.begin(),
+                             {"env", fmt::format("LD_PRELOAD={}", emulation::mpich_preload)});
+  }
   command.environment.merge(wiring_environment());
   command.environment.merge(tuning_environment());
 
