@@ -10,13 +10,13 @@ namespace mpitwin::compare {
 namespace {
 
 const results::Result crowded_run{
-    .provenance = {.hosts = {"c.site", "c.site", "a.site", "a.site"}},
+    .provenance = {.hosts = {"c.site", "a.site", "c.site", "a.site"}},
     .scenario = "ranks = 4\nseed = 7\n[[kernel]]\nname = \"collective\"\n"};
 
 TEST(ReplayPlan, UsesTheMeasuredHostsWhereThePlatformHasThem) {
   const auto scenario = scenario_as_measured(crowded_run, topology::parse("a\nb\nc\n", "hosts"));
-  EXPECT_EQ(scenario.hosts, (std::vector<std::string>{"c", "a"}));
-  EXPECT_EQ(scenario.ranks_per_host, 2);
+  EXPECT_EQ(scenario.hosts, crowded_run.provenance.hosts);
+  EXPECT_EQ(scenario.ranks_per_host, 1);
   EXPECT_EQ(scenario.seed, 7);
 }
 

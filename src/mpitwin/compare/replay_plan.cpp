@@ -18,7 +18,8 @@ constexpr std::size_t most_sizes_in_a_run = 500;
 
 // A replay takes 1,000 samples of each series unless that would exceed one of these, which keep it
 // to seconds.
-constexpr double messages_for_a_kernel = 2e5;
+constexpr double messages_for_a_ping_pong = 2e5;
+constexpr double messages_for_a_pattern = 4e4;
 constexpr double bytes_for_a_series = 512 * MiB;
 
 /// The ranks of one run, and how many of them share a host.
@@ -70,12 +71,14 @@ int repetitions_for(const Subject& subject, int ranks, Bytes bytes, std::size_t 
   const bool is_quadratic = pattern.ends_with("alltoall") || pattern == "ring";
   const double messages = ranks * (is_quadratic ? ranks : std::log2(std::max(ranks, 2)));
   const double affordable =
-      std::min(messages_for_a_kernel / (messages * static_cast<double>(sizes)),
+      std::min((pattern.empty() ? messages_for_a_ping_pong : messages_for_a_pattern) /
+                   (messages * static_cast<double>(sizes)),
                bytes_for_a_series / (messages * static_cast<double>(bytes + 1)));
   for (const int step : {1000, 300, 100}) {
     if (affordable >= step) return step;
   }
-  return messages <= 1024 ? 30 : 3;
+  if (messages > 1024) return 3;
+  return pattern.empty() || bytes < MiB ? 30 : 12;
 }
 
 void request_kernels(scenario::Scenario& scenario, const Subject& subject,
@@ -112,20 +115,25 @@ scenario::Scenario scenario_as_measured(const results::Result& measured,
                                         const topology::Topology& platform) {
   scenario::Scenario scenario = scenario::parse(measured.scenario, "the result's scenario");
   const std::vector<std::string>& hosts = measured.provenance.hosts;
+  const auto is_known = [&platform](const std::string& name) {
+    return platform.find_host(name).has_value();
+  };
+  if (!std::ranges::all_of(scenario.hosts, is_known)) scenario.hosts.clear();
   if (hosts.empty()) return scenario;
-  if (scenario.ranks == 0) scenario.ranks = count_of(hosts);
 
   std::map<std::string, int> ranks_on;
-  scenario.hosts.clear();
-  scenario.ranks_per_host = 1;
-  bool all_known = true;
   for (const std::string& name : hosts) {
-    const auto host = platform.find_host(name);
-    all_known = all_known && host;
-    if (++ranks_on[name] == 1 && host) scenario.hosts.push_back(platform.host(*host).name);
-    scenario.ranks_per_host = std::max(scenario.ranks_per_host, ranks_on[name]);
+    scenario.ranks_per_host = std::max(scenario.ranks_per_host, ++ranks_on[name]);
   }
-  if (!all_known) scenario.hosts.clear();
+  // An elastic job outgrows the ranks that were launched, so their hosts are not all of its hosts.
+  if (std::ranges::count(scenario.kernels, "elastic", &scenario::KernelRequest::name) > 0) {
+    return scenario;
+  }
+  scenario.ranks = count_of(hosts);
+  if (std::ranges::all_of(hosts, is_known)) {
+    scenario.hosts = hosts;
+    scenario.ranks_per_host = 1;
+  }
   return scenario;
 }
 

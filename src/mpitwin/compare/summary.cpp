@@ -27,11 +27,23 @@ std::string errors_of(const Tally& tally) {
                      percent(tally.worst_error));
 }
 
-std::string some_of(std::vector<std::string> names) {
-  if (names.size() > most_curves_named) {
-    const std::size_t more = names.size() - most_curves_named;
-    names.resize(most_curves_named);
-    names.push_back(fmt::format("and {} more", more));
+/// Too many curves to name each: those that differ in level or ranks alone are counted together.
+std::string count_by_subject(const Comparison& comparison,
+                             const std::function<bool(const Pair&)>& include) {
+  std::map<std::string, int> counts;
+  for (const Pair& pair : comparison.pairs) {
+    const results::Key& key = pair.key();
+    if (include(pair))
+      ++counts[describe_curve(
+          {.kernel = key.kernel, .variant = key.variant, .metric = key.metric})];
+  }
+  std::vector<std::string> names;
+  for (const auto& [subject, count] : counts) {
+    if (names.size() == 2 * most_curves_named) {
+      names.push_back(fmt::format("and {} more", counts.size() - names.size()));
+      break;
+    }
+    names.push_back(fmt::format("{} ({})", subject, count));
   }
   return join(names, "; ");
 }
@@ -51,7 +63,8 @@ std::string name_pairs(const Comparison& comparison,
                             : fmt::format("{} sizes from {} to {}", curve.size(), first, last);
     names.push_back(fmt::format("{} at {}", describe_curve(curve.front()->key()), sizes));
   }
-  return some_of(names);
+  return names.size() > most_curves_named ? count_by_subject(comparison, include)
+                                          : join(names, "; ");
 }
 
 void add_fit_findings(const Comparison& comparison, std::vector<std::string>& lines) {
@@ -109,12 +122,18 @@ SideNames side_names(const Comparison& comparison) {
   return {"reference", is_twin(comparison) ? "simulated" : "other"};
 }
 
+std::string ranks_text(const results::Key& key) {
+  const bool is_implied = key.kernel == "ping_pong" || key.kernel == "p2p_model" ||
+                          key.ranks == 0 || (key.kernel == "elastic" && !key.level.empty());
+  return is_implied ? "" : fmt::format("{} ranks", key.ranks);
+}
+
 std::string describe_curve(const results::Key& key) {
-  std::string text = key.kernel;
-  if (!key.variant.empty()) text += " " + key.variant;
-  if (!key.level.empty()) text += ", " + key.level;
-  if (key.ranks != 2) text += fmt::format(", {} ranks", key.ranks);
-  return key.metric == "completion_time" ? text : fmt::format("{}, {}", text, key.metric);
+  std::vector<std::string> parts{key.kernel == "collective" ? "" : key.kernel, key.variant,
+                                 key.level, ranks_text(key),
+                                 key.metric == "completion_time" ? "" : key.metric};
+  std::erase(parts, "");
+  return join(parts, ", ");
 }
 
 std::string headline(const Comparison& comparison) {

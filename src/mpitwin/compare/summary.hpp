@@ -15,7 +15,10 @@ struct SideNames {
 };
 SideNames side_names(const Comparison& comparison);
 
-/// "collective ring, 8 ranks: completion_time"
+/// "8 ranks", or nothing where the kernel or the level implies the count.
+std::string ranks_text(const results::Key& key);
+
+/// "ring, 8 ranks" or "ping_pong, off_node, one_way_time"
 std::string describe_curve(const results::Key& key);
 
 /// One sentence: "The twin holds: ...".

@@ -105,10 +105,10 @@ class ChartDrawing {
         body_ += svg::text(x_(tick), bottom_ + 17, label, R"(text-anchor="middle")");
         continue;
       }
-      const std::string shown = svg::fitted(label, 130);
-      depth = std::max(depth, 14 + 0.57 * svg::width_of(shown));
+      const std::string shown = svg::fitted(label, 200);
+      depth = std::max(depth, 14 + 0.75 * svg::width_of(shown));
       body_ += svg::text(x_(tick), bottom_ + 14, shown,
-                         fmt::format(R"svg(text-anchor="end" transform="rotate(-35 {:.1f} {})")svg",
+                         fmt::format(R"svg(text-anchor="end" transform="rotate(-58 {:.1f} {})")svg",
                                      x_(tick), bottom_ + 14));
     }
     body_ += svg::text((margin_left + right_) / 2, bottom_ + depth + 18, chart_.x.label,
@@ -152,7 +152,8 @@ class ChartDrawing {
     const bool is_joined = line.style != Line::Style::dots && points.size() > 1;
     if (is_joined) join_points(points, line.style == Line::Style::steps, pen);
     const bool shows_markers =
-        !is_joined || (line.has_markers && line.style != Line::Style::steps && points.size() <= most_markers);
+        !is_joined ||
+        (line.has_markers && line.style != Line::Style::steps && points.size() <= most_markers);
     body_ += fmt::format(R"(<g fill="{}" fill-opacity="{:d}">)", pen.colour, shows_markers);
     for (const Point& point : points) {
       const double x = x_(point.x) + dodge_of(index);
@@ -196,7 +197,9 @@ class ChartDrawing {
       tint(upper + lower, pen.colour, 0.18);
     }
     if (in_steps) {
-      tint(fmt::format("{}V{}H{:.1f}", path, bottom_, x_(points.front().x)), pen.colour, 0.22);
+      path =
+          fmt::format("M{:.1f} {}L{}V{}", x_(points.front().x), bottom_, path.substr(1), bottom_);
+      tint(path, pen.colour, 0.22);
     }
     stroke(path, pen.colour, 1.6, pen.dashes);
   }

@@ -55,9 +55,7 @@ Chart overview_chart(const Comparison& comparison, const std::vector<PairCurve>&
                              is_off(pair),
                              format_bytes(pair->key().bytes)});
     }
-    const std::string name = compare::describe_curve(curve.front()->key());
-    const bool has_variant = !curve.front()->key().variant.empty();
-    chart.x.categories.push_back(has_variant ? name.substr(name.find(' ') + 1) : name);
+    chart.x.categories.push_back(compare::describe_curve(curve.front()->key()));
   }
   chart.lines = {line};
   return chart;

@@ -55,9 +55,9 @@ void add_resizes(Page& page, Section& section, const results::Table& resizes) {
     const auto time = [&](const std::string& name) { return value_text(number(name), "s"); };
     const std::string step = fmt::format("{} to {}", number("from"), number("to"));
     const std::string pays = number("break_even") < 0
-                                 ? "never pays in " + text("saves")
-                                 : fmt::format("pays in {} after {:.0f} iterations", text("saves"),
-                                               std::ceil(number("break_even")));
+                                 ? "never pays off in " + text("saves")
+                                 : fmt::format("pays off in {} after {:.0f} iterations",
+                                               text("saves"), std::ceil(number("break_even")));
     listing.rows.push_back({step, text("source"), time("resize_time"), time("redistribution_time"),
                             value_text(number("moved_bytes"), "B"), time("iteration_before"),
                             time("iteration_after"), pays, text("new_hosts"), text("freed_hosts")});

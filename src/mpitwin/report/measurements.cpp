@@ -5,6 +5,7 @@
 #include <set>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/compare/summary.hpp"
 #include "mpitwin/report/sections.hpp"
 #include "mpitwin/report/series_charts.hpp"
 
@@ -32,8 +33,7 @@ bool is_drawn_elsewhere(const results::Key& key) {
 }
 
 std::string curve_name(const std::string& result, const results::Key& key) {
-  std::vector<std::string> parts{result, key.level, key.variant,
-                                 key.ranks == 2 ? "" : fmt::format("{} ranks", key.ranks)};
+  std::vector<std::string> parts{result, key.level, key.variant, compare::ranks_text(key)};
   std::erase(parts, "");
   return parts.empty() ? key.kernel : join(parts, ", ");
 }

@@ -51,7 +51,7 @@ void add_crossover_charts(Section& section, const Contest& contest, const Rankin
                size_axis(),
                {"completion time over the bound", "1", true},
                {},
-               {{1, "bound"}},
+               {{1}},
                "quickest"};
   for (const auto& [algorithm, sizes] : contest.times) {
     const Line::Style style = algorithm == "auto" ? Line::Style::dashed : Line::Style::solid;

@@ -17,6 +17,7 @@ using Data = kainjow::mustache::data;
 
 constexpr std::size_t most_rows_listed = 400;
 constexpr std::size_t most_rows_unfolded = 12;
+constexpr std::size_t longest_unwrapped_cell = 22;
 
 template <class Items, class Convert>
 Data list_of(const Items& items, Convert convert) {
@@ -36,6 +37,12 @@ Data figure_data(const Figure& figure) {
   return data;
 }
 
+Data cell_data(const std::string& text) {
+  Data data("text", text);
+  data.set("long", text.size() > longest_unwrapped_cell);
+  return data;
+}
+
 Data listing_data(const Listing& listing) {
   const std::size_t rows = listing.rows.size() - 1;
   const std::size_t listed = std::min(rows, most_rows_listed);
@@ -45,7 +52,7 @@ Data listing_data(const Listing& listing) {
   data.set("open", rows <= most_rows_unfolded);
   data.set("heading", list_of(listing.rows.front()));
   data.set("rows", list_of(std::span(listing.rows).subspan(1, listed), [](const Row& row) {
-             Data cells("cells", list_of(row));
+             Data cells("cells", list_of(row, cell_data));
              cells.set("flagged", std::ranges::count(row, "differs") > 0);
              return cells;
            }));

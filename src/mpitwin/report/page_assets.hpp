@@ -33,7 +33,7 @@ inline constexpr std::string_view page = R"html(<!DOCTYPE html>
 {{#listings}}
 <details{{#open}} open{{/open}}><summary>{{caption}}</summary><table>
 <thead><tr>{{#heading}}<th>{{.}}{{/heading}}</thead>
-{{#rows}}<tr{{#flagged}} class="flagged"{{/flagged}}>{{#cells}}<td>{{.}}{{/cells}}
+{{#rows}}<tr{{#flagged}} class="flagged"{{/flagged}}>{{#cells}}<td{{#long}} class="long"{{/long}}>{{text}}{{/cells}}
 {{/rows}}
 </table></details>
 {{/listings}}
@@ -67,6 +67,7 @@ summary { cursor: pointer; color: #444 }
 table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums;
         overflow-wrap: break-word }
 th, td { padding: 2px 10px; text-align: left; border-bottom: 1px solid #e8e8e8 }
+td:not(.long) { white-space: nowrap }
 .flagged { background: #fcf1e9; font-weight: 600 }
 #tip { position: fixed; pointer-events: none; background: #222; color: #fff; font-size: 13px;
        padding: 3px 8px; border-radius: 3px; max-width: 420px }

@@ -6,6 +6,7 @@
 #include "mpitwin/model/twin.hpp"
 #include "mpitwin/report/sections.hpp"
 #include "mpitwin/report/series_charts.hpp"
+#include "mpitwin/report/topology_drawing.hpp"
 #include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::report {
@@ -62,6 +63,9 @@ void add_platform(Page& page, const std::string& path) {
     }
   }
   // DRAW
+  section.figures.push_back(
+      {"Topology",
+       draw_topology(topology, twin ? "The twin's hierarchy" : "The hierarchy", captions)});
   if (twin) add_fitted_levels(section, *twin);
   page.sections.push_back(std::move(section));
 }

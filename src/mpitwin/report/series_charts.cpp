@@ -16,6 +16,7 @@ using stats::Histogram;
 
 constexpr int most_bars = 50;
 constexpr int fewest_bars = 9;
+constexpr int widest_gap_joined = 10;
 
 double share_of(std::uint64_t count, const Histogram& samples) {
   return static_cast<double>(count) / static_cast<double>(samples.count());
@@ -58,14 +59,22 @@ Chart tail_chart(const std::string& title, const Axis& value,
                  const std::vector<NamedSamples>& distributions) {
   Chart chart{title, value, {.label = "share at or above", .unit = "%", .logarithmic = true}};
   for (const auto& [name, samples] : distributions) {
-    Line line{.name = name, .style = chart.lines.size() % 2 == 0 ? Line::Style::solid : Line::Style::dashed, .has_markers = false};
+    Line line{.name = name,
+              .style = chart.lines.size() % 2 == 0 ? Line::Style::solid : Line::Style::dashed,
+              .has_markers = false};
     std::uint64_t left = samples.count();
+    const Histogram::Bin* previous = nullptr;
     for (const Histogram::Bin& bin : samples.bins()) {
+      // Across a gap between two modes the share is level.
+      if (previous != nullptr && bin.index - previous->index > widest_gap_joined) {
+        line.points.push_back({previous->mean(), share_of(left, samples)});
+      }
       line.points.push_back({bin.mean(), share_of(left, samples)});
       left -= bin.count;
+      previous = &bin;
     }
     line.points.push_back({samples.max(), share_of(1, samples), {}, {}, false, "the maximum"});
-    line.points = spaced_out(line.points, 60);
+    line.points = spaced_out(line.points, 80);
     chart.lines.push_back(std::move(line));
   }
   chart.height = 180;
