@@ -21,21 +21,22 @@ class MulticastMember {
         study_(study),
         is_subset_(study.group.size() < context.ranks()),
         team_(is_subset_ ? comm::Team(context.comm(), study.group.ranks()) : context.world),
-        engine_(context.comm(), comm::Team::first_reserved_tag - 1) {
+        engine_(context.comm(), comm::Team::first_reserved_tag - 1),
+        buffer_(context.payload(std::ranges::max(study.sizes))) {
     if (is_subset_) library_comm_ = communicator_of_members();
   }
 
   /// Every sample, on the member that leads.
   std::vector<double> measure(const MulticastCase& which) {
-    measure::Payload buffer = context_.payload(which.bytes);
     const int rank = context_.rank();
     const bool receives = which.kind != MulticastCase::Kind::bound || rank == study_.farthest;
     const std::uint64_t stamp = ++stamps_;
     std::vector<double> times = measure::completion_times(
         context_, team_,
-        {.fill = [&] { buffer.fill(rank == study_.group.root() ? stamp : ~stamp); },
-         .run = operation(which, buffer.data()),
-         .check = [&] { return !receives || buffer.holds(stamp); }},
+        {.fill =
+             [&] { buffer_.fill(rank == study_.group.root() ? stamp : ~stamp, 0, which.bytes); },
+         .run = operation(which, buffer_.data()),
+         .check = [&] { return !receives || buffer_.holds(stamp, 0, which.bytes); }},
         study_.repetitions);
     if (!team_.leads()) times.clear();
     return times;
@@ -83,6 +84,8 @@ class MulticastMember {
   bool is_subset_;
   comm::Team team_;
   patterns::MulticastEngine engine_;
+  /// One for all cases: where pages happen to lie changes a copy's time by more than they differ.
+  measure::Payload buffer_;
   comm::OwnedComm library_comm_;
   std::uint64_t stamps_ = 0;
 };

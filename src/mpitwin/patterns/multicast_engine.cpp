@@ -16,7 +16,6 @@ namespace {
 
 constexpr int preface_tag = 0;
 constexpr int most_slots = 16;
-constexpr int receives_ahead = 32;
 
 }  // namespace
 
@@ -76,11 +75,20 @@ struct MulticastTransfer {
 /// The multicasts of one root, announced or not, that this rank takes part in.
 struct MulticastEngine::Stream {
   int first_tag = 0;
+  int slots = 0;
   std::uint64_t started = 0;
-  /// For each peer, the slot of the next multicast to use the link.
-  std::unordered_map<int, int> next_from;
-  std::unordered_map<int, int> next_to;
+  /// By peer, in ascending order: the slot of the latest multicast to use the link.
+  using Links = std::vector<std::pair<int, int>>;
+  Links from;
+  Links to;
   std::vector<MulticastTransfer*> unfinished;
+
+  int take_tag(Links& links, int peer) const {
+    auto link = std::ranges::lower_bound(links, peer, {}, &Links::value_type::first);
+    if (link == links.end() || link->first != peer) link = links.emplace(link, peer, 0);
+    if (++link->second == slots) link->second = 0;
+    return first_tag + link->second;
+  }
 };
 
 struct MulticastEngine::Listener {
@@ -126,7 +134,7 @@ MulticastEngine::Stream& MulticastEngine::stream_of(int root, bool announced) {
     throw RunError(
         fmt::format("{} tags are too few for a multicast from rank {}", last_tag_, root));
   }
-  return *(streams_[id] = std::make_unique<Stream>(Stream{.first_tag = 1 + id * slots_}));
+  return *(streams_[id] = std::make_unique<Stream>(Stream{1 + id * slots_, slots_}));
 }
 
 MulticastTransfer& MulticastEngine::enqueue(SharedSchedule schedule, std::byte* buffer,
@@ -138,19 +146,17 @@ MulticastTransfer& MulticastEngine::enqueue(SharedSchedule schedule, std::byte* 
   MulticastTransfer& transfer = *idle_.back();
   idle_.pop_back();
 
-  const auto take_tags = [&](const std::vector<int>& peers, auto& next, std::vector<int>& tags) {
-    tags.clear();
-    for (const int peer : peers) {
-      int& slot = next[peer];
-      tags.push_back(stream.first_tag + slot);
-      if (++slot == slots_) slot = 0;
-    }
-  };
-  take_tags(schedule->sources, stream.next_from, transfer.source_tags);
-  take_tags(schedule->targets, stream.next_to, transfer.target_tags);
+  transfer.source_tags.clear();
+  transfer.target_tags.clear();
+  for (const int peer : schedule->sources) {
+    transfer.source_tags.push_back(stream.take_tag(stream.from, peer));
+  }
+  for (const int peer : schedule->targets) {
+    transfer.target_tags.push_back(stream.take_tag(stream.to, peer));
+  }
   transfer.prefaces.reset(0, 0);
-  transfer.receives.reset(count_of(schedule->receives), receives_ahead);
-  transfer.sends.reset(count_of(schedule->sends), schedule->window);
+  transfer.receives.reset(count_of(schedule->receives), schedule->receive_window);
+  transfer.sends.reset(count_of(schedule->sends), schedule->send_window);
   transfer.schedule = std::move(schedule);
   transfer.buffer = buffer;
   transfer.state = MulticastTransfer::State::queued;
@@ -302,7 +308,30 @@ bool MulticastEngine::finish(MulticastTransfer& transfer) {
 }
 
 void MulticastEngine::run(const SharedSchedule& schedule, std::byte* buffer) {
-  if (!finish(start(schedule, buffer))) refuse_short_multicast();
+  const bool is_simple =
+      schedule->chunks == 1 && schedule->targets.size() <= 1 && running_.empty() && !listener_;
+  if (!(is_simple ? relay(*schedule, buffer) : finish(start(schedule, buffer)))) {
+    refuse_short_multicast();
+  }
+}
+
+/// With nothing to overlap, blocking calls do the same work, and spare a small message the
+/// requests that would be a quarter of its time.
+bool MulticastEngine::relay(const plan::MulticastSchedule& schedule, std::byte* buffer) {
+  Stream& stream = stream_of(schedule.root, false);
+  const int length = static_cast<int>(schedule.bytes);
+  int count = length;
+  for (const int peer : schedule.sources) {
+    MPI_Status status;
+    const int tag = stream.take_tag(stream.from, peer);
+    comm::check(MPI_Recv(buffer, length, MPI_BYTE, peer, tag, comm_, &status), "MPI_Recv");
+    MPI_Get_count(&status, MPI_BYTE, &count);
+  }
+  for (const int peer : schedule.targets) {
+    const int tag = stream.take_tag(stream.to, peer);
+    comm::check(MPI_Send(buffer, length, MPI_BYTE, peer, tag, comm_), "MPI_Send");
+  }
+  return count == length;
 }
 
 void MulticastEngine::listen(std::size_t most_words, PrefaceHandler handler) {

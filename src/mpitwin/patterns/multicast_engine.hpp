@@ -68,6 +68,7 @@ class MulticastEngine {
 
   MulticastTransfer& enqueue(SharedSchedule schedule, std::byte* buffer, bool announced);
   Stream& stream_of(int root, bool announced);
+  bool relay(const plan::MulticastSchedule& schedule, std::byte* buffer);
   void admit(Stream& stream);
   void post(MulticastTransfer& transfer);
   void collect_awaited();

@@ -68,6 +68,8 @@ Circulant::Circulant(int members) : skips_{members} {
 
 int Circulant::skip(int round) const { return skips_[at(round % rounds_per_phase())]; }
 
+int Circulant::reached_after(int round) const { return skips_[at(round + 1)]; }
+
 /// Starting late makes the last chunk open a phase, in which it then doubles every round.
 int Circulant::first_round(int chunks) const {
   const int q = rounds_per_phase();

@@ -14,6 +14,8 @@ class Circulant {
 
   int rounds_per_phase() const { return static_cast<int>(skips_.size()) - 1; }
   int skip(int round) const;
+  /// A lone chunk has reached the members below this after `round`.
+  int reached_after(int round) const;
 
   /// For each of the broadcast's rounds, the chunk that `member` receives, or -1.
   std::vector<int> received_by(int member, int chunks) const;

@@ -1,6 +1,7 @@
 #include "mpitwin/plan/multicast_cost.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -113,13 +114,25 @@ PipelineCost spanning_tree_cost(const std::vector<MulticastEdge>& edges, Content
 PipelineCost circulant_cost(int members, Contention& contention) {
   const Circulant circulant(members);
   PipelineCost cost;
+  std::vector<ChunkDelay> busy_until(at(members));
   for (int round = 0; round < circulant.rounds_per_phase(); ++round) {
     std::vector<MulticastEdge> edges;
     for (int to = 1; to < members; ++to) {
       edges.push_back({(to + members - circulant.skip(round)) % members, to});
     }
     add_delay(cost.fill, contention.slowest(edges));
+
+    // A lone chunk goes only from those that have it to those that lack it.
+    std::erase_if(edges, [&](const MulticastEdge& edge) {
+      return edge.to < edge.from || edge.to >= circulant.reached_after(round);
+    });
+    const std::vector<ChunkDelay> delays = contention.each(edges);
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      add_delay(busy_until[at(edges[i].from)], delays[i]);
+      busy_until[at(edges[i].to)] = busy_until[at(edges[i].from)];
+    }
   }
+  cost.lone_fill = contention.slowest_of(busy_until);
   add_delay(cost.step, cost.fill, 1.0 / circulant.rounds_per_phase());
   return cost;
 }
@@ -148,7 +161,9 @@ double PipelineCost::seconds(Bytes bytes, int chunks,
     return std::max(along(delay.when_large),
                     along(delay.when_small) + delay.when_small.overheads * surcharge.overhead);
   };
-  return time(fill, surcharge.alone) + (chunks - 1) * time(step, surcharge.in_stream);
+  const double filled =
+      std::lerp(time(fill, surcharge.alone), time(lone_fill, surcharge.alone), 1.0 / chunks);
+  return filled + (chunks - 1) * time(step, surcharge.in_stream);
 }
 
 PipelineCost pipeline_cost(const MulticastShape& shape, const MulticastGroup& group,

@@ -26,6 +26,8 @@ struct ChunkDelay {
 struct PipelineCost {
   ChunkDelay fill;
   ChunkDelay step;
+  /// `fill` for a lone chunk, where that meets less traffic than the first of many.
+  ChunkDelay lone_fill = fill;
 
   double seconds(Bytes bytes, int chunks, const MulticastNetwork::Surcharge& surcharge) const;
 };

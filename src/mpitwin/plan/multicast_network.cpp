@@ -65,6 +65,7 @@ void add_shared_memory(HostsOnPlatform& located) {
 
 MulticastTransport MulticastTransport::fluid() {
   return {.depth = 1,
+          .receives_ahead = 1,
           .least_chunk = 256,
           .largest_chunk = GiB,
           .parallel_copies = std::numeric_limits<int>::max(),

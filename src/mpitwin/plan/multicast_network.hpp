@@ -16,6 +16,8 @@ namespace mpitwin::plan {
 struct MulticastTransport {
   /// The chunks under way to each peer.
   int depth = 4;
+  /// The receives that are posted before their chunks are due.
+  int receives_ahead = 32;
   /// The range that chunk sizes are chosen from. Below it the CPU is the bottleneck; above it the
   /// usual eager limits end, and each chunk waits for a handshake.
   Bytes least_chunk = 8 * KiB;

@@ -137,7 +137,7 @@ bool follows_one_tree(MulticastAlgorithm algorithm) {
 
 MulticastPlan::MulticastPlan(MulticastGroup group, Bytes bytes, const MulticastShape& shape,
                              const MulticastNetwork& network)
-    : group_(std::move(group)), bytes_(bytes), shape_(shape), depth_(network.transport().depth) {
+    : group_(std::move(group)), bytes_(bytes), shape_(shape), transport_(network.transport()) {
   if (!follows_one_tree(shape.algorithm)) return;
   edges_ = spanning_tree(shape, group_, network);
   std::ranges::stable_sort(edges_, {}, &MulticastEdge::from);
@@ -165,7 +165,11 @@ MulticastSchedule MulticastPlan::schedule_of(int rank) const {
   } else {
     ring.write_destination(writer, *place);
   }
-  schedule.window = depth_ * (one_port ? 1 : std::max(count_of(schedule.targets), 1));
+  const auto ports = [one_port](const std::vector<int>& peers) {
+    return one_port ? 1 : std::max(count_of(peers), 1);
+  };
+  schedule.send_window = transport_.depth * ports(schedule.targets);
+  schedule.receive_window = std::max(transport_.receives_ahead, ports(schedule.sources));
   return schedule;
 }
 

@@ -28,7 +28,7 @@ class MulticastPlan {
   MulticastGroup group_;
   Bytes bytes_;
   MulticastShape shape_;
-  int depth_;
+  MulticastTransport transport_;
   /// Where all chunks follow one tree: each place's parent, and the edges by their sender.
   std::vector<int> parents_;
   std::vector<MulticastEdge> edges_;

@@ -33,8 +33,9 @@ struct MulticastSchedule {
   std::vector<int> targets;
   std::vector<Receive> receives;
   std::vector<Send> sends;
-  /// The most sends that may be under way at once.
-  int window = 1;
+  /// The most requests of each kind that are posted at once.
+  int send_window = 1;
+  int receive_window = 1;
 
   /// Chunks differ in length by one byte at most. `chunk` may be `chunks`, for the end.
   Bytes offset_of(int chunk) const {
