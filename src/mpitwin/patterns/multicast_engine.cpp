@@ -216,7 +216,9 @@ void MulticastEngine::post(MulticastTransfer& transfer) {
     const auto [chunk, target, after] = schedule.sends[at(transfer.sends.posted())];
     if (after > transfer.receives.retired()) break;
     // A standard send may complete as soon as it is buffered, and so would pace nothing.
-    const auto send = transfer.sends.next_holds_up_another() ? MPI_Issend : MPI_Isend;
+    const bool paces =
+        transfer.sends.next_holds_up_another() && chunk % schedule.confirm_every == 0;
+    const auto send = paces ? MPI_Issend : MPI_Isend;
     comm::check(
         send(transfer.buffer + schedule.offset_of(chunk),
              static_cast<int>(schedule.length_of(chunk)), MPI_BYTE, schedule.targets[at(target)],

@@ -14,8 +14,8 @@ namespace mpitwin::plan {
 
 /// How an MPI library moves a stream of chunks, whatever the network.
 struct MulticastTransport {
-  /// The chunks under way to each peer.
-  int depth = 4;
+  /// The chunks under way to each peer: enough that a rank that loses its CPU stalls no other.
+  int depth = 32;
   /// The receives that are posted before their chunks are due.
   int receives_ahead = 32;
   /// The range that chunk sizes are chosen from. Below it the CPU is the bottleneck; above it the

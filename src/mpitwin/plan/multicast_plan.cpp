@@ -168,7 +168,10 @@ MulticastSchedule MulticastPlan::schedule_of(int rank) const {
   const auto ports = [one_port](const std::vector<int>& peers) {
     return one_port ? 1 : std::max(count_of(peers), 1);
   };
-  schedule.send_window = transport_.depth * ports(schedule.targets);
+  // Rounds that overlap deeply are no longer rounds.
+  const int depth = one_port ? std::min(transport_.depth, 4) : transport_.depth;
+  schedule.send_window = depth * ports(schedule.targets);
+  schedule.confirm_every = std::max(depth / 4, 1);
   schedule.receive_window = std::max(transport_.receives_ahead, ports(schedule.sources));
   return schedule;
 }

@@ -36,6 +36,8 @@ struct MulticastSchedule {
   /// The most requests of each kind that are posted at once.
   int send_window = 1;
   int receive_window = 1;
+  /// The send of one chunk in so many waits for its receiver, so that the window holds.
+  int confirm_every = 1;
 
   /// Chunks differ in length by one byte at most. `chunk` may be `chunks`, for the end.
   Bytes offset_of(int chunk) const {
