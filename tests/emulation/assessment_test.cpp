@@ -36,7 +36,8 @@ TEST(Assessment, PollingIsNotStarvation) {
   EXPECT_FALSE(is_starved({.running = 2e9, .waiting = 6e9, .turns = 500'000}, 1, 2));
   EXPECT_TRUE(is_starved({.running = 2e9, .waiting = 6e9, .turns = 600}, 1, 2)) << "they compute";
   EXPECT_TRUE(is_starved({.running = 1e9, .waiting = 7e9, .turns = 250'000}, 1, 2)) << "others do";
-  EXPECT_FALSE(is_starved({.running = 1e8, .waiting = 1e7, .turns = 10}, 1, 2)) << "they sleep";
+  EXPECT_FALSE(is_starved({.running = 1e9, .waiting = 3e9, .turns = 60'000, .idle = 1e9}, 1, 2))
+      << "they all sleep half of the time";
 }
 
 TEST(Assessment, OnlySamplesBetweenHostsImplyTraffic) {

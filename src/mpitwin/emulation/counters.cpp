@@ -43,7 +43,7 @@ std::uint64_t packets_dropped(std::string_view queue_listing, std::string_view d
 bool is_starved(const CpuUse& use, double seconds, int cores) {
   constexpr double long_wait = 0.5e6;
   const double period = seconds * 1e9;
-  const double elsewhere = cores * period - use.running;
+  const double elsewhere = cores * period - use.running - use.idle;
   return use.waiting > period / 4 && (use.waiting > long_wait * use.turns ||
                                       std::min(use.waiting, elsewhere) > cores * period / 4);
 }

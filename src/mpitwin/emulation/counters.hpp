@@ -17,6 +17,8 @@ struct CpuUse {
   double running = 0;
   double waiting = 0;
   double turns = 0;
+  /// Nanoseconds in which their cores had nothing to do.
+  double idle = 0;
 };
 
 /// Whether processes that used this much in `seconds` were held up by the CPUs. Idle ranks poll and

@@ -1,7 +1,11 @@
 #include "mpitwin/emulation/monitor.hpp"
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/emulation/emulator.hpp"
@@ -9,6 +13,24 @@
 #include "mpitwin/emulation/wiring.hpp"
 
 namespace mpitwin::emulation {
+namespace {
+
+/// The nanoseconds for which the cores that this process may use have been idle.
+double idle_time() {
+  cpu_set_t usable{};
+  sched_getaffinity(0, sizeof usable, &usable);
+  std::int64_t ticks = 0;
+  std::ifstream table("/proc/stat");
+  for (std::string line; std::getline(table, line) && line.starts_with("cpu");) {
+    const auto words = words_of(line);  // cpuN user nice system idle iowait
+    const auto core = parse_integer(words.at(0).substr(3));
+    if (core && CPU_ISSET(static_cast<std::size_t>(*core), &usable))
+      ticks += parse_integer(words.at(4)).value_or(0) + parse_integer(words.at(5)).value_or(0);
+  }
+  return 1e9 * static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
+}  // namespace
 
 Monitor::Monitor(const Network& network) {
   for (const Node& node : network.nodes) {
@@ -27,7 +49,8 @@ Bytes Monitor::bytes_sent_by(int node, std::string_view device) {
 }
 
 CpuUse Monitor::fresh_cpu_use() {
-  CpuUse fresh;
+  const double idle = idle_time();
+  CpuUse fresh{.idle = idle - std::exchange(idle_, idle)};
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     if (!parse_integer(entry.path().filename().string())) continue;
     CpuUse now;

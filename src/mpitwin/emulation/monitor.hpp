@@ -30,6 +30,7 @@ class Monitor {
   std::chrono::steady_clock::time_point sampled_ = std::chrono::steady_clock::now();
   Bytes sent_ = 0;
   std::map<std::string, CpuUse> cpu_use_by_process_;
+  double idle_ = 0;
   /// Samples since the first traffic. Those after the last traffic never reach the report, as
   /// starting and ending processes loads the CPUs too.
   int samples_ = 0;
