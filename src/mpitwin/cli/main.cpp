@@ -10,6 +10,7 @@ void add_exec(Command& root);
 void add_export(Command& root);
 void add_import(Command& root);
 void add_init(Command& root);
+void add_model(Command& root);
 void add_platform(Command& root);
 void add_report(Command& root);
 void add_run(Command& root);
@@ -34,6 +35,7 @@ int main(int argc, char** argv) {
     cli::add_calibrate(root);
     cli::add_sweep(root);
     cli::add_platform(root);
+    cli::add_model(root);
     cli::add_exec(root);
     cli::add_init(root);
     cli::add_doctor(root);

@@ -1,1 +1,1 @@
-mpitwin_module(platform USES base results topology model)
+mpitwin_module(platform USES base stats results topology model diagnose)
