@@ -8,7 +8,7 @@
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/compare/replay.hpp"
 #include "mpitwin/compare/summary.hpp"
-#include "mpitwin/launch/job.hpp"
+#include "mpitwin/launch/campaign.hpp"
 #include "mpitwin/launch/programs.hpp"
 #include "mpitwin/launch/slurm.hpp"
 #include "mpitwin/report/report.hpp"
@@ -47,11 +47,39 @@ bool hosts_take_two_ranks(const std::string& layout, const launch::Options& opti
   return hosts.size() < 2 || std::ranges::min(hosts, {}, &launch::Candidate::slots).slots >= 2;
 }
 
-results::Result measure_for_twin(const scenario::Scenario& scenario, const launch::Options& options,
-                                 const std::string& path) {
-  results::Result result = launch::run(scenario, options);
-  save_or_fail(result, path);
-  return result;
+struct TwinMeasurements {
+  results::Result to_fit;
+  results::Result to_check;
+};
+
+TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::Options& options,
+                                  const std::string& layout) {
+  // Real launches differ much more than emulated ones, whose links are slow besides.
+  std::vector<std::string> overrides = arguments.changes.overrides();
+  overrides.insert(
+      overrides.begin(),
+      {"platform=" + layout, options.backend == launch::Backend::mpi ? "launches=7" : "launches=2",
+       hosts_take_two_ranks(layout, options) ? "ranks_per_host=2" : "ranks_per_host=1"});
+  const auto load = [&overrides](const std::string& own, const char* shipped) {
+    return scenario::load(own.empty() ? launch::shipped_file(shipped) : own, overrides);
+  };
+  launch::Campaign fitting(load(arguments.calibration, "scenarios/calibration.toml"), options);
+
+  scenario::Scenario unseen = load(arguments.validation, "scenarios/validation.toml");
+  unseen.seed = launch::launch_seed(unseen.seed, limits::launches);
+  const std::vector<std::string>& hosts = fitting.job().hosts;
+  if (arguments.validation.empty() && std::set(hosts.begin(), hosts.end()).size() < 2) {
+    std::erase_if(unseen.kernels, [](const auto& kernel) { return kernel.name == "collective"; });
+  }
+  launch::Campaign checking(unseen, options);
+
+  fmt::print(stderr, "Measuring, in turn for calibration and for validation\n");
+  while (fitting.launch_next() && fitting.result().is_complete()) checking.launch_next();
+  save_or_fail(fitting.result(), arguments.out + "/calibration.json");
+  while (checking.launch_next()) {
+  }
+  save_or_fail(checking.result(), arguments.out + "/validation.json");
+  return {std::move(fitting.result()), std::move(checking.result())};
 }
 
 ExitStatus make_twin(const TwinArguments& arguments) {
@@ -60,44 +88,24 @@ ExitStatus make_twin(const TwinArguments& arguments) {
   launch::rank_program(options);
   launch::simulator_program();
   make_directory(arguments.out);
-  const auto in_out = [&arguments](const char* name) { return arguments.out + '/' + name; };
+  const std::string twin = arguments.out + "/twin.xml";
+  const std::string page = arguments.out + "/report.html";
 
   const std::string layout = layout_for_twin(arguments, options.backend);
-  std::vector<std::string> overrides = arguments.changes.overrides();
-  overrides.insert(overrides.begin(), {"platform=" + layout, "launches=3",
-                                       hosts_take_two_ranks(layout, options) ? "ranks_per_host=2"
-                                                                             : "ranks_per_host=1"});
-  const auto load = [&overrides](const std::string& own, const char* shipped) {
-    return scenario::load(own.empty() ? launch::shipped_file(shipped) : own, overrides);
-  };
-  const scenario::Scenario to_fit = load(arguments.calibration, "scenarios/calibration.toml");
-  scenario::Scenario to_check = load(arguments.validation, "scenarios/validation.toml");
-  to_check.seed = launch::launch_seed(to_check.seed, limits::launches);
-
-  fmt::print(stderr, "Measuring for calibration\n");
-  const results::Result fitted = measure_for_twin(to_fit, options, in_out("calibration.json"));
+  const TwinMeasurements measured = measure_for_twin(arguments, options, layout);
   const calibrate::Calibration calibration =
-      calibrate::fit({{in_out("calibration.json"), fitted}},
+      calibrate::fit({{arguments.out + "/calibration.json", measured.to_fit}},
                      layout.empty() ? std::nullopt : std::optional(topology::load(layout)));
-  write_file(in_out("twin.xml"), topology::to_simgrid_xml(calibration.platform));
-  fmt::print("{}\n", calibrate::summary_text(calibration));
-  std::fflush(stdout);
+  write_file(twin, topology::to_simgrid_xml(calibration.platform));
 
-  fmt::print(stderr, "Measuring afresh, on other sizes and patterns\n");
-  const std::vector<std::string>& hosts = fitted.provenance.hosts;
-  if (arguments.validation.empty() && std::set(hosts.begin(), hosts.end()).size() == 1) {
-    std::erase_if(to_check.kernels, [](const auto& kernel) { return kernel.name == "collective"; });
-  }
-  const results::Result fresh = measure_for_twin(to_check, options, in_out("validation.json"));
   const compare::Comparison comparison =
-      compare::validate(fresh, in_out("twin.xml"), {.tolerance = arguments.tolerance / 100},
+      compare::validate(measured.to_check, twin, {.tolerance = arguments.tolerance / 100},
                         {.on_progress = show_progress});
   show_progress("");
-  write_file(in_out("report.html"), report::to_html({.title = "mpitwin twin",
-                                                     .comparison = comparison,
-                                                     .platform = in_out("twin.xml")}));
-  fmt::print("{}Twin:   {}\nReport: {}\n", compare::summary_text(comparison), in_out("twin.xml"),
-             in_out("report.html"));
+  write_file(
+      page, report::to_html({.title = "mpitwin twin", .comparison = comparison, .platform = twin}));
+  fmt::print("{}\n{}Twin:   {}\nReport: {}\n", calibrate::summary_text(calibration),
+             compare::summary_text(comparison), twin, page);
   return comparison.verdict == compare::Verdict::differs ? exit_no : exit_done;
 }
 

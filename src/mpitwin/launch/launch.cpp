@@ -6,6 +6,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/emulation/assessment.hpp"
+#include "mpitwin/launch/campaign.hpp"
 #include "mpitwin/launch/elastic.hpp"
 #include "mpitwin/launch/job.hpp"
 #include "mpitwin/launch/listener.hpp"
@@ -71,26 +72,37 @@ std::string name_of(Backend backend) {
   return backend == Backend::sim ? "sim" : backend == Backend::mpi ? "mpi" : "emu";
 }
 
-results::Result run(const scenario::Scenario& scenario, const Options& options) {
-  rank_program(options);  // a missing back end is the first thing to hear of
-  scenario::Scenario as_run = scenario;
-  Job job = plan_elastic_job(as_run, options);
+Campaign::Campaign(scenario::Scenario scenario, Options options)
+    : scenario_(std::move(scenario)), options_(std::move(options)) {
+  rank_program(options_);  // a missing back end is the first thing to hear of
+  job_ = plan_elastic_job(scenario_, options_);
   // Our ranks have no globals, so they need no copy of the program each.
-  job.simulator_settings.emplace_back("smpi/privatization:no");
-  as_run.ranks = job.ranks;
-  if (as_run.platform.empty() && !options.hostfile.empty()) {
-    as_run.platform = std::filesystem::absolute(options.hostfile);
+  job_.simulator_settings.emplace_back("smpi/privatization:no");
+  scenario_.ranks = job_.ranks;
+  if (scenario_.platform.empty() && !options_.hostfile.empty()) {
+    scenario_.platform = std::filesystem::absolute(options_.hostfile);
   }
+}
 
-  results::Result result = run_launch(as_run, job, options, 0);
-  result.scenario = scenario::to_toml(as_run);
-  for (int launch = 1; launch < scenario.launches && result.is_complete(); ++launch) {
-    results::Result next = run_launch(as_run, job, options, launch);
+bool Campaign::launch_next() {
+  if (launched_ == scenario_.launches || !result_.is_complete()) return false;
+  results::Result next = run_launch(scenario_, job_, options_, launched_++);
+  if (launched_ == 1) {
+    result_ = std::move(next);
+    result_.scenario = scenario::to_toml(scenario_);
+  } else {
     if (!next.is_complete())
-      result.failure = fmt::format("launch {}: {}", launch + 1, next.failure);
-    results::add_launch(result, std::move(next));
+      result_.failure = fmt::format("launch {}: {}", launched_, next.failure);
+    results::add_launch(result_, std::move(next));
   }
-  return result;
+  return true;
+}
+
+results::Result run(const scenario::Scenario& scenario, const Options& options) {
+  Campaign campaign(scenario, options);
+  while (campaign.launch_next()) {
+  }
+  return std::move(campaign.result());
 }
 
 }  // namespace mpitwin::launch
