@@ -77,9 +77,10 @@ class CostSplitter {
     return cost;
   }
 
-  /// Beyond the measured sizes the gap grows at the link's rate.
+  /// Beyond the measured sizes the gap grows at the link's rate. Past the eager limit a train waits
+  /// for each handshake, which leaves the link free, so its gap says nothing here.
   double link_gap(double bytes) const {
-    if (ends_.gap.empty()) return 0;
+    if (ends_.gap.empty() || bytes >= eager_limit_) return 0;
     const double beyond = std::max(bytes - ends_.gap.knots().back().bytes, 0.0);
     return ends_.gap(bytes) * link_share_ + beyond / carrier_.bandwidth;
   }
@@ -125,14 +126,19 @@ double find_burst(const Curves& curves) {
     const double alone = curves.time(gap.bytes);
     return gap.bytes / curves.rate > 1.25 * alone && gap.seconds > 1.25 * alone;
   };
-  if (std::ranges::none_of(curves.gap.knots(), is_shaped)) return 0;
+  double largest_shaped = 0;
+  for (const model::Knot& gap : curves.gap.knots()) {
+    if (is_shaped(gap)) largest_shaped = gap.bytes;
+  }
+  if (largest_shaped == 0) return 0;
 
   // The bytes by which a large message is ahead of the rate, taken where the rate's own error
   // weighs least: at the smallest sizes that are clear of the bucket.
   std::vector<double> leads;
   for (const model::Knot& knot : curves.time.knots()) {
     const double lead = knot.bytes - curves.rate * (knot.seconds - zero_byte_time(curves));
-    if (lead > 0 && lead < knot.bytes / 3 && leads.size() < 3) leads.push_back(lead);
+    const bool is_clear = knot.bytes >= largest_shaped && lead > 0 && lead < knot.bytes / 3;
+    if (is_clear && leads.size() < 3) leads.push_back(lead);
   }
   return leads.empty() ? 0 : std::round(stats::median(leads));
 }

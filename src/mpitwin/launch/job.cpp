@@ -8,6 +8,7 @@
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/launch/placement.hpp"
 #include "mpitwin/launch/slurm.hpp"
+#include "mpitwin/model/twin.hpp"
 #include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::launch {
@@ -21,6 +22,7 @@ Job plan_on_platform(const scenario::Scenario& scenario, Backend backend) {
         name_of(backend)));
   }
   Job job{.platform = topology::load(scenario.platform), .platform_file = scenario.platform};
+  model::read_twin(*job.platform, scenario.platform);  // a corrupt one is bad input, not a crash
   apply_faults(*job.platform, scenario.faults);
   if (job.platform->source_loads_in_simgrid && scenario.faults.empty()) {
     job.simgrid_file = scenario.platform;

@@ -62,16 +62,14 @@ std::vector<double> local_scatter(const std::vector<Knot>& points) {
   return scatter;
 }
 
-/// Pulls lone outliers in towards the running median, which leaves a step as it is.
+/// Replaces lone outliers by the median of three, which leaves a step as it is.
 std::vector<Knot> without_spikes(std::vector<Knot> points, const std::vector<double>& scatter) {
   if (!is_dense(points)) return points;
   std::vector<double> times(points.size());
   std::ranges::transform(points, times.begin(), &Knot::seconds);
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const double usual =
-        median_around(times, i, std::min({i, points.size() - 1 - i, std::size_t{3}}));
-    const double reach = std::exp(2 * scatter[i]);
-    points[i].seconds = std::clamp(times[i], usual / reach, usual * reach);
+  for (std::size_t i = 1; i + 1 < points.size(); ++i) {
+    const double usual = median_around(times, i, 1);
+    if (std::abs(std::log(times[i] / usual)) > 4 * scatter[i]) points[i].seconds = usual;
   }
   return points;
 }

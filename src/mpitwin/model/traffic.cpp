@@ -25,7 +25,9 @@ Traffic::Latest& Traffic::Sender::find_or_add(topology::HostId to) {
 
 /// Stratified: a sender visits each sixteenth of the distribution once in every 16 draws, in random
 /// order. The distribution is the same, but a short run no longer misplaces its median.
-double Traffic::draw(Sender& sender) {
+/// Messages that a host sends at one instant share a draw, as they would share a stall.
+double Traffic::draw(Sender& sender, double now) {
+  if (now == sender.drawn_at) return sender.drawn;
   constexpr std::size_t stratum_count = 16;
   if (sender.strata.empty()) {
     sender.strata.resize(stratum_count);
@@ -34,7 +36,9 @@ double Traffic::draw(Sender& sender) {
   }
   const double stratum = sender.strata.back();
   sender.strata.pop_back();
-  return (stratum + random_.uniform()) / stratum_count;
+  sender.drawn_at = now;
+  sender.drawn = (stratum + random_.uniform()) / stratum_count;
+  return sender.drawn;
 }
 
 Passage Traffic::admit(const Level& level, const Message& message) {
@@ -46,7 +50,8 @@ Passage Traffic::admit(const Level& level, const Message& message) {
   // What was measured is half a round trip. So an answer takes its question's draw: two draws
   // would average, and narrow the distribution.
   const bool answers = theirs != nullptr && theirs->awaits_answer && theirs->bytes == message.bytes;
-  const double noise = answers ? theirs->noise : level.noise_ratio(message.bytes, draw(sender));
+  const double noise =
+      answers ? theirs->noise : level.noise_ratio(message.bytes, draw(sender, message.now));
   if (theirs != nullptr) theirs->awaits_answer = false;
 
   Passage passage{cost.latency(), cost.transfer + message.unsaved_bytes / message.route.bandwidth};

@@ -64,12 +64,14 @@ class Traffic {
 
     /// The strata of the noise distribution that it has not yet drawn from in this round.
     std::vector<std::uint8_t> strata;
+    double drawn_at = -1;
+    double drawn = 0;
 
     Latest* find(topology::HostId to);
     Latest& find_or_add(topology::HostId to);
   };
 
-  double draw(Sender& sender);
+  double draw(Sender& sender, double now);
 
   std::vector<Sender> senders_;
   Random random_;

@@ -1,0 +1,142 @@
+#include "mpitwin/model/twin.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "mpitwin/model/traffic.hpp"
+#include "mpitwin/stats/order.hpp"
+#include "mpitwin/topology/generate.hpp"
+#include "mpitwin/topology/read.hpp"
+#include "support/files.hpp"
+
+namespace mpitwin::model {
+namespace {
+
+/// 4 us and 1 GB/s, of which 1 us is spent in each of MPI_Send and MPI_Recv.
+Level gigabyte_level(const std::string& name, int height = 0) {
+  return {.name = name,
+          .height = height,
+          .reference = {4e-6, 1e9},
+          .costs = {{0, 4e-6, 1e-6, 1e-6, 1e-6, 0, 0}, {1000, 5e-6, 1e-6, 1e-6, 1e-6, 1e-6, 0}}};
+}
+
+/// Uniform from 0.5 to 1.5.
+NoiseBand uniform_noise_band() {
+  NoiseBand band;
+  for (std::size_t i = 0; i < band.ratios.size(); ++i) {
+    band.ratios[i] = std::round(1000 * (0.5 + NoiseBand::probabilities[i])) / 1000;
+  }
+  return band;
+}
+
+TEST(Level, ExtrapolatesAndFollowsEditedLinks) {
+  const Level level = gigabyte_level("switch");
+  EXPECT_NEAR(level.cost(1e6).time, 4e-6 + 1e-3, 1e-12);
+  const Cost slower = level.cost(1e6, {10e-6, 0.25e9});
+  EXPECT_NEAR(slower.time, 10e-6 + 4e-3, 1e-12);
+  EXPECT_NEAR(slower.transfer, 4e-3, 1e-12);
+  EXPECT_NEAR(level.cost(0, {0, 1e9}).time, 2e-6, 1e-15) << "overheads remain";
+}
+
+TEST(LevelMap, GoesByNameAndThenByHeight) {
+  const Twin twin{
+      .levels = {gigabyte_level("rack-0"), gigabyte_level("rack-1"), gigabyte_level("core", 1)}};
+  const LevelMap levels(twin, topology::racks(3, 2));
+  EXPECT_EQ(levels.between(2, 3)->name, "rack-1");
+  EXPECT_EQ(levels.between(4, 5)->name, "rack-0");
+  EXPECT_EQ(levels.between(5, 0)->name, "core");
+  EXPECT_EQ(levels.between(1, 1), nullptr);
+}
+
+TEST(TwinFormat, ReadsBackWhatItWrote) {
+  Twin twin{.levels = {gigabyte_level("a; b, \"c\""), gigabyte_level("on_node")},
+            .burst = 18000,
+            .smallest_size = 1,
+            .largest_size = MiB,
+            .most_ranks = 8,
+            .fitted = {{"p2p_model", "4 links, #2", "a; b", 2, 8, "one_way_time"},
+                       {"ping_pong", "", "", 2, MiB, "gap"}}};
+  twin.levels[0].noise = {uniform_noise_band()};
+  topology::Topology platform;
+  EXPECT_FALSE(read_twin(platform));
+  write_twin(twin, platform);
+  EXPECT_TRUE(read_twin(platform) == twin);
+}
+
+TEST(TwinFormat, ReadsVersion1) {
+  const auto twin = read_twin(topology::load(test::source_path("tests/samples/twin_v1.xml")));
+  ASSERT_TRUE(twin);
+  EXPECT_NEAR(twin.value_or(Twin{}).levels.at(0).cost(1024).time, 3e-6, 1e-9);
+}
+
+TEST(TwinFormat, NamesWhatIsWrong) {
+  const auto refusal_of = [](const std::string& prop, const std::string& value) {
+    topology::Topology platform;
+    write_twin({.levels = {gigabyte_level("switch")}}, platform);
+    platform.props[prop] = value;
+    return test::refusal([&] { read_twin(platform, "t.xml"); });
+  };
+  const std::string costs = "mpitwin/twin/level/0/costs";
+  EXPECT_TRUE(
+      test::contains(refusal_of("mpitwin/twin", "2"), "t.xml: this twin has format version 2"));
+  EXPECT_TRUE(test::contains(refusal_of("mpitwin/twin/levels", "2"), "level/1/route' is missing"));
+  EXPECT_TRUE(test::contains(refusal_of(costs, "0 1 0 0 0 0 0"), "needs two rows"));
+  EXPECT_TRUE(test::contains(refusal_of(costs, "0 1 0 0 0 0 0; 8 1"), "7 numbers a row"));
+  EXPECT_TRUE(test::contains(refusal_of(costs, "0 -1 0 0 0 0 0"), "cannot hold '-1'"));
+  EXPECT_TRUE(test::contains(refusal_of(costs, "8 1 0 0 0 0 0; 8 1 0 0 0 0 0"), "do not ascend"));
+}
+
+Message message_between(int from, int to, double now, bool in_order = true) {
+  return {
+      .from = from, .to = to, .bytes = 1e6, .now = now, .route = {4e-6, 1e9}, .in_order = in_order};
+}
+
+TEST(Traffic, HalvedRoundTripsHaveTheMeasuredShape) {
+  Level level = gigabyte_level("switch");
+  level.noise = {uniform_noise_band()};
+  Traffic traffic(2, 1);
+  std::vector<double> ratios;
+  double now = 0;
+  for (int i = 0; i < 4000; ++i) {
+    const double began = now;
+    for (const int from : {1, 0}) {
+      const Passage passage = traffic.admit(level, message_between(from, 1 - from, now + 1e-6));
+      now += 2e-6 + passage.wait + passage.transfer;
+    }
+    ratios.push_back((now - began) / 2 / level.cost(1e6).time);
+  }
+  // Independent draws would give 0.72 and 1.28.
+  EXPECT_NEAR(stats::quantile(ratios, 0.1), 0.6, 0.02);
+  EXPECT_NEAR(stats::median(ratios), 1, 0.02);
+  EXPECT_NEAR(stats::quantile(ratios, 0.9), 1.4, 0.02);
+}
+
+TEST(Traffic, MessagesToOneReceiverGoInTurn) {
+  const Level level = gigabyte_level("switch");
+  Traffic traffic(3, 1);
+  EXPECT_NEAR(traffic.admit(level, message_between(0, 1, 0)).wait, 2e-6, 1e-12);
+  EXPECT_NEAR(traffic.admit(level, message_between(0, 2, 0)).wait, 2e-6, 1e-12);
+  EXPECT_NEAR(traffic.admit(level, message_between(0, 1, 0)).wait, 2e-6 + 1e-3, 1e-12);
+  EXPECT_NEAR(traffic.admit(level, message_between(0, 1, 0, false)).wait, 2e-6, 1e-12);
+}
+
+TEST(Traffic, OnlyMessagesThatCrossPayForIt) {
+  Level level = gigabyte_level("switch");
+  for (Cost& cost : level.costs) cost.crossing = 100e-6;
+  Traffic traffic(2, 1);
+  traffic.admit(level, message_between(0, 1, 0));
+  EXPECT_NEAR(traffic.admit(level, message_between(1, 0, 0)).wait, 102e-6, 1e-12);
+  EXPECT_NEAR(traffic.admit(level, message_between(0, 1, 1)).wait, 2e-6, 1e-12);
+}
+
+TEST(TokenBucket, SavesUpToItsDepthWhileIdle) {
+  TokenBucket bucket;
+  EXPECT_EQ(bucket.take(0, 60, 10, 100), 60);
+  EXPECT_EQ(bucket.take(0, 60, 10, 100), 40);
+  EXPECT_EQ(bucket.take(1, 60, 10, 100), 0);
+  EXPECT_EQ(bucket.take(1000, 500, 10, 100), 100);
+}
+
+}  // namespace
+}  // namespace mpitwin::model
