@@ -32,17 +32,13 @@ class Contention {
 
   std::vector<ChunkDelay> each(std::span<const MulticastEdge> edges) {
     lanes_.clear();
-    std::vector<std::size_t> ends;
-    for (const MulticastEdge& edge : edges) {
-      network_.append_route(lanes_, group_.rank_at(edge.from), group_.rank_at(edge.to));
-      ends.push_back(lanes_.size());
-    }
-    for (const auto& lane : lanes_) ++load_[at(lane.id)];
+    std::vector<Flow> flows;
+    flows.reserve(edges.size());
+    for (const MulticastEdge& edge : edges) flows.push_back(launch(edge));
     std::vector<ChunkDelay> delays;
-    for (std::size_t i = 0, first = 0; i < edges.size(); first = ends[i++]) {
-      delays.push_back(delay_of(edges[i], std::span(lanes_).subspan(first, ends[i] - first)));
-    }
-    for (const auto& lane : lanes_) load_[at(lane.id)] = 0;
+    delays.reserve(flows.size());
+    for (const Flow& flow : flows) delays.push_back(delay_of(flow));
+    for (const Lane& lane : lanes_) load_[at(lane.id)] = {};
     for (const MulticastEdge& edge : edges) sent_[at(edge.from)] = 0;
     return delays;
   }
@@ -62,32 +58,81 @@ class Contention {
   }
 
  private:
-  ChunkDelay delay_of(const MulticastEdge& edge, std::span<const MulticastNetwork::Lane> route) {
-    const int earlier = sent_[at(edge.from)]++;
-    const int copies = 1 + earlier / network_.transport().parallel_copies;
-    // Surcharges are those of the farthest member, which a copy within a host does not pay.
-    const bool pays = on_one_host_ || network_.host_order(group_.rank_at(edge.from)) !=
-                                          network_.host_order(group_.rank_at(edge.to));
-    ChunkDelay::Line alone{.messages = pays ? 1.0 : 0.0};
-    double shared = 0;
-    for (const auto& lane : route) {
-      alone.latency += lane.latency;
-      alone.seconds_per_byte = std::max(alone.seconds_per_byte, lane.seconds_per_byte);
-      const int flows = lane.is_shared ? load_[at(lane.id)] : copies;
-      shared = std::max(shared, flows * lane.seconds_per_byte);
+  using Lane = MulticastNetwork::Lane;
+
+  struct Flow {
+    /// Its route, in `lanes_`.
+    std::size_t first_lane = 0;
+    std::size_t lanes = 0;
+    double latency = 0;
+    /// How many flows its sender started before it.
+    int earlier = 0;
+    /// Surcharges are those of the farthest member, which a copy within a host does not pay.
+    bool pays_surcharge = true;
+  };
+
+  /// A flow takes its share of a lane once its latency has passed, so short ones may be gone
+  /// before the latest begin.
+  struct Load {
+    int flows = 0;
+    double earliest = INFINITY;
+    double latest = 0;
+    int latest_flows = 0;
+  };
+
+  std::span<const Lane> route_of(const Flow& flow) const {
+    return std::span(lanes_).subspan(flow.first_lane, flow.lanes);
+  }
+
+  Flow launch(const MulticastEdge& edge) {
+    const int from = group_.rank_at(edge.from);
+    const int to = group_.rank_at(edge.to);
+    Flow flow{
+        .first_lane = lanes_.size(),
+        .earlier = sent_[at(edge.from)]++,
+        .pays_surcharge = on_one_host_ || network_.host_order(from) != network_.host_order(to)};
+    network_.append_route(lanes_, from, to);
+    flow.lanes = lanes_.size() - flow.first_lane;
+    for (const Lane& lane : route_of(flow)) flow.latency += lane.latency;
+    for (const Lane& lane : route_of(flow)) {
+      Load& load = load_[at(lane.id)];
+      ++load.flows;
+      load.earliest = std::min(load.earliest, flow.latency);
+      if (flow.latency > load.latest + same_latency) load.latest_flows = 0;
+      load.latest = std::max(load.latest, flow.latency);
+      if (flow.latency > load.latest - same_latency) ++load.latest_flows;
     }
-    ChunkDelay delay{alone, alone};
-    delay.when_small.overheads = pays ? earlier : 0;
-    delay.when_large.seconds_per_byte = shared;
+    return flow;
+  }
+
+  ChunkDelay delay_of(const Flow& flow) const {
+    const ChunkDelay::Line empty{.latency = flow.latency,
+                                 .messages = flow.pays_surcharge ? 1.0 : 0};
+    ChunkDelay delay{empty, empty};
+    auto& [small, large] = delay;
+    small.overheads = flow.pays_surcharge ? flow.earlier : 0;
+    for (const Lane& lane : route_of(flow)) {
+      const int copies = 1 + flow.earlier / network_.transport().parallel_copies;
+      const Load load = lane.is_shared ? load_[at(lane.id)] : Load{copies, flow.latency, 0, 1};
+      // Overheads spread small messages out, so that they do not meet.
+      const bool meets = overhead_ == 0 && flow.latency > load.latest - same_latency;
+      small.seconds_per_byte =
+          std::max(small.seconds_per_byte, (meets ? load.latest_flows : 1) * lane.seconds_per_byte);
+      if (load.flows * lane.seconds_per_byte <= large.seconds_per_byte) continue;
+      large.seconds_per_byte = load.flows * lane.seconds_per_byte;
+      large.latency = load.earliest;
+    }
     return delay;
   }
+
+  static constexpr double same_latency = 1e-12;
 
   const MulticastGroup& group_;
   const MulticastNetwork& network_;
   double overhead_ = 0;
   bool on_one_host_ = false;
-  std::vector<MulticastNetwork::Lane> lanes_;
-  std::vector<int> load_;
+  std::vector<Lane> lanes_;
+  std::vector<Load> load_;
   std::vector<int> sent_;
 };
 

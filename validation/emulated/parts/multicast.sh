@@ -9,25 +9,28 @@ bound=$(awk 'BEGIN { print 4194304 / (25000000 * (9000 - 52) / (9000 + 14)) }')
 time_of() { column_of "$1" p50 metric=completion_time "variant=$2"; }
 over() { awk -v a="${1:?}" -v b="${2:?}" 'BEGIN { printf "%.3f\n", a / b }'; }
 
-# Each of Open MPI's broadcast algorithms, in segments of the size that suits its pipelines best.
-forced_times() {
-  local algorithm
-  for algorithm in {1..9}; do
-    OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=$algorithm \
-      OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize=8192 \
-      measure "$scenario" "$1.$algorithm.json" --set "placement=$1" --set algorithms=library \
-      --set repetitions=1
-    echo "$(time_of "$1.$algorithm.json" library) $algorithm"
-  done
+# forced PLACEMENT ALGORITHM SEGMENT REPETITIONS: prints "seconds algorithm segment".
+forced() {
+  OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=$2 \
+    OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize=$3 \
+    measure "$scenario" "$1.$2.$3.json" --set "placement=$1" --set algorithms=library \
+    --set "repetitions=$4"
+  echo "$(time_of "$1.$2.$3.json" library) $2 $3"
 }
 
-for placement in block interleaved; do
+for placement in ${PLACEMENTS:-block interleaved}; do
   measure "$scenario" "$placement.json" --set "placement=$placement"
   ours=$(time_of "$placement.json" auto)
   default=$(time_of "$placement.json" library)
-  forced_times "$placement" | sort -g >"$placement.forced.txt"
-  read -r forced algorithm <"$placement.forced.txt"
-  echo "$placement: bound $bound s, auto $ours s, Open MPI $default s, its algorithm $algorithm $forced s"
+  # Each of Open MPI's algorithms once, then the fastest of them at three segment sizes.
+  for algorithm in {1..9}; do forced "$placement" "$algorithm" 16384 1; done >"$placement.all.txt"
+  read -r _ algorithm _ < <(sort -g "$placement.all.txt")
+  for segment in 8192 16384 32768; do
+    forced "$placement" "$algorithm" "$segment" 3
+  done >"$placement.best.txt"
+  read -r forced algorithm segment < <(sort -g "$placement.best.txt")
+  echo "$placement: bound $bound s, auto $ours s, Open MPI $default s," \
+    "its algorithm $algorithm in segments of $segment B $forced s"
   check "auto over the bound, $placement" "$(over "$ours" "$bound")" '<=' 1.15
   check "Open MPI's default over auto, $placement" "$(over "$default" "$ours")" '>=' 4
   if [[ $placement == block ]]; then
