@@ -101,10 +101,18 @@ model::Curve smooth_curve(const Metrics& metrics, const std::string& metric) {
 /// From the slope over the largest sizes, which neither latency nor a token bucket's burst affects.
 double asymptotic_rate(const model::Curve& time) {
   const double largest = time.knots().back().bytes;
-  const double from = std::max(largest / 4, time.knots().front().bytes);
   if (largest < KiB) return 0;
-  const double took = time(largest) - time(from);
-  return took > 0 ? (largest - from) / took : largest / time(largest);
+  const double average = largest / time(largest);
+  const auto rate_from = [&](double bytes) {
+    const double from = std::max(bytes, time.knots().front().bytes);
+    const double took = time(largest) - time(from);
+    return took > 0 ? (largest - from) / took : average;
+  };
+  // A disturbed median at the near end raises the rate. A longer span can correct that where it
+  // falls below the average, as it does behind a token bucket; latency would only bias it.
+  const double near = rate_from(largest / 4);
+  const double far = rate_from(largest / 16);
+  return far < average ? std::min(near, far) : near;
 }
 
 model::NoiseBand band_of(double bytes, const stats::Histogram& ratios) {

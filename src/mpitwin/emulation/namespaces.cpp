@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/emulation/wiring.hpp"
@@ -63,6 +65,11 @@ void become_root_of_new_namespaces() {
   must(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0, "make mounts private");
 }
 
+/// Linux weighs a session by a niceness of its own, which starts at 0 whatever the user asked for.
+void give_session_our_niceness() {
+  std::ofstream("/proc/self/autogroup") << getpriority(PRIO_PROCESS, 0);
+}
+
 /// `lifeline` is a pipe whose other end only the parent holds: it may have died already.
 void die_with_parent(int lifeline) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -91,6 +98,7 @@ void write_in_place(const std::string& path, std::string_view content) {
 }
 
 int run_isolated(const std::function<int()>& body) {
+  if (getsid(0) == getpid()) give_session_our_niceness();
   needing_permission(become_root_of_new_namespaces);
   sigset_t signals;
   sigset_t usual;

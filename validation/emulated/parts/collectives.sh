@@ -8,7 +8,7 @@ large=(--min-size 256KiB)
 # status_of COMMAND...
 status_of() {
   local status=0
-  "$@" >/dev/null || status=$?
+  "$@" &>/dev/null || status=$?
   echo $status
 }
 
@@ -19,15 +19,15 @@ awk -F'"' -v OFS='"' '/<link id="rack-[01]/ { $4 = 2 * $4 substr($4, match($4, /
 for placement in block interleaved; do
   measure "$STUDY/collectives.toml" $placement.json --set placement=$placement
   echo "Placement: $placement"
-  "$MPITWIN" validate $placement.json --platform "$TWIN" --html $placement.html || (($? == 1))
-  "$MPITWIN" validate $placement.json --platform "$TWIN" "${large[@]}" --csv >$placement.csv || (($? == 1))
+  "$MPITWIN" validate $placement.json --platform "$TWIN" "${large[@]}" --html $placement.html || (($? == 1))
+  "$MPITWIN" validate $placement.json --platform "$TWIN" "${large[@]}" --csv 2>/dev/null >$placement.csv || (($? == 1))
   check "$placement, 256 KiB and above: validate exits with" \
     "$(status_of "$MPITWIN" validate $placement.json --platform "$TWIN" "${large[@]}")" == 0
   check "$placement, uplinks doubled: validate exits with" \
     "$(status_of "$MPITWIN" validate $placement.json --platform doubled.xml "${large[@]}")" == 1
 done
 
-for placement in block interleaved; do csv_column p50_ratio <$placement.csv; done |
+for placement in block interleaved; do csv_column p50_ratio judged=yes <$placement.csv; done |
   while read -r ratio; do percent_off "$ratio" 1; done | sort -g >errors.txt
 check "cells of 256 KiB and above" "$(wc -l <errors.txt)" == 20
 check "their median error, in %" "$(awk 'NR == 10 || NR == 11 { sum += $1 } END { print sum / 2 }' errors.txt)" '<=' 5
