@@ -93,9 +93,11 @@ ExitStatus make_twin(const TwinArguments& arguments) {
 
   const std::string layout = layout_for_twin(arguments, options.backend);
   const TwinMeasurements measured = measure_for_twin(arguments, options, layout);
+  std::optional<topology::Topology> cluster;
+  if (!layout.empty()) cluster = topology::load(layout);
+  if (cluster && cluster->hosts().size() < 2) cluster.reset();  // one host has no hierarchy
   const calibrate::Calibration calibration =
-      calibrate::fit({{arguments.out + "/calibration.json", measured.to_fit}},
-                     layout.empty() ? std::nullopt : std::optional(topology::load(layout)));
+      calibrate::fit({{arguments.out + "/calibration.json", measured.to_fit}}, cluster);
   write_file(twin, topology::to_simgrid_xml(calibration.platform));
 
   const compare::Comparison comparison =
