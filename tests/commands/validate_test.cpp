@@ -48,10 +48,12 @@ TEST(ValidateCommand, ComparesTwoFilesWithoutASimulator) {
 TEST(ValidateCommand, InconclusiveFailsOnlyIfStrict) {
   const Scratch scratch;
   const std::string noisy = scratch.write("noisy.csv", "run,size,us\n1,8,1\n2,8,2\n3,8,4\n");
-  const auto lenient = mpitwin({"validate", noisy, noisy});
+  const std::string steady = scratch.write("steady.csv", "size,us\n8,2\n");
+  const auto lenient = mpitwin({"validate", noisy, steady});
   EXPECT_TRUE(exits(lenient, 0));
   EXPECT_TRUE(contains(lenient.output, "is inconclusive"));
-  EXPECT_TRUE(exits(mpitwin({"validate", noisy, noisy, "--strict"}), 1));
+  EXPECT_TRUE(exits(mpitwin({"validate", noisy, steady, "--strict"}), 1));
+  EXPECT_TRUE(exits(mpitwin({"validate", noisy, noisy, "--strict"}), 0));
 }
 
 TEST(ValidateCommand, ReplaysImportedSeriesFromTheirKeys) {

@@ -56,7 +56,9 @@ Pair judge(const results::Series& measured, const results::Series& simulated, do
     pair.distance = stats::log_distance(real, twin);
   }
   pair.spread = std::hypot(spread_of(measured, real), spread_of(simulated, twin));
-  pair.verdict = verdict_on(pair.median_ratio, tolerance, pair.spread);
+  // The very same samples, as from a simulation run twice, leave nothing to doubt.
+  pair.verdict =
+      real == twin ? Verdict::holds : verdict_on(pair.median_ratio, tolerance, pair.spread);
   return pair;
 }
 
@@ -66,13 +68,15 @@ bool judge_with_neighbours(std::span<Pair> curve, double tolerance) {
     return false;
   }
   for (std::size_t i = 0; i < curve.size(); ++i) {
+    if (curve[i].measured.launches == curve[i].simulated.launches) continue;
     std::vector<double> ratios;
     for (std::size_t j = i - std::min(i, neighbours_each_side);
          j < std::min(curve.size(), i + neighbours_each_side + 1); ++j) {
       ratios.push_back(curve[j].median_ratio);
     }
     const stats::Interval interval = stats::median_interval(ratios);
-    const Verdict pooled = verdict_on(stats::median(ratios), tolerance, half_width(interval.low, interval.high));
+    const Verdict pooled =
+        verdict_on(stats::median(ratios), tolerance, half_width(interval.low, interval.high));
     const bool is_lone_outlier = pooled == Verdict::holds && curve[i].verdict == Verdict::differs;
     curve[i].verdict = is_lone_outlier ? Verdict::inconclusive : pooled;
   }

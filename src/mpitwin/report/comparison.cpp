@@ -111,8 +111,7 @@ Section curve_section(const Comparison& comparison, const PairCurve& curve, std:
     const std::vector<NamedSamples> both{{sides.measured, pair->measured.merged()},
                                          {sides.simulated, pair->simulated.merged()}};
     const std::string what = fmt::format("{}, {}", format_bytes(pair->key().bytes), section.title);
-    section.add(histogram_chart(what, value_axis(pair->measured), both));
-    section.add(tail_chart("Tail: " + what, value_axis(pair->measured), both));
+    add_distribution_charts(section, what, value_axis(pair->measured), both);
   }
   section.listings.push_back({"Every size", compare::curve_rows(comparison, curve)});
   return section;

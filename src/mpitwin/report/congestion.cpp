@@ -16,6 +16,11 @@ const results::Series* with_metric(const results::Result& result, results::Key k
   return result.find(key);
 }
 
+/// The level is the label that a scenario gives each of several congestion kernels.
+std::string test_name(const results::Key& key) {
+  return key.level.empty() ? key.variant : fmt::format("{} ({})", key.variant, key.level);
+}
+
 void add_impacts(Page& page, Section& section, const results::Result& result) {
   Chart chart{"Congestion impact",
               {.label = "victim"},
@@ -25,7 +30,7 @@ void add_impacts(Page& page, Section& section, const results::Result& result) {
   for (const results::Series& series : result.series) {
     if (series.key.kernel != "congestion" || series.key.metric != "impact") continue;
     const auto position = static_cast<double>(chart.x.categories.size());
-    chart.x.categories.push_back(series.key.variant);
+    chart.x.categories.push_back(test_name(series.key));
     chart.lines[0].points.push_back(launch_point(position, series));
     if (const results::Series* tail = with_metric(result, series.key, "impact_p99")) {
       chart.lines[1].points.push_back(launch_point(position, *tail));
@@ -48,17 +53,13 @@ void add_impacts(Page& page, Section& section, const results::Result& result) {
 void add_loaded_distributions(Section& section, const results::Result& result) {
   for (const results::Series& loaded : result.series) {
     const results::Key& key = loaded.key;
-    if (key.kernel != "congestion" || (key.metric != "loaded" && key.metric != "loaded_delay")) {
-      continue;
-    }
-    const results::Series* const isolated =
-        with_metric(result, key, key.metric == "loaded" ? "isolated" : "isolated_delay");
+    if (key.kernel != "congestion" || key.metric != "loaded") continue;
+    const results::Series* const isolated = with_metric(result, key, "isolated");
     if (isolated == nullptr) continue;
     const std::vector<NamedSamples> both{{"isolated", isolated->merged()},
                                          {"loaded", loaded.merged()}};
-    const std::string what = fmt::format("{}, {}", key.variant, format_bytes(key.bytes));
-    section.add(histogram_chart(what, {"time", "s", true}, both));
-    section.add(tail_chart("Tail: " + what, {"time", "s", true}, both));
+    const std::string what = fmt::format("{}, {}", test_name(key), format_bytes(key.bytes));
+    add_distribution_charts(section, what, {"time", "s", true}, both);
   }
 }
 
@@ -67,8 +68,8 @@ Listing congestion_listing(const results::Result& result) {
   for (const results::Series& series : result.series) {
     if (series.key.kernel != "congestion") continue;
     const stats::Histogram all = series.merged();
-    listing.rows.push_back({series.key.variant, format_bytes(series.key.bytes), series.key.metric,
-                            value_text(all.mean(), series.unit),
+    listing.rows.push_back({test_name(series.key), format_bytes(series.key.bytes),
+                            series.key.metric, value_text(all.mean(), series.unit),
                             value_text(all.median(), series.unit),
                             value_text(all.quantile(0.99), series.unit)});
   }
@@ -80,7 +81,7 @@ Listing roles_listing(const results::Table& roles) {
   for (std::size_t row = 0; row < roles.rows(); ++row) {
     hosts[roles.text_column("role")[row]].push_back(roles.text_column("host")[row]);
   }
-  Listing listing{"Who played which part, in the first launch", {{"part", "hosts"}}};
+  Listing listing{"The first launch's " + roles.name, {{"part", "hosts"}}};
   for (const auto& [role, names] : hosts) listing.rows.push_back({role, join(names, " ")});
   return listing;
 }
@@ -92,10 +93,12 @@ void add_congestion(Page& page, const results::Result& result, const std::string
   if (section.listings.front().rows.size() < 2) return;
 
   add_impacts(page, section, result);
-  if (!section.figures.empty()) section.figures.front().is_wide = true;
+
   add_loaded_distributions(section, result);
-  if (const auto roles = result.tables_named("congestion", "roles"); !roles.empty()) {
-    section.listings.push_back(roles_listing(*roles.front()));
+  for (const results::Table& table : result.tables) {
+    if (table.kernel == "congestion" && table.name.starts_with("roles") && table.launch == 0) {
+      section.listings.push_back(roles_listing(table));
+    }
   }
   page.sections.push_back(std::move(section));
 }

@@ -80,6 +80,7 @@ void add_single_sizes(Section& section, const std::string& title,
     chart.lines[0].points.back().note = format_bytes(series.front()->key.bytes);
     chart.x.categories.push_back(name);
   }
+  choose_y_scale(chart);
   if (!chart.x.categories.empty()) section.add(chart);
 }
 
@@ -98,8 +99,7 @@ void add_distributions(Section& section, const std::string& title,
   for (const Size& size :
        spaced_out(std::vector<Size>(by_size.begin(), by_size.end()), most_sizes)) {
     const std::string what = fmt::format("{}, {}", format_bytes(size.first), title);
-    section.add(histogram_chart(what, axis, spaced_out(size.second, most_overlaid)));
-    section.add(tail_chart("Tail: " + what, axis, spaced_out(size.second, most_overlaid)));
+    add_distribution_charts(section, what, axis, spaced_out(size.second, most_overlaid));
   }
 }
 

@@ -61,6 +61,14 @@ Data listing_data(const Listing& listing) {
 
 }  // namespace
 
+void Section::add_side_by_side(const Chart& left, const Chart& right) {
+  const auto row_start =
+      std::ranges::find(figures.rbegin(), figures.rend(), true, &Figure::is_wide);
+  if ((row_start - figures.rbegin()) % 2 == 1) figures.back().is_wide = true;
+  add(left);
+  add(right);
+}
+
 void Page::conclude(const std::string& sentence, Tone its_tone) {
   if (headline.empty()) {
     headline = sentence;

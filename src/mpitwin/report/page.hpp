@@ -29,6 +29,8 @@ struct Section {
   std::vector<Listing> listings;
 
   void add(const Chart& chart) { figures.push_back({chart.title, to_svg(chart)}); }
+  /// In one row, where the page is wide enough.
+  void add_side_by_side(const Chart& left, const Chart& right);
 };
 
 struct Page {

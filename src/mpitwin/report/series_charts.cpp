@@ -81,6 +81,12 @@ Chart tail_chart(const std::string& title, const Axis& value,
   return chart;
 }
 
+void add_distribution_charts(Section& section, const std::string& title, const Axis& value,
+                             const std::vector<NamedSamples>& distributions) {
+  section.add_side_by_side(histogram_chart(title, value, distributions),
+                           tail_chart("Tail: " + title, value, distributions));
+}
+
 Point median_point(double x, const results::Series& series) {
   const Histogram all = series.merged();
   if (series.averages_only) return {.x = x, .y = all.median(), .note = "an average"};
@@ -114,6 +120,19 @@ Axis value_axis(const results::Series& series) {
   std::string label = series.key.metric;
   std::ranges::replace(label, '_', ' ');
   return {.label = label, .unit = series.unit, .logarithmic = true};
+}
+
+void choose_y_scale(Chart& chart) {
+  double least = std::numeric_limits<double>::max();
+  double most = 0;
+  for (const Line& line : chart.lines) {
+    for (const Point& point : line.points) {
+      least = std::min(least, point.y);
+      most = std::max(most, point.y);
+    }
+  }
+  chart.y.logarithmic = least > 0 && most / 20 > least;
+  if (!chart.y.logarithmic) chart.y.include = 0;
 }
 
 std::string value_text(double value, const std::string& unit) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mpitwin/report/chart.hpp"
+#include "mpitwin/report/page.hpp"
 #include "mpitwin/results/result.hpp"
 
 /// The charts that any series can be drawn in.
@@ -23,6 +24,10 @@ Chart histogram_chart(const std::string& title, const Axis& value,
 Chart tail_chart(const std::string& title, const Axis& value,
                  const std::vector<NamedSamples>& distributions);
 
+/// Both of those, side by side.
+void add_distribution_charts(Section& section, const std::string& title, const Axis& value,
+                             const std::vector<NamedSamples>& distributions);
+
 /// The median at `x`, with the band from p10 to p90 unless `series` holds only averages.
 Point median_point(double x, const results::Series& series);
 
@@ -35,6 +40,10 @@ Line size_line(const std::string& name, const std::vector<const results::Series*
 Axis size_axis();
 /// Logarithmic, named after the metric.
 Axis value_axis(const results::Series& series);
+
+/// Makes the y axis logarithmic if the points span more than a linear one can show, and else start
+/// at zero.
+void choose_y_scale(Chart& chart);
 
 /// `value` with its unit, as the axes write it.
 std::string value_text(double value, const std::string& unit);

@@ -89,15 +89,11 @@ void finish_sweep_chart(Chart& chart, const SweepAxis& x, const SweepRow& row) {
   chart.x = x.axis;
   chart.y = value_axis({.key = {.metric = row.metric}, .unit = row.unit});
   chart.marked_means = "beyond the calibrated range";
-  std::vector<double> values;
   for (Line& line : chart.lines) {
     std::ranges::stable_sort(line.points, {}, &Point::x);
     if (!x.axis.categories.empty()) line.style = Line::Style::dots;
-    for (const Point& point : line.points) values.push_back(point.y);
   }
-  const auto [least, most] = std::ranges::minmax(values);
-  chart.y.logarithmic = least > 0 && most > 20 * least;
-  if (!chart.y.logarithmic) chart.y.include = 0;
+  choose_y_scale(chart);
 }
 
 std::vector<Chart> charts_of_metric(const std::vector<const SweepRow*>& rows, const Row& keys,
