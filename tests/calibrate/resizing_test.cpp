@@ -34,8 +34,8 @@ Calibration learnt_from(const Input& input) {
 TEST(Resizing, RecoversAPlantedCost) {
   const Calibration learnt = learnt_from(planted_spawns("emu", "spawn"));
   const auto cost = model::parse_spawn_cost(learnt.platform.props.at(model::spawn_cost_property));
-  EXPECT_NEAR(cost.spawn.of(10), 0.3, 1e-6);
-  EXPECT_NEAR(cost.merge.of(10), 0.005, 1e-6);
+  EXPECT_NEAR(cost.spawn.of(2, 12), 0.3, 1e-6);
+  EXPECT_NEAR(cost.merge.of(2, 12), 0.005, 1e-6);
   EXPECT_EQ(learnt.platform.props.at(model::cell_time_property), "3e-09");
   EXPECT_EQ(learnt.twin.fitted.size(), 6U);
 }

@@ -50,7 +50,7 @@ TEST_F(ElasticKernel, SimulatedTimesFollowFromThePlatform) {
   std::string xml = plain_platform(2);
   xml.insert(xml.find("<cluster"),
              "<zone id=\"top\" routing=\"Full\"><prop id=\"mpitwin/spawn\" "
-             "value=\"1 0.5 0.25 0\"/>");
+             "value=\"1 0.4 0.1 9 0.25 0 0 0\"/>");
   xml.insert(xml.find("</platform>"), "</zone>");
   const results::Result result =
       run_scenario(scenario("schedule = [1, 2]\ndata = \"8MiB\"\ncell_time = \"100ns\"\n"),

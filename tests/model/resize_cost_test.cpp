@@ -8,23 +8,30 @@ namespace mpitwin::model {
 namespace {
 
 TEST(ResizeCost, ReadsWhatItWrites) {
-  const SpawnCost cost{.spawn = {0.25, 0.0125}, .merge = {1e-3, 0}};
+  const SpawnCost cost{.spawn = {0.25, 0.0125, 0.001, 4}, .merge = {1e-3, 0}};
   EXPECT_EQ(parse_spawn_cost(to_property(cost)), cost);
-  EXPECT_DOUBLE_EQ(cost.spawn.of(4), 0.3);
+  EXPECT_DOUBLE_EQ(cost.spawn.of(2, 6), 0.25 + 4 * 0.0125 + (2 + 3 + 4 + 4) * 0.001);
 }
 
-TEST(ResizeCost, RefusesAnythingButSeconds) {
-  for (const char* text : {"", "1 2 3", "1 2 3 4 5", "1 2 3 -4", "1 2 3 4ms", "1 2 x 3 4"}) {
+TEST(ResizeCost, RefusesAnythingButItsNumbers) {
+  for (const char* text :
+       {"", "1 2 3 4", "1 2 3 4 5 6 7 -8", "1ms 2 3 4 5 6 7 8", "1 2 3 4 x 5 6 7 8"}) {
     EXPECT_THROW(parse_spawn_cost(text), InputError) << text;
   }
   EXPECT_THROW(parse_cell_time("nan"), InputError);
 }
 
-TEST(ResizeCost, FitsALineWithoutNegativeTerms) {
-  EXPECT_EQ(fit_growth_cost({{1, 5}, {2, 7}, {5, 13}}), (GrowthCost{3, 2}));
-  EXPECT_EQ(fit_growth_cost({{3, 8}}), (GrowthCost{8, 0}));
-  EXPECT_EQ(fit_growth_cost({{1, 6}, {3, 4}}), (GrowthCost{5, 0}));
-  EXPECT_EQ(fit_growth_cost({{1, 1}, {3, 13}}), (GrowthCost{0, 4}));
+TEST(ResizeCost, RecoversAPlantedCost) {
+  const GrowthCost planted{3, 2, 0.5, 7};
+  GrowthTimes times{{{2, 3}, 0}, {{3, 7}, 0}, {{2, 8}, 0}, {{4, 6}, 0}};
+  for (auto& [sizes, time] : times) time = planted.of(sizes.first, sizes.second);
+  EXPECT_NEAR(fit_growth_cost(times).of(5, 100), planted.of(5, 100), 1e-6);
+}
+
+TEST(ResizeCost, FitsNoMoreThanTheStepsShowAndNothingNegative) {
+  EXPECT_NEAR(fit_growth_cost({{{2, 5}, 7}, {{5, 8}, 9}}).of(1, 50), 8, 1e-9);
+  EXPECT_NEAR(fit_growth_cost({{{1, 2}, 6}, {{1, 4}, 4}}).of(1, 50), 5, 1e-9);
+  EXPECT_NEAR(fit_growth_cost({{{1, 2}, 1}, {{1, 4}, 13}}).of(1, 11), 40, 1e-9);
 }
 
 TEST(ResizeCost, BreakEvenIsTheFirstIterationInProfit) {

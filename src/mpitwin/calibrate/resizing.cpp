@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
+#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/model/resize_cost.hpp"
 #include "mpitwin/stats/order.hpp"
@@ -11,27 +13,28 @@
 namespace mpitwin::calibrate {
 namespace {
 
-/// Seconds, by the number of processes added.
-using TimesByAdded = std::map<int, std::vector<double>>;
+/// Each launch's median, by the job's sizes before and after.
+using GrowthSamples = std::map<std::pair<int, int>, std::vector<double>>;
 
 struct ResizeEvidence {
-  TimesByAdded spawn;
-  TimesByAdded merge;
+  GrowthSamples spawn;
+  GrowthSamples merge;
   std::vector<double> cell_times;
 };
 
-/// The number of processes that the series of a resize such as "2 to 5" added.
-int added_in(const results::Key& key) {
+/// The size that the series of a growth such as "2 to 5" starts from; 0 for any other series.
+int grown_from(const results::Key& key) {
   const auto from = parse_integer(key.level.substr(0, key.level.find(' '))).value_or(0);
-  return from > 0 && from < key.ranks ? key.ranks - static_cast<int>(from) : 0;
+  return from > 0 && from < key.ranks && key.ranks <= limits::ranks ? static_cast<int>(from) : 0;
 }
 
 void gather_resizes(const results::Result& result, ResizeEvidence& evidence, model::Twin& twin) {
   for (const results::Series& series : result.series) {
     const results::Key& key = series.key;
-    if (key.kernel != "elastic" || key.variant != "spawn" || added_in(key) == 0) continue;
+    if (key.kernel != "elastic" || key.variant != "spawn" || grown_from(key) == 0) continue;
     if (key.metric == "spawn_time" || key.metric == "merge_time") {
-      auto& times = (key.metric == "spawn_time" ? evidence.spawn : evidence.merge)[added_in(key)];
+      auto& times = (key.metric == "spawn_time" ? evidence.spawn
+                                                : evidence.merge)[{grown_from(key), key.ranks}];
       for (const double median : series.launch_medians()) times.push_back(median);
       twin.fitted.insert(key);
     }
@@ -44,9 +47,9 @@ void gather_resizes(const results::Result& result, ResizeEvidence& evidence, mod
   }
 }
 
-model::GrowthCost line_through(const TimesByAdded& times) {
-  std::map<int, double> medians;
-  for (const auto& [added, samples] : times) medians[added] = stats::median(samples);
+model::GrowthCost cost_fitted_to(const GrowthSamples& times) {
+  model::GrowthTimes medians;
+  for (const auto& [sizes, samples] : times) medians[sizes] = stats::median(samples);
   return model::fit_growth_cost(medians);
 }
 
@@ -65,17 +68,18 @@ void add_resize_costs(const std::vector<Input>& inputs, Calibration& calibration
   }
   if (evidence.spawn.empty() || evidence.merge.empty()) return;
 
-  const model::SpawnCost cost{line_through(evidence.spawn), line_through(evidence.merge)};
+  const model::SpawnCost cost{cost_fitted_to(evidence.spawn), cost_fitted_to(evidence.merge)};
   props[model::spawn_cost_property] = model::to_property(cost);
-  const int fewest = evidence.spawn.begin()->first;
-  const int most = evidence.spawn.rbegin()->first;
+  std::set<int> steps;
+  for (const auto& [sizes, samples] : evidence.spawn) steps.insert(sizes.second - sizes.first);
+  const int fewest = *steps.begin();
+  const int most = *steps.rbegin();
   calibration.notes.push_back(
-      fewest == most
-          ? fmt::format("every measured spawn added {} processes, so any number is taken to cost "
-                        "as much; measure a schedule with unequal steps",
-                        most)
-          : fmt::format("a spawn of {} to {} processes was measured, and costs {}", fewest, most,
-                        model::describe(cost)));
+      fewest == most ? fmt::format("every measured spawn added {} processes, so the cost of one is "
+                                   "not known; measure a schedule with unequal steps",
+                                   most)
+                     : fmt::format("a spawn of {} to {} processes was measured, and costs {}",
+                                   fewest, most, model::describe(cost)));
 }
 
 }  // namespace mpitwin::calibrate

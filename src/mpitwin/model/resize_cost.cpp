@@ -3,68 +3,115 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
+#include <set>
 #include <vector>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
 
 namespace mpitwin::model {
 namespace {
 
-std::vector<double> seconds_in_property(const char* name, std::string_view text,
+std::vector<double> numbers_in_property(const char* name, std::string_view text,
                                         std::size_t count) {
   const std::vector<std::string_view> words = words_of(text);
-  std::vector<double> seconds;
+  std::vector<double> numbers;
   for (const std::string_view word : words) {
-    if (const double value = parse_number(word).value_or(-1); value >= 0) seconds.push_back(value);
+    if (const double value = parse_number(word).value_or(-1); value >= 0) numbers.push_back(value);
   }
-  if (words.size() != count || seconds.size() != count) {
-    throw InputError(fmt::format(
-        "the platform's property {} is '{}'; it must hold {} number{} of seconds, not negative",
-        name, text, count, count == 1 ? "" : "s"));
+  if (words.size() != count || numbers.size() != count) {
+    throw InputError(
+        fmt::format("the platform's property {} is '{}'; it must hold {} number{}, not negative",
+                    name, text, count, count == 1 ? "" : "s"));
   }
-  return seconds;
+  return numbers;
+}
+
+/// Summed over the processes that are added, one after another.
+double members_met(int from, int to, int most_members) {
+  double met = 0;
+  for (int members = from; members < to; ++members) met += std::min(members, most_members);
+  return met;
+}
+
+using GrowthTerms = std::array<double, 3>;
+
+/// The normal equations, by projected coordinate descent. A term that is all zero stays zero.
+GrowthTerms solve_without_negatives(const std::array<GrowthTerms, 3>& gram,
+                                    const GrowthTerms& moments) {
+  GrowthTerms parts{};
+  for (int sweep = 0; sweep < 100'000; ++sweep) {
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (gram[i][i] == 0) continue;
+      const double fitted = std::inner_product(parts.begin(), parts.end(), gram[i].begin(), 0.0);
+      parts[i] = std::max(0.0, parts[i] + (moments[i] - fitted) / gram[i][i]);
+    }
+  }
+  return parts;
 }
 
 }  // namespace
 
-GrowthCost fit_growth_cost(const std::map<int, double>& seconds) {
-  const auto count = static_cast<double>(seconds.size());
-  double x = 0;
-  double y = 0;
-  double xx = 0;
-  double xy = 0;
-  for (const auto& [added, time] : seconds) {
-    const double processes = added;
-    x += processes;
-    y += time;
-    xx += processes * processes;
-    xy += processes * time;
+double GrowthCost::of(int from, int to) const {
+  return fixed + per_process * (to - from) + per_member * members_met(from, to, most_members);
+}
+
+GrowthCost fit_growth_cost(const GrowthTimes& times) {
+  std::set<int> steps;
+  int most_members = 0;
+  for (const auto& [sizes, time] : times) {
+    steps.insert(sizes.second - sizes.first);
+    most_members = std::max(most_members, sizes.second - 1);
   }
-  const double slope = count > 1 ? std::max(0.0, (count * xy - x * y) / (count * xx - x * x)) : 0;
-  const double fixed = (y - slope * x) / count;
-  return fixed >= 0 ? GrowthCost{fixed, slope} : GrowthCost{0, xy / xx};
+  std::array<GrowthTerms, 3> gram{};
+  GrowthTerms moments{};
+  for (const auto& [sizes, time] : times) {
+    const auto [from, to] = sizes;
+    const GrowthTerms terms{1, steps.size() > 1 ? to - from : 0.0,
+                            times.size() > 3 ? members_met(from, to, most_members) : 0.0};
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      moments[i] += terms[i] * time;
+      for (std::size_t j = 0; j < terms.size(); ++j) gram[i][j] += terms[i] * terms[j];
+    }
+  }
+  const GrowthTerms parts = solve_without_negatives(gram, moments);
+  return {parts[0], parts[1], parts[2], most_members};
 }
 
 std::string describe(const SpawnCost& cost) {
-  return fmt::format("{}, and {} a process", format_seconds(cost.spawn.fixed + cost.merge.fixed),
-                     format_seconds(cost.spawn.per_process + cost.merge.per_process));
+  const auto& [spawn, merge] = cost;
+  const double per_member = spawn.per_member + merge.per_member;
+  return fmt::format("{}, and {} a process", format_seconds(spawn.fixed + merge.fixed),
+                     format_seconds(spawn.per_process + merge.per_process)) +
+         (per_member > 0
+              ? fmt::format(" plus {} for each member that it joins", format_seconds(per_member))
+              : "");
 }
 
 std::string to_property(const SpawnCost& cost) {
-  return fmt::format("{:.6g} {:.6g} {:.6g} {:.6g}", cost.spawn.fixed, cost.spawn.per_process,
-                     cost.merge.fixed, cost.merge.per_process);
+  const auto text = [](const GrowthCost& part) {
+    return fmt::format("{:.6g} {:.6g} {:.6g} {}", part.fixed, part.per_process, part.per_member,
+                       part.most_members);
+  };
+  return text(cost.spawn) + ' ' + text(cost.merge);
 }
 
 SpawnCost parse_spawn_cost(std::string_view text) {
-  const std::vector<double> seconds = seconds_in_property(spawn_cost_property, text, 4);
-  return {.spawn = {seconds[0], seconds[1]}, .merge = {seconds[2], seconds[3]}};
+  const std::vector<double> numbers = numbers_in_property(spawn_cost_property, text, 8);
+  const auto part = [&numbers](std::size_t first) {
+    return GrowthCost{numbers[first], numbers[first + 1], numbers[first + 2],
+                      static_cast<int>(std::min<double>(numbers[first + 3], limits::ranks))};
+  };
+  return {.spawn = part(0), .merge = part(4)};
 }
 
 double parse_cell_time(std::string_view text) {
-  return seconds_in_property(cell_time_property, text, 1).front();
+  return numbers_in_property(cell_time_property, text, 1).front();
 }
 
 std::optional<double> break_even(double cost, double before, double after) {

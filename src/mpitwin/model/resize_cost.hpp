@@ -4,21 +4,30 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace mpitwin::model {
 
-/// A time that grows in step with the number of processes added.
+/// The time that a job takes to grow: a fixed part, a part for each process added, and a part for
+/// each process that one of those finds there already.
 struct GrowthCost {
   double fixed = 0;
   double per_process = 0;
+  double per_member = 0;
+  /// Members beyond the most that were measured count for nothing: the last part is quadratic, and
+  /// would magnify its own error.
+  int most_members = 0;
 
-  double of(int added) const { return fixed + per_process * added; }
+  double of(int from, int to) const;
   bool operator==(const GrowthCost&) const = default;
 };
 
-/// The least-squares line with no negative term through `seconds`, by processes added. One point
-/// gives a constant.
-GrowthCost fit_growth_cost(const std::map<int, double>& seconds);
+/// Seconds, by a job's sizes before and after.
+using GrowthTimes = std::map<std::pair<int, int>, double>;
+
+/// Least squares, with no negative part. `per_process` needs steps of unequal size, and
+/// `per_member` four steps.
+GrowthCost fit_growth_cost(const GrowthTimes& times);
 
 /// What SimGrid cannot simulate of a resize: starting processes, and connecting to them. The
 /// defaults are an assumption, of the order that Open MPI 4 takes on one small machine.
@@ -37,7 +46,7 @@ std::string describe(const SpawnCost& cost);
 inline constexpr const char* spawn_cost_property = "mpitwin/spawn";
 inline constexpr const char* cell_time_property = "mpitwin/cell-time";
 
-/// Four numbers of seconds: fixed and per process, for the spawn and then for the merge.
+/// The four members of the spawn's cost, and then those of the merge's.
 std::string to_property(const SpawnCost& cost);
 
 /// The values of those properties. They throw InputError.

@@ -79,9 +79,10 @@ Enlarged wake_parked(const plan::Roster& next, MPI_Comm members, MPI_Comm launch
 Enlarged wake_stand_ins(const plan::Roster& next, MPI_Comm members, MPI_Comm launch) {
   const auto learnt = comm::platform_property(model::spawn_cost_property);
   const model::SpawnCost cost = learnt ? model::parse_spawn_cost(*learnt) : model::SpawnCost{};
-  const int added = count_of(next.members) - comm::size_of(members);
-  comm::pause(cost.spawn.of(added) + cost.merge.of(added));
-  return {wake_parked(next, members, launch).comm, cost.spawn.of(added)};
+  const int from = comm::size_of(members);
+  const int to = count_of(next.members);
+  comm::pause(cost.spawn.of(from, to) + cost.merge.of(from, to));
+  return {wake_parked(next, members, launch).comm, cost.spawn.of(from, to)};
 }
 
 comm::OwnedComm await_waking(MPI_Comm launch) {
