@@ -57,7 +57,7 @@ std::vector<double> local_scatter(const std::vector<Knot>& points) {
   }
   constexpr double sigma_per_median_miss = 1.2;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    scatter[i] = std::max(least_scatter, sigma_per_median_miss * median_around(misses, i, 15));
+    scatter[i] = std::max(least_scatter, sigma_per_median_miss * median_around(misses, i, 30));
   }
   return scatter;
 }

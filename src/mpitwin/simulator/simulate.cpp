@@ -27,8 +27,10 @@ using simgrid::s4u::Engine;
 /// platform's `<config>` and to the command line.
 void set_exact_defaults() {
   // Only the SMPI model reads factor tables, so a platform that has them was written for it.
-  const bool has_tables =
-      !config::is_default("smpi/lat-factor") || !config::is_default("smpi/bw-factor");
+  const auto has_table = [](const char* name) {
+    return !config::is_default(name) && config::get_value<std::string>(name) != "0:1";
+  };
+  const bool has_tables = has_table("smpi/lat-factor") || has_table("smpi/bw-factor");
   if (config::is_default("network/model"))  // a changed default would be ignored
     config::set_value<std::string>("network/model", has_tables ? "SMPI" : "CM02");
   config::set_default<std::string>("smpi/lat-factor", "0:1");
