@@ -70,7 +70,8 @@ TEST(ReportInBrowser, HoversSavesAndAsksTheNetworkForNothing) {
   const auto browser =
       open_in_chromium(scratch, scratch.write("read.html", page + std::string(reader_script)));
   ASSERT_TRUE(exits(browser, 0));
-  EXPECT_TRUE(contains(browser.output, "hover=n2 and n7: about 20 µs|hover=off_node"));
+  EXPECT_TRUE(contains(browser.output, "hover=n2 and n7: about 20"));
+  EXPECT_TRUE(contains(browser.output, "hover=off_node, mpi, 40 ranks, 8 B: 20 µs"));
   EXPECT_TRUE(contains(browser.output, "saved all=true|pixels=40|requests=0"));
   EXPECT_FALSE(contains(browser.errors, "CONSOLE"));
 }
