@@ -8,6 +8,7 @@ option(MPITWIN_BUILD_PROGRAMS "Build the programs too, not only the library" ${P
 option(MPITWIN_BUILD_TESTS "Build the tests and examples" OFF)
 option(MPITWIN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(MPITWIN_UNITY "Compile each module as one unit: a faster first build, slower rebuilds" ON)
+option(MPITWIN_SANITIZE "Build with Clang's ASan, UBSan and libFuzzer; see scripts/fuzz" OFF)
 option(MPITWIN_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -28,6 +29,13 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Modules)
 include(SmpiProgram)
+
+if(MPITWIN_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -fsanitize=fuzzer-no-link -gdwarf-4 -gline-tables-only)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()
 
 add_subdirectory(src)
 if(MPITWIN_BUILD_PROGRAMS)

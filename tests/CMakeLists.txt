@@ -79,3 +79,7 @@ endforeach()
 if("mpi" IN_LIST MPITWIN_FLAVOURS)
   add_subdirectory(spawning)
 endif()
+
+if(MPITWIN_SANITIZE)
+  add_subdirectory(fuzz)
+endif()

@@ -46,6 +46,18 @@ TEST(Diagnose, LevelsAndContentionAreNoFault) {
               testing::Contains(testing::HasSubstr("contention")));
 }
 
+TEST(Diagnose, AnUplinkMayBeAsNarrowAsItsRackIsSmall) {
+  const std::vector racks{8, 4, 8, 12, 5, 8};
+  topology::Topology cluster = rack_cluster(racks);
+  for (int rack = 0; rack < count_of(racks); ++rack)
+    link_of(cluster, "r" + std::to_string(rack)).bandwidth = racks[at(rack)] * 1e9 / 8;
+  PaperCluster unrated = without_ratings({cluster});
+  EXPECT_THAT(PaperCluster{cluster}.findings(), IsEmpty());
+  EXPECT_THAT(unrated.findings(), IsEmpty());
+  link_of(unrated.real, "r2").bandwidth /= 1.5;
+  EXPECT_THAT(unrated.findings(), ElementsAre("slow uplink r2"));
+}
+
 TEST(Diagnose, DistanceInATorusIsNoFault) {
   PaperCluster cluster{topology::torus({4, 5})};
   EXPECT_THAT(cluster.findings(), IsEmpty());

@@ -132,7 +132,7 @@ class Saboteur {
     if (kind == "tail") return plant_in_rank("tail", "heavy tail", host, 2 * factor);
     if (kind == "bits") return plant_in_rank("bits", "corruption", host, factor);
     if (!used_racks_.insert(rack).second) return plant();
-    if (kind == "uplink") return slow_down(fmt::format("rack-{}", rack), "slow uplink", factor, 0);
+    if (kind == "uplink") return narrow_uplink(rack, factor);
     if (kind == "switch") return slow_down_rack(rack, factor);
     const int racks = count_of(design_.rack_uplinks);
     design_.rack_of_host[at(host)] =
@@ -170,6 +170,19 @@ class Saboteur {
                  double delay) {
     slow_links_.push_back({name, factor, delay});
     culprits.insert(headline + " " + name);
+  }
+
+  /// The factor applies to what the rack can send at all: spare capacity is lost first.
+  void narrow_uplink(int rack, double factor) {
+    const auto is_beside = [&](int other) {
+      return other != rack && design_.pod_of_rack[at(other)] == design_.pod_of_rack[at(rack)];
+    };
+    auto senders = std::ranges::count(design_.rack_of_host, rack);
+    if (design_.pod_of_rack[at(rack)] >= 0)
+      senders = std::min(senders, std::ranges::count_if(design_.rack_of_host, is_beside));
+    const double spare =
+        design_.rack_uplinks[at(rack)] / (static_cast<double>(senders) * design_.bandwidth);
+    slow_down(fmt::format("rack-{}", rack), "slow uplink", factor * std::max(spare, 1.0), 0);
   }
 
   void slow_down_rack(int rack, double factor) {
@@ -227,7 +240,7 @@ void write_cluster(std::uint64_t seed, bool is_faulty, const std::string& direct
   write("faults", saboteur.rank_faults);
   write("culprits", culprits);
   write("scenario.toml", fmt::format("platform = \"{}\"\nseed = {}\n[[kernel]]\nname = "
-                                     "\"pair_latency\"\nrepetitions = 6\ncheck_size = \"3KiB\"\n",
+                                     "\"pair_latency\"\nrepetitions = 4\ncheck_size = \"3KiB\"\n",
                                      description, seed));
 }
 
@@ -238,6 +251,7 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   mpitwin::write_cluster(std::stoull(arguments.at(0)), arguments.at(1) == "faulty",
                          arguments.at(2));
+  return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "usage: diagnosis_cluster SEED healthy|faulty DIRECTORY ({})\n", error.what());
   return 2;

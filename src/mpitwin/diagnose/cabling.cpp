@@ -125,6 +125,8 @@ std::vector<Finding> correct_cabling(Fabric& fabric, const Rows& rows, Bytes byt
         declared[move->to].name, declared[declared.parent(host)].name, format_bytes(bytes),
         format_seconds(finding.expected), format_seconds(finding.measured),
         finding.measured / finding.expected);
+    --fabric.elements[at(declared.parent(host))].strays;
+    ++fabric.elements[at(move->to)].strays;
     fabric.elements[at(host)] = declared[distances.members(move->to).front()];
     fabric.elements[at(host)].name = declared[host].name;
   }

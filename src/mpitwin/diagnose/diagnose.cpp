@@ -35,6 +35,12 @@ std::vector<std::string> remarks_on(const Survey& survey, const Examination& exa
                     "round's own pairs, not a fault",
                     screening.slow_in_rounds, screening.cleared));
   }
+  for (const std::string& name : examination.slowness().scaled_uplinks) {
+    remarks.push_back(
+        fmt::format("{} is slower than its peers, but it also has fewer hosts; a topology with "
+                    "bandwidths would tell whether that is by design",
+                    name));
+  }
   if (const int scattered = examination.slowness().scattered_pairs) {
     remarks.push_back(
         fmt::format("{} pairs are slower than their peers with no link in common; the network "

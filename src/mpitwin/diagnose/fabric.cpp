@@ -1,6 +1,8 @@
 #include "mpitwin/diagnose/fabric.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <memory>
 
 #include "mpitwin/topology/reshape.hpp"
@@ -125,6 +127,31 @@ int Fabric::only_sibling(int element) const {
     if (id != element && parent(id) == parent(element)) others.push_back(id);
   }
   return others.size() == 1 ? others.front() : none;
+}
+
+std::vector<int> Fabric::places() const {
+  std::vector<int> deepest(elements.size());
+  for (int host = 0; host < hosts; ++host) {
+    for (int id = host; id != none; id = parent(id))
+      deepest[at(id)] = std::max(deepest[at(id)], (*this)[host].depth);
+  }
+  std::map<std::array<int, 3>, int> numbers;
+  std::vector<int> place;
+  for (int id = 0; id < size(); ++id) {
+    const std::array key{id == root() ? none : (*this)[parent(id)].depth, (*this)[id].depth,
+                         deepest[at(id)]};
+    place.push_back(numbers.emplace(key, count_of(numbers)).first->second);
+  }
+  return place;
+}
+
+std::vector<double> Fabric::planned_hosts() const {
+  std::vector<double> planned(elements.size());
+  for (int from = 0; from < size(); ++from) {
+    for (int id = from; id != none; id = parent(id))
+      planned[at(id)] += is_host(from) ? 1 : -(*this)[from].strays;
+  }
+  return planned;
 }
 
 void Fabric::forget_ratings() {

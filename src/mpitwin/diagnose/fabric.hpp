@@ -30,6 +30,8 @@ struct Element {
   Rating uplink;
   /// Crossed by all that passes through a switch.
   Rating backbone;
+  /// The hosts that were found cabled to a switch against the topology, less those that it lacks.
+  int strays = 0;
 };
 
 /// The tree that joins a job's hosts. Its elements are the hosts, in the job's order, and then the
@@ -61,6 +63,13 @@ struct Fabric {
   std::vector<std::vector<int>> children() const;
   /// For each element, the hosts that it is or has below it, each switch's together.
   std::vector<std::vector<int>> hosts_under() const;
+
+  /// For each element, a number that it shares with those that lie as deep and have as many levels
+  /// below them: racks with racks, and not with the pods beside them.
+  std::vector<int> places() const;
+
+  /// For each element, how many of the job's hosts the topology puts below it.
+  std::vector<double> planned_hosts() const;
 
   void forget_ratings();
 };

@@ -20,6 +20,8 @@ struct Trial {
   const LoadTest* test = nullptr;
   /// For each uplink, the flows that cross it.
   std::map<int, double> crossings;
+  /// What the slowest flow would take by itself.
+  double alone = 0;
   /// The time that the ratings allow; NaN without them.
   double rated = 0;
 
@@ -31,13 +33,12 @@ std::optional<Trial> trial_of(const LoadTest& test, const Fabric& fabric,
   const auto [source, target] = test.flows.front();
   const int top = fabric.common_switch(source, target);
   Trial trial{fabric.branch(top, source), &test};
-  double alone = 0;
   for (const Meeting flow : test.flows) {
     if (!fabric.is_under(flow.first, trial.uplink) ||
         fabric.common_switch(flow.first, flow.second) != top)
       return std::nullopt;
     for (const int id : fabric.uplinks_between(flow.first, flow.second)) ++trial.crossings[id];
-    alone = std::fmax(alone, expectation.times(flow).back());
+    trial.alone = std::fmax(trial.alone, expectation.times(flow).back());
   }
   if (fabric.is_host(trial.uplink)) return std::nullopt;
 
@@ -47,19 +48,28 @@ std::optional<Trial> trial_of(const LoadTest& test, const Fabric& fabric,
         {byte_time, flows * fabric[id].uplink.byte_time, flows * fabric[id].backbone.byte_time});
   }
   trial.rated =
-      std::max(byte_time * static_cast<double>(bytes) * expectation.byte_time_scale(), alone);
+      std::max(byte_time * static_cast<double>(bytes) * expectation.byte_time_scale(), trial.alone);
   return trial;
 }
 
-/// Without ratings, it is not known whether uplinks grow with their racks. So an uplink is slow
-/// only if two siblings carried more both in all and for each flow.
-double time_by_siblings(const Trial& trial, const std::vector<Trial>& trials,
-                        const Fabric& fabric) {
+/// Without ratings, it is not known whether uplinks grow with their racks. So an uplink is expected
+/// to carry what two siblings of its kind did, or less in proportion if it has fewer hosts.
+double time_by_siblings(const Trial& trial, const std::vector<Trial>& trials, const Fabric& fabric,
+                        const std::vector<int>& places, const std::vector<double>& hosts) {
+  const auto is_like_sibling = [&](int id) {
+    return fabric.parent(id) == fabric.parent(trial.uplink) &&
+           places[at(id)] == places[at(trial.uplink)];
+  };
   std::map<int, double> by_sibling;
   for (const Trial& other : trials) {
-    if (other.uplink == trial.uplink || fabric.parent(other.uplink) != fabric.parent(trial.uplink))
-      continue;
-    by_sibling[other.uplink] = other.test->time * std::max(1.0, trial.flows() / other.flows());
+    if (other.uplink == trial.uplink || !is_like_sibling(other.uplink)) continue;
+    double time = trial.alone;
+    for (const auto& [id, flows] : trial.crossings) {
+      if (!is_like_sibling(id)) continue;
+      time = std::max(time, other.test->time * flows / other.flows() *
+                                std::max(1.0, hosts[at(other.uplink)] / hosts[at(id)]));
+    }
+    by_sibling[other.uplink] = time;
   }
   std::vector<double> times{HUGE_VAL, HUGE_VAL};
   for (const auto& [sibling, time] : by_sibling) times.push_back(time);
@@ -97,11 +107,13 @@ double load_gain(const Trial& culprit, const std::vector<Trial>& trials,
 
 std::optional<Finding> narrowest_uplink(const std::vector<Trial>& trials, const Fabric& fabric,
                                         Bytes bytes, double threshold, std::vector<bool>& suspect) {
+  const std::vector<int> places = fabric.places();
+  const std::vector<double> hosts = fabric.planned_hosts();
   std::vector<double> expected;
   expected.reserve(trials.size());
   for (const Trial& trial : trials) {
     expected.push_back(std::isnan(trial.rated)
-                           ? time_by_siblings(trial, trials, fabric)
+                           ? time_by_siblings(trial, trials, fabric, places, hosts)
                            : trial.rated * common_shortfall(trial, trials, fabric));
   }
   std::map<int, double> gains;
@@ -139,7 +151,9 @@ std::optional<Finding> narrowest_uplink(const std::vector<Trial>& trials, const 
 std::vector<std::vector<Meeting>> plan_load_tests(const Fabric& fabric,
                                                   const std::vector<bool>& suspect) {
   if (fabric.links_between) return {};  // how flows spread over parallel routes is not known
-  auto under = fabric.hosts_under();
+  const auto children = fabric.children();
+  const auto all_under = fabric.hosts_under();
+  auto under = all_under;
   for (auto& hosts : under) std::erase_if(hosts, [&](int host) { return suspect[at(host)]; });
 
   std::vector<std::vector<Meeting>> tests;
@@ -148,7 +162,10 @@ std::vector<std::vector<Meeting>> plan_load_tests(const Fabric& fabric,
     std::vector<int> outside = under[at(fabric.parent(id))];
     std::erase_if(outside, [&](int host) { return fabric.is_under(host, id); });
     const std::size_t count = std::min({inside.size(), outside.size(), most_flows});
-    if (count < 2) continue;
+    // With many of its hosts out, the few racks that are left would limit a pod, not its uplink.
+    const bool is_depleted = 5 * inside.size() < 4 * all_under[at(id)].size() &&
+                             !fabric.is_host(children[at(id)].front());
+    if (count < 2 || is_depleted) continue;
     std::vector<Meeting>& flows = tests.emplace_back();
     for (std::size_t i = 0; i < count; ++i) {
       flows.push_back({inside[i * inside.size() / count], outside[i * outside.size() / count]});

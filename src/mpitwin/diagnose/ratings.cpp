@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 namespace mpitwin::diagnose {
 namespace {
 
 constexpr double nearly_alike = 1.12;
+/// Small steps can add up to a real difference.
+constexpr double widest_run = 1.17;
 constexpr std::size_t most_dissenters = 2;
 
 struct Rated {
@@ -32,17 +33,21 @@ void settle_figures(std::vector<Rated> links, bool trust_topology) {
   const auto runs = runs_of(std::move(links));
   for (const auto& run : runs) {
     const double middle = *run[run.size() / 2].figure;
-    for (const Rated& link : run) *link.figure = middle;
+    for (const Rated& link : run) {
+      if (*link.figure < widest_run * middle && middle < widest_run * *link.figure)
+        *link.figure = middle;
+    }
   }
 
   const auto usual = std::ranges::max_element(runs, {}, [](const auto& run) { return run.size(); });
   std::vector<Rated> slower;
   for (auto run = usual + 1; run != runs.end(); ++run)
     slower.insert(slower.end(), run->begin(), run->end());
-  const double figure = *usual->front().figure;
+  const Rated typical = (*usual)[usual->size() / 2];
+  const double figure = *typical.figure;
   if (trust_topology || usual->size() < 2 || slower.size() > most_dissenters || figure == 0) return;
   for (const Rated& link : slower) {
-    const double share = *link.figure * link.sharers / (figure * usual->front().sharers);
+    const double share = *link.figure * link.sharers / (figure * typical.sharers);
     const bool suits_its_hosts = share < nearly_alike && share > 1 / nearly_alike;
     if (!suits_its_hosts) *link.figure = figure;
   }
@@ -51,13 +56,10 @@ void settle_figures(std::vector<Rated> links, bool trust_topology) {
 }  // namespace
 
 Fabric with_believed_ratings(Fabric fabric, bool trust_topology) {
-  const auto under = fabric.hosts_under();
-  std::map<std::tuple<bool, int, int>, std::vector<int>> in_like_places;
-  for (int id = 0; id < fabric.size(); ++id) {
-    if (id == fabric.root()) continue;
-    in_like_places[{fabric.is_host(id), fabric[id].depth, fabric[fabric.parent(id)].depth}]
-        .push_back(id);
-  }
+  const std::vector<double> hosts = fabric.planned_hosts();
+  const std::vector<int> places = fabric.places();
+  std::map<int, std::vector<int>> in_like_places;
+  for (int id = 0; id < fabric.size(); ++id) in_like_places[places[at(id)]].push_back(id);
   for (const auto& [place, elements] : in_like_places) {
     for (const auto link : {&Element::uplink, &Element::backbone}) {
       std::vector<Rated> latencies;
@@ -65,7 +67,7 @@ Fabric with_believed_ratings(Fabric fabric, bool trust_topology) {
       for (const int id : elements) {
         Rating& rating = fabric.elements[at(id)].*link;
         latencies.push_back({&rating.latency, 1});
-        byte_times.push_back({&rating.byte_time, static_cast<double>(under[at(id)].size())});
+        byte_times.push_back({&rating.byte_time, hosts[at(id)]});
       }
       settle_figures(std::move(latencies), trust_topology);
       settle_figures(std::move(byte_times), trust_topology);

@@ -5,86 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
+#include "mpitwin/diagnose/effect.hpp"
 #include "mpitwin/stats/order.hpp"
 
 namespace mpitwin::diagnose {
 namespace {
-
-/// One sighting at one size, and what the causes found so far make of it.
-struct Reading {
-  double measured = 0;
-  double expected = 0;
-  /// The part of the time that does not depend on any link's bandwidth.
-  double start_up = 0;
-
-  double excess() const { return measured / expected; }
-};
-
-/// A slow link either adds a delay to every message, or is a bottleneck, which shows only on routes
-/// that have no narrower one.
-struct Effect {
-  bool adds = false;
-  double seconds = 0;
-
-  static Effect implied_by(const Reading& reading, bool adds) {
-    return {adds, reading.measured - (adds ? reading.expected : reading.start_up)};
-  }
-  double on(const Reading& reading) const {
-    return adds ? reading.expected + seconds
-                : std::max(reading.expected, reading.start_up + seconds);
-  }
-};
-
-struct EffectFit {
-  Effect effect;
-  /// By how much it lessens the sum of the logarithmic errors.
-  double gain = 0;
-  int confirmed = 0;
-  int belied = 0;
-  /// Before and after, where it shows most.
-  double expected = 1;
-  double predicted = 1;
-};
-
-EffectFit try_effect(const std::vector<Reading>& readings, Effect effect, double threshold) {
-  EffectFit fit{effect};
-  for (const Reading& reading : readings) {
-    const double predicted = effect.on(reading);
-    fit.gain +=
-        std::abs(std::log(reading.excess())) - std::abs(std::log(reading.measured / predicted));
-    if (predicted < threshold * reading.expected) continue;
-    ++(reading.measured > std::sqrt(predicted * reading.expected) ? fit.confirmed : fit.belied);
-    if (predicted / reading.expected > fit.predicted / fit.expected) {
-      fit.expected = reading.expected;
-      fit.predicted = predicted;
-    }
-  }
-  return fit;
-}
-
-/// The best effect that two pairs or more confirm and hardly any belies.
-std::optional<EffectFit> fit_effect(const std::vector<Reading>& readings, double threshold) {
-  constexpr std::size_t trials = 7;
-  constexpr int confirmations_a_denial = 15;
-  std::optional<EffectFit> best;
-  for (const bool adds : {false, true}) {
-    std::vector<double> implied;
-    for (const Reading& reading : readings) {
-      if (reading.excess() > threshold)
-        implied.push_back(Effect::implied_by(reading, adds).seconds);
-    }
-    std::ranges::sort(implied);
-    const std::size_t count = std::min(trials, implied.size());
-    for (std::size_t i = 0; i < count; ++i) {
-      const double seconds = implied[(2 * i + 1) * implied.size() / (2 * count)];
-      const EffectFit fit = try_effect(readings, {adds, seconds}, threshold);
-      const bool holds = fit.confirmed >= std::max(2, confirmations_a_denial * fit.belied);
-      if (holds && fit.gain > (best ? best->gain : 0)) best = fit;
-    }
-  }
-  return best;
-}
 
 std::string slowness_evidence(const Finding& finding) {
   return fmt::format("{} takes {} instead of {} ({:.2f}x)", format_bytes(finding.bytes),
@@ -111,8 +38,17 @@ class Pursuit {
   Slowness run() {
     Slowness slowness;
     for (const std::size_t i : unexplained()) slowness.slow.push_back(sightings_[i]);
+    std::vector<std::pair<int, Finding>> accepted;
     while (const std::optional<int> cause = likeliest())
-      slowness.findings.push_back(accept(*cause));
+      accepted.emplace_back(*cause, accept(*cause));
+    for (auto& [cause, finding] : accepted) {
+      if (accepted.size() > 1 && is_redundant(cause, accepted)) continue;
+      if (suits_its_hosts(cause, finding)) {
+        slowness.scaled_uplinks.push_back(finding.culprits.front());
+      } else {
+        slowness.findings.push_back(std::move(finding));
+      }
+    }
     explain_leftovers(slowness);
     slowness.levels = levels();
     return slowness;
@@ -196,8 +132,6 @@ class Pursuit {
     for (std::size_t size = 0; size < sizes_.size(); ++size) {
       const std::optional<EffectFit>& fit = cause.fits[size];
       if (!fit) continue;
-      for (const std::size_t i : cause.sightings)
-        expected_[i][size] = fit->effect.on(reading(i, size));
       if (fit->predicted / fit->expected <= worst) continue;
       worst = fit->predicted / fit->expected;
       finding.bytes = sizes_[size];
@@ -206,12 +140,73 @@ class Pursuit {
       finding.pairs = fit->confirmed;
     }
     for (const std::size_t i : cause.sightings) {
+      apply(cause, i);
       touched_[i] = true;
       for (const int other : causes_of(i)) causes_[at(other)].is_stale = true;
     }
     finding.evidence = fmt::format("{}; borne out by {} pairs, free of contention",
                                    slowness_evidence(finding), finding.pairs);
     return finding;
+  }
+
+  /// Whether the other causes explain this one's pairs as well: an uplink looks slow until its
+  /// switch is found to be. Such a cause is withdrawn.
+  bool is_redundant(int id, const std::vector<std::pair<int, Finding>>& accepted) {
+    if (fabric_.is_host(id)) return false;
+    Cause without{causes_[at(id)].sightings};
+    std::vector<std::vector<double>> before;
+    for (const std::size_t i : without.sightings) {
+      before.push_back(std::exchange(expected_[i], expectation_.times(sightings_[i].hosts)));
+      for (const auto& [other, finding] : accepted) {
+        const Cause& cause = causes_[at(other)];
+        if (other != id && cause.is_accepted && std::ranges::binary_search(cause.sightings, i))
+          apply(cause, i);
+      }
+    }
+    refit(without);
+    causes_[at(id)].is_accepted = without.gain > 0;
+    if (!causes_[at(id)].is_accepted) return true;
+    for (std::size_t k = 0; k < before.size(); ++k)
+      expected_[without.sightings[k]] = std::move(before[k]);
+    return false;
+  }
+
+  void apply(const Cause& cause, std::size_t sighting) {
+    for (std::size_t size = 0; size < sizes_.size(); ++size) {
+      if (const auto& fit = cause.fits[size])
+        expected_[sighting][size] = fit->effect.on(reading(sighting, size));
+    }
+  }
+
+  /// A small rack may have a narrow uplink by design. Ratings would say so; failing those, it is
+  /// taken to if no quick peer is as small, and the uplink is no narrower than in proportion.
+  bool suits_its_hosts(int cause, const Finding& finding) const {
+    if (finding.fault == Fault::slow_host) return false;
+    if (causes_[at(cause)].fits.front() && sizes_.front() <= latency_sized) return false;
+    const std::vector<double> planned = fabric_.planned_hosts();
+    const auto hosts_of = [&planned](int id) { return planned[at(id)]; };
+    // A switch also seems slow if all the racks below it are small.
+    const int id =
+        cause < fabric_.size()
+            ? cause
+            : std::ranges::max(fabric_.children()[at(cause - fabric_.size())], {}, hosts_of);
+    if (fabric_.is_host(id) || fabric_[id].uplink.byte_time > 0) return false;
+
+    const auto size =
+        static_cast<std::size_t>(std::ranges::find(sizes_, finding.bytes) - sizes_.begin());
+    const auto is_quick = [&](std::size_t i) {
+      return sightings_[i].times[size] < std::sqrt(finding.measured * finding.expected);
+    };
+    const std::vector<int> places = fabric_.places();
+    double least = HUGE_VAL;
+    for (int peer = fabric_.root(); peer < fabric_.size(); ++peer) {
+      if (peer == id || places[at(peer)] != places[at(id)] ||
+          std::ranges::none_of(causes_[at(peer)].sightings, is_quick))
+        continue;
+      least = std::min(least, hosts_of(peer) / hosts_of(id));
+    }
+    return least > 1 && std::isfinite(least) &&
+           finding.measured < least * expectation_.threshold(size) * finding.expected;
   }
 
   /// The size at which a sighting is slowest against its expectation, if it is slow at all.

@@ -13,6 +13,8 @@ struct Slowness {
   /// The pairs that were slower than expected, whatever explains them.
   std::vector<Sighting> slow;
   std::vector<Level> levels;
+  /// Unrated uplinks that are slower than their peers only as far as they serve fewer hosts.
+  std::vector<std::string> scaled_uplinks;
 };
 
 /// Picks, one after another, the link or switch whose slowness explains most of what is still

@@ -1,6 +1,7 @@
 #include "mpitwin/kernels/pair_exchange.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/diagnose/corruption.hpp"
@@ -20,10 +21,11 @@ std::vector<double> half_round_trips(const measure::Context& context, measure::C
   std::vector<double> times(at(count));
   if (!serves) channel.receive();
   for (int i = 0; i < untimed; ++i) round_trip();
+  double began = MPI_Wtime();
   for (double& time : times) {
-    const double began = MPI_Wtime();
     round_trip();
-    time = (MPI_Wtime() - began) / 2;
+    const double now = MPI_Wtime();
+    time = (now - std::exchange(began, now)) / 2;
     context.recorder.heartbeat();
   }
   if (serves) channel.send(message);

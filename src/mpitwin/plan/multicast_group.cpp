@@ -20,7 +20,7 @@ MulticastGroup::MulticastGroup(int ranks, int root, const std::optional<std::vec
     throw std::invalid_argument(
         fmt::format("a multicast names rank {} of a communicator of {}", rank, ranks));
   }
-  std::ranges::rotate(ranks_, std::ranges::find(ranks_, root));
+  std::rotate(ranks_.begin(), std::ranges::find(ranks_, root), ranks_.end());
 }
 
 std::optional<int> MulticastGroup::place_of(int rank) const {

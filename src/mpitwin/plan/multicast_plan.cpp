@@ -155,7 +155,8 @@ MulticastSchedule MulticastPlan::schedule_of(int rank) const {
   if (one_port) {
     write_circulant(writer, *place, group_.size(), shape_.chunks);
   } else if (follows_one_tree(shape_.algorithm)) {
-    const auto children = std::ranges::equal_range(edges_, *place, {}, &MulticastEdge::from);
+    const std::vector children(std::ranges::lower_bound(edges_, *place, {}, &MulticastEdge::from),
+                               std::ranges::upper_bound(edges_, *place, {}, &MulticastEdge::from));
     for (int chunk = 0; chunk < shape_.chunks; ++chunk) {
       if (*place != 0) writer.receive(chunk, parents_[at(*place)]);
       for (const MulticastEdge& edge : children) writer.send(chunk, edge.to);

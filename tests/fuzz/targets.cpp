@@ -1,0 +1,191 @@
+// One libFuzzer program for all parsers; $FUZZ_TARGET chooses, and seeds/TARGET starts it off.
+// A parser may refuse its input with InputError. Anything else that it throws is a finding, as is
+// accepted input that the product then cannot use, or cannot write and read back.
+#include <fmt/core.h>
+
+#include <array>
+#include <boost/crc.hpp>
+#include <cmath>
+#include <cstdlib>
+#include <functional>
+#include <map>
+
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/diagnose/diagnose.hpp"
+#include "mpitwin/importers/importers.hpp"
+#include "mpitwin/model/cluster.hpp"
+#include "mpitwin/model/queue.hpp"
+#include "mpitwin/model/resize_cost.hpp"
+#include "mpitwin/model/twin.hpp"
+#include "mpitwin/results/distribution.hpp"
+#include "mpitwin/results/json.hpp"
+#include "mpitwin/results/stream.hpp"
+#include "mpitwin/results/summary.hpp"
+#include "mpitwin/scenario/scenario.hpp"
+#include "mpitwin/topology/read.hpp"
+#include "mpitwin/topology/reshape.hpp"
+#include "mpitwin/topology/write.hpp"
+
+namespace mpitwin {
+namespace {
+
+void require(bool holds, std::string_view what) {
+  if (!holds) throw std::logic_error(std::string(what));
+}
+
+/// What we wrote ourselves must not be refused.
+template <class Read>
+auto read_back(const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw std::logic_error(fmt::format("our own output is refused: {}", error.what()));
+  }
+}
+
+std::pair<std::string, std::string_view> first_line_and_rest(std::string_view text) {
+  const std::size_t end = std::min(text.find('\n'), text.size());
+  return {std::string(text.substr(0, end)), text.substr(std::min(end + 1, text.size()))};
+}
+
+void use_result(const results::Result& result) {
+  results::summary_text(result);
+  results::histogram_rows(result.series, {.bins = 4});
+  read_back([&] { return results::from_json(results::to_json(result), "again"); });
+}
+
+/// The first line is the file's name, which gives hints.
+void fuzz_importer(std::string_view text) {
+  const auto [name, content] = first_line_and_rest(text);
+  use_result(importers::import_text(
+      content, name, {.ranks = text.size() % 2 == 0 ? std::optional(4) : std::nullopt}));
+}
+
+void fuzz_result(std::string_view text) {
+  const results::Result result = results::from_json(text, "f");
+  use_result(result);
+  diagnose::diagnose(result);
+}
+
+void fuzz_stream(std::string_view text) {
+  namespace stream = results::stream;
+  results::Result launch;
+  for (const std::string_view line : lines_of(text)) {
+    const stream::Event event = stream::decode(line);
+    if (event.kind == stream::Kind::part)
+      stream::add_part(launch, results::from_json(event.text, "f"));
+  }
+  use_result(launch);
+}
+
+/// A range that is within the limit but long takes a sanitized build minutes, and teaches nothing.
+bool names_many_hosts(std::string_view text) {
+  for (std::size_t dash = text.find('-'); dash != text.npos; dash = text.find('-', dash + 1)) {
+    const std::string_view rest = text.substr(dash + 1);
+    const auto last = parse_integer(rest.substr(0, rest.find_first_not_of("0123456789")));
+    if (last > 300 && last <= 2 * limits::hosts) return true;
+  }
+  return false;
+}
+
+void fuzz_topology(std::string_view text) {
+  if (names_many_hosts(text)) return;
+  const topology::Topology read = topology::parse(text, "f");
+  const int hosts = count_of(read.hosts());
+  require(hosts > 0, "a topology without hosts");
+  if (hosts > 64) return;
+  for (int host = 0; host < hosts; ++host) {
+    const topology::Route route = read.route(host, hosts - 1 - host);
+    require(read.latency(route) >= 0 && read.bandwidth(route) > 0,
+            "a route that nothing can cross");
+  }
+  topology::as_tree(read);
+  using enum topology::Format;
+  const topology::Format format = std::array{simgrid_xml, dot, slurm, host_file}[text.size() % 4];
+  const std::string written = topology::to_text(read, format);
+  require(count_of(read_back([&] { return topology::parse(written, "again"); }).hosts()) == hosts,
+          "converting loses hosts");
+}
+
+/// The first line is a `--set`.
+void fuzz_scenario(std::string_view text) {
+  const auto [setting, toml] = first_line_and_rest(text);
+  const scenario::Scenario read = scenario::parse(
+      toml, "f", setting.empty() ? std::vector<std::string>{} : std::vector{setting});
+  read_back([&] { return scenario::unpack(scenario::pack(read)); });
+  for (const scenario::KernelRequest& kernel : read.kernels) {
+    scenario::Keys keys(kernel.settings);
+    keys.sizes("sizes", {}, limits::message_bytes);
+    keys.integers("pair", {}, 0, 9);
+    keys.choices("patterns", {}, {"ring", "barrier"});
+    keys.seconds("time", 1);
+    keys.number("precision", 1, 0, 1);
+    keys.refuse_unknown();
+  }
+}
+
+/// Lines of NAME=VALUE, which become the props of a small platform.
+void fuzz_twin(std::string_view text) {
+  topology::Topology platform = topology::parse("a\nb\n", "f");
+  for (const std::string_view line : lines_of(text)) {
+    const std::size_t equals = std::min(line.find('='), line.size());
+    const std::string_view value = line.substr(std::min(equals + 1, line.size()));
+    platform.props[std::string(line.substr(0, equals))] = value;
+    if (line.starts_with("spawn=")) model::parse_spawn_cost(value);
+    if (line.starts_with("cell=")) model::parse_cell_time(value);
+  }
+  model::read_queue_limits(platform, "f");
+  const std::optional<model::Twin> twin = model::read_twin(platform, "f");
+  if (!twin) return;
+  const model::LevelMap levels(*twin, platform);
+  for (const double bytes : {0.0, 1e3, 1e9}) {
+    require(!std::isnan(model::message_cost(levels, platform, 0, 1, bytes).time),
+            "a message takes NaN seconds");
+    for (const model::Level& level : twin->levels)
+      require(level.noise_ratio(bytes, 0.3) >= 0, "negative noise");
+  }
+  model::write_twin(*twin, platform);
+  read_back([&] { return model::read_twin(platform, "again"); });
+}
+
+/// The archive without its first line. That gets the right checksum, which no mutation would hit.
+void fuzz_model(std::string_view text) {
+  const std::string_view body = trim(text);
+  boost::crc_32_type checksum;
+  checksum.process_bytes(body.data(), body.size());
+  const std::string heading = first_line_and_rest(model::to_archive({})).first;
+  const std::string archive = fmt::format("{} {:08x}\n{}", heading.substr(0, heading.rfind(' ')),
+                                          checksum.checksum(), body);
+  const model::Predictor predictor(model::from_archive(archive, "f"), "");
+  const int hosts = count_of(predictor.network().hosts());
+  predictor.match(0, hosts - 1).found->time(1024);
+}
+
+using Target = void (*)(std::string_view);
+
+Target chosen_target() {
+  const std::map<std::string, Target> targets{
+      {"dot", fuzz_topology},           {"host_file", fuzz_topology},
+      {"ibnetdiscover", fuzz_topology}, {"simgrid_xml", fuzz_topology},
+      {"slurm", fuzz_topology},         {"imb", fuzz_importer},
+      {"netgauge", fuzz_importer},      {"netpipe", fuzz_importer},
+      {"osu", fuzz_importer},           {"simgrid_csv", fuzz_importer},
+      {"table", fuzz_importer},         {"model", fuzz_model},
+      {"result", fuzz_result},          {"scenario", fuzz_scenario},
+      {"stream", fuzz_stream},          {"twin", fuzz_twin}};
+  const char* const name = std::getenv("FUZZ_TARGET");
+  return targets.at(name == nullptr ? "" : name);
+}
+
+}  // namespace
+}  // namespace mpitwin
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const mpitwin::Target target = mpitwin::chosen_target();
+  try {
+    target({data, size});
+  } catch (const mpitwin::InputError&) {
+    return 0;
+  }
+  return 0;
+}
