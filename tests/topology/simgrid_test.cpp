@@ -104,6 +104,7 @@ TEST(SimGrid, OneCableBetweenTwoRacksMakesThemSiblings) {
   EXPECT_NEAR(racks.latency(racks.route(0, 3)), 9e-6, 1e-15);
   EXPECT_NEAR(racks.latency(racks.route(0, 1)), 5e-6, 1e-15);
   expect_same_times(racks, rewritten(racks));
+  EXPECT_TRUE(rewritten(racks).is_tree());
 }
 
 TEST(SimGrid, RandomTreesReadBackWithTheirNamesValuesAndProps) {

@@ -106,7 +106,18 @@ class LinkPruner {
     }
   }
 
-  void run() { prune(tree_.root); }
+  /// The root splits one link in two. If one part is dropped, the other takes over its length.
+  void run() {
+    const std::vector<int> halves = children_[at(tree_.root)];
+    prune(tree_.root);
+    for (const std::size_t side : {0U, 1U}) {
+      const Dendrogram::Node& half = tree_.nodes[at(halves[side])];
+      if (!half.is_dropped || tree_.nodes[at(halves[1 - side])].is_dropped) continue;
+      for (const int lifted : children_[at(halves[side])])
+        tree_.nodes[at(lifted)].length -= half.length;
+      tree_.nodes[at(halves[1 - side])].length += half.length;
+    }
+  }
 
  private:
   struct Below {

@@ -35,6 +35,22 @@ Dendrogram with_like_hosts(Dendrogram tree, int hosts) {
   return tree;
 }
 
+/// A root over just one host and one switch says no more than that this host's link is slow.
+Dendrogram without_needless_root(Dendrogram tree, int hosts) {
+  std::vector<int> below;
+  for (int node = 0; node < count_of(tree.nodes); ++node) {
+    if (!tree.nodes[at(node)].is_dropped && tree.nodes[at(node)].parent == tree.root)
+      below.push_back(node);
+  }
+  if (below.size() != 2 || below[0] >= hosts || below[1] < hosts) return tree;
+  tree.nodes[at(tree.root)].is_dropped = true;
+  tree.root = below[1];
+  tree.nodes[at(below[0])] = {tree.root,
+                              tree.nodes[at(below[0])].length + tree.nodes[at(tree.root)].length};
+  tree.nodes[at(tree.root)] = {};
+  return tree;
+}
+
 /// Switches are numbered in the order of their first hosts.
 topology::Topology topology_of(const Dendrogram& fitted, const std::vector<std::string>& hosts) {
   topology::Topology tree;
@@ -107,7 +123,7 @@ double scatter_about(const Dendrogram& tree, const PairTimes& times) {
 
 Inference infer_hierarchy(const PairTimes& times) {
   constexpr int most_hosts_for_links = 2048;
-  const Dendrogram by_levels = fit_levels(times);
+  const Dendrogram by_levels = without_needless_root(fit_levels(times), times.size());
   const double scatter = scatter_about(by_levels, times);
   if (scatter > 1e-4 && times.size() > 3 && times.size() <= most_hosts_for_links) {
     // Schwarz's criterion: a further parameter must earn its keep.

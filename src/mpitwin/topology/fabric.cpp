@@ -206,9 +206,14 @@ class Arranger {
     return unique;
   }
 
+  /// Children come in the order of their first hosts.
   void add_switches() {
-    for (int id = 0; id < count_of(groups_); ++id) {
-      if (id != root_) group(group(id).parent).children.push_back(id);
+    for (Fabric::Node node = 0; node < count_of(levels_); ++node) {
+      bool is_first = level(node) == 0;
+      for (int id = group_of_[at(node)]; is_first && id != root_; id = group(id).parent) {
+        is_first = group(group(id).parent).children.empty();
+        group(group(id).parent).children.push_back(id);
+      }
     }
     add_subtree(root_, none, {});
   }

@@ -155,6 +155,26 @@ class DocumentReader {
                                [&](const auto& entry) { return entry.first == name; });
   }
 
+  /// What the format allows, or later versions do, but SimGrid 3.32 aborts on.
+  void check_parser_quirks(const Element& element) {
+    if (element.tag == "link" && element["latency"].empty())
+      outdated(element.line,
+               "SimGrid 3.32 aborts on a link without a latency, which is taken as 0");
+    const auto holds = [&](std::string_view tags) {
+      const Words wanted = words_of(tags);
+      return std::ranges::any_of(element.children,
+                                 [&](const Element& child) { return is_among(wanted, child.tag); });
+    };
+    if (element.tag != "zone" || !holds("zone cluster")) return;
+    if (holds("host router"))
+      outdated(element.line, "SimGrid 3.32 does not take hosts or routers beside zones");
+    const auto first = std::ranges::find_if(
+        element.children, [](const Element& child) { return child.tag != "prop"; });
+    if (first->tag == "link")
+      outdated(first->line,
+               "SimGrid 3.32 takes no zone or cluster in a zone that starts with a link");
+  }
+
   Element convert(pugi::xml_node node, int depth) {
     Element element{std::string(todays_tag(node.name())), line_at(node.offset_debug())};
     if (depth > 2 * limits::nesting)
@@ -182,9 +202,7 @@ class DocumentReader {
         element.children.push_back(convert(child, depth + 1));
       }
     }
-    if ((node.child("host") || node.child("router")) &&
-        (node.child("zone") || node.child("AS") || node.child("cluster")))
-      outdated(element.line, "SimGrid 3.32 does not take hosts or routers beside zones");
+    check_parser_quirks(element);
     return element;
   }
 

@@ -167,6 +167,14 @@ void SimGridReader::add_leg(const Element& element, ZoneId id, PointId from, Poi
     }
     return is_new;
   };
+  const bool finds_paths =
+      zone(id).kind == Zone::Kind::floyd || zone(id).kind == Zone::Kind::dijkstra;
+  if (from == to && finds_paths && symmetry != "no") {
+    is_current_ = false;
+    findings_.repaired(element.line,
+                       "SimGrid aborts on a route to itself here, unless it has "
+                       "symmetrical=\"NO\"; it gets a rewritten file");
+  }
   const Point& source = zones_->point(from);
   if (from == to && source.host != none && leg.links.size() == 1)
     topology_.host(source.host).loopback = leg.links.front().link;

@@ -146,9 +146,10 @@ class PlatformWriter {
     for (const Switch& each : topology_.switches())
       needs_free_link |= each.parent != none && each.uplinks.empty();
     if (needs_free_link && !has_free_link) {
-      xml_.add(
-          "link",
-          {{"id", std::string(free_link)}, {"bandwidth", "1EBps"}, {"sharing_policy", "FATPIPE"}});
+      xml_.add("link", {{"id", std::string(free_link)},
+                        {"bandwidth", "1EBps"},
+                        {"latency", "0s"},
+                        {"sharing_policy", "FATPIPE"}});
     }
   }
 
@@ -178,7 +179,8 @@ class PlatformWriter {
 
   void write_self_route(HostId id) {
     const std::string& name = topology_.host(id).name;
-    write_route("route", {{"src", name}, {"dst", name}}, topology_.route(id, id));
+    write_route("route", {{"src", name}, {"dst", name}, {"symmetrical", "NO"}},
+                topology_.route(id, id));
   }
 
   std::string zone_name(SwitchId id) const {

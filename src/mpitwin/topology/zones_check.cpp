@@ -125,8 +125,7 @@ std::set<ZoneId> zones_unlike(const Topology& tree, const Zones& zones) {
     for (const auto& [ends, leg] : zone.legs) {
       const HostId from = samples[at(zone.members[at(ends.first)])];
       const HostId to = samples[at(zone.members[at(ends.second)])];
-      if (from == to && leg.links.size() > 1 && from != none) return false;
-      if (zone.kind != Zone::Kind::full || from == to || from == none || to == none) continue;
+      if ((zone.kind != Zone::Kind::full && from != to) || from == none || to == none) continue;
       if (!matcher.agree(from, to)) return false;
     }
     // Shortest paths in a tree are the tree's, if each cable works the same both ways.
