@@ -32,6 +32,15 @@ TEST(QueueFit, TakesASingleLoadForAFullBuffer) {
   EXPECT_DOUBLE_EQ(fitted.drain_time, 0.004);
 }
 
+TEST(QueueFit, ALoneFlowShowsTheQueueOfAFullLinkUnlessItOverloadsOne) {
+  const auto busy_bytes = [](double lone_delay) {
+    const auto fitted = fit_queue_limits({{0, 0, 0}, {1, lone_delay, 1e6}, {2, 0.004, 1e6}});
+    return fitted.value_or(model::QueueLimits{.busy_bytes = -1}).busy_bytes;
+  };
+  EXPECT_DOUBLE_EQ(busy_bytes(0.0003), 300);
+  EXPECT_EQ(busy_bytes(0.002), 0);
+}
+
 TEST(QueueFit, InventsNoQueue) {
   EXPECT_FALSE(refit_queue({.drain_time = 20e-6}));
   EXPECT_FALSE(fit_queue_limits({}));

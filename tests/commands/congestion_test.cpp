@@ -161,6 +161,13 @@ TEST_F(Congestion, CalibrationRecoversPlantedQueues) {
   EXPECT_NEAR(fitted.flow_bytes, 20e3, 0.4e3);
 }
 
+TEST_F(Congestion, TheProbeIsNotApplicableToFewNodes) {
+  const auto result =
+      run(topology::flat(1, {.cores = 2}), "mode = 'probe'", "ranks = 2\nranks_per_host = 2");
+  EXPECT_TRUE(says(result, "at least 4 nodes"));
+  EXPECT_TRUE(result.series.empty());
+}
+
 TEST_F(Congestion, CongestorsAloneFillTheirLinks) {
   const auto result =
       run(topology::flat(6, {.link = {1e9, 1e-6}}),

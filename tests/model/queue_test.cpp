@@ -28,6 +28,13 @@ TEST(LinkQueue, SendersThatTheLinkKeepsUpWithBuildNoQueue) {
   EXPECT_NEAR(wait_at(one_fast, 0.25), 0.75, 1e-12);
 }
 
+TEST(LinkQueue, AFewPacketsWaitAtALinkThatIsNotOverloaded) {
+  for (const int flows : {0, 1, 2}) {
+    LinkQueue queue = queue_behind(flows, 1e6, {.busy_bytes = 1000}, 0.5e6);
+    EXPECT_NEAR(wait_at(queue, 0.5), flows * 0.0005, 1e-12);
+  }
+}
+
 TEST(LinkQueue, StaysFullUntilTheLastBytesDrain) {
   LinkQueue queue = queue_behind(3, 1e6, {.drain_time = 0.01});
   EXPECT_NEAR(wait_at(queue, 0.5), 0.01, 1e-12);
@@ -98,10 +105,11 @@ TEST(QueueLimits, AreStoredInTheTwin) {
   EXPECT_FALSE(read_queue_limits(platform));
   write_queue_limits({2.5e-3, 70000}, platform);
   EXPECT_DOUBLE_EQ(read_queue_limits(platform).value_or(QueueLimits{}).drain_time, 2.5e-3);
-  write_queue_limits({.flow_bytes = 500}, platform);
+  write_queue_limits({.flow_bytes = 500, .busy_bytes = 70}, platform);
   const QueueLimits read = read_queue_limits(platform).value_or(QueueLimits{});
   EXPECT_EQ(read.drain_time, QueueLimits::unlimited);
   EXPECT_EQ(read.flow_bytes, 500);
+  EXPECT_EQ(read.busy_bytes, 70);
 
   platform.props["mpitwin/queue_drain_time"] = "5";
   EXPECT_TRUE(test::contains(test::refusal([&] { read_queue_limits(platform, "twin.xml"); }),

@@ -26,11 +26,12 @@ TEST(Congestor, StopsAlthoughEachRankIsToldAtAnotherTime) {
                   {[&] { ++announced; }, [&] { return ++asked > rank; }}, MPI_COMM_WORLD);
 
       const bool is_hub = rank == ranks - 1 && pattern != alltoall && pattern != allreduce;
-      const Bytes burst = pattern == allreduce ? 1000 : 3000;
+      const Bytes burst =
+          pattern == allreduce ? 1000 : 3000 * at(pattern == alltoall ? ranks - 1 : 1);
       EXPECT_EQ(announced, 1);
       EXPECT_EQ(moved.bytes, is_hub ? 0 : burst * at(asked));
-      const bool decides = pattern == incast || pattern == put_incast || pattern == get_broadcast;
-      if (decides && !is_hub) {
+      const bool decides = pattern != allreduce && pattern != broadcast;
+      if (decides && !is_hub && ranks > 1) {
         EXPECT_EQ(asked, rank + 1);
       }
     }

@@ -48,11 +48,10 @@ class StudyRun {
         comms_(patterns::split_for_congestion(study.split, context.comm())) {}
 
   void run() {
-    if (context_.world.leads() && (has_victims() || study_.duration)) {
+    if (context_.world.leads()) {
       record_roles();
       note_what_to_expect();
     }
-    if (!study_.probe_ranks.empty()) probe_queue(context_, study_.probe_ranks, study_.label);
     if (study_.duration) congest_for(*study_.duration);
     for (const Test& test : study_.loaded_tests) compare_with_load(test);
     for (const Test& test : study_.isolated_tests) record(test, "isolated", run_isolated(test));
@@ -70,12 +69,8 @@ class StudyRun {
     return {"", variant, study_.label, context_.ranks(), bytes, metric};
   }
 
-  bool has_victims() const {
-    return !study_.loaded_tests.empty() || !study_.isolated_tests.empty();
-  }
-
   void record_roles() const {
-    std::vector<std::string> roles(study_.nodes.size(), has_victims() ? "victim" : "idle");
+    std::vector<std::string> roles(study_.nodes.size(), study_.duration ? "idle" : "victim");
     for (std::size_t group = 0; group < study_.congestors.size(); ++group) {
       for (const int node : study_.split.congestors[group].nodes) {
         roles[at(node)] = study_.congestor_names[group];
@@ -213,6 +208,11 @@ class StudyRun {
   stats::Histogram throughput_;
 };
 
+void run_study(const measure::Context& context, const Study& study) {
+  if (!study.probe_ranks.empty()) probe_queue(context, study.probe_ranks, study.label);
+  if (!study.split.group_of_rank.empty()) StudyRun(context, study).run();
+}
+
 Bytes most_memory(const Study& study) {
   Bytes most = 0;
   for (const auto* tests : {&study.loaded_tests, &study.isolated_tests}) {
@@ -235,7 +235,7 @@ Bytes most_memory(const Study& study) {
 Prepared prepare_congestion(scenario::Keys& keys, const measure::Job& job) {
   const congestion::Study study = congestion::read_study(keys, job);
   return {congestion::most_memory(study),
-          [study](const measure::Context& context) { congestion::StudyRun(context, study).run(); }};
+          [study](const measure::Context& context) { congestion::run_study(context, study); }};
 }
 
 }  // namespace mpitwin::kernels

@@ -112,8 +112,14 @@ Bytes probe_memory() { return most_probe_flows * MiB; }
 void probe_queue(const measure::Context& context, const std::vector<int>& ranks,
                  const std::string& label) {
   const int most = std::min(count_of(ranks) - 2, most_probe_flows);
+  if (most < 2) {
+    context.note(
+        results::Note::Kind::not_applicable,
+        fmt::format("the queue probe needs at least 4 nodes, and the job has {}", ranks.size()));
+    return;
+  }
   results::Table table{.name = "probe"};
-  for (const int flows : std::set{0, 2, std::min(4, most), most}) {
+  for (const int flows : std::set{0, 1, 2, std::min(4, most), most}) {
     const std::string variant = fmt::format("probe_behind_{}_flows", flows);
     context.phase(variant);
     context.world.barrier();

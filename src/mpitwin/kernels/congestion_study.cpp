@@ -9,7 +9,6 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/kernels/congestion_probe.hpp"
 
 namespace mpitwin::kernels::congestion {
 namespace {
@@ -112,12 +111,7 @@ class StudyReader {
   }
 
   void read_probe(const std::vector<int>& node_of_rank) {
-    const bool has_nodes = count_of(study_.nodes) >= least_probe_nodes;
-    if (mode_ == "probe" && !has_nodes) {
-      keys_.refuse("mode", fmt::format("\"probe\" needs at least {} nodes, and the job has {}",
-                                       least_probe_nodes, study_.nodes.size()));
-    }
-    if ((keys_.flag("probe", mode_ == "loaded") || mode_ == "probe") && has_nodes) {
+    if (keys_.flag("probe", mode_ == "loaded") || mode_ == "probe") {
       study_.probe_ranks = plan::node_slices(node_of_rank).front();
     }
   }
@@ -129,10 +123,12 @@ class StudyReader {
     }
     if (mode_ == "isolated" || mode_ == "probe") share = 0;
     if (mode_ == "congestors" && !keys_.has("congestor_share")) share = 1;
+    if (mode_ == "congestors" && share == 0) keys_.refuse("congestor_share", "leaves no congestor");
     read_congestor_names(share);
 
     const plan::CongestionSplitOptions options{count_of(study_.congestor_names), share,
                                                read_placement(), job_.seed};
+    if (mode_ == "probe") return;
     try {
       study_.split = plan::congestion_split(node_of_rank, options);
     } catch (const InputError& error) {

@@ -15,6 +15,7 @@ struct Study {
   std::string label;
   /// The name of each node of `split`.
   std::vector<std::string> nodes;
+  /// Empty if only the probe runs.
   plan::CongestionSplit split;
   /// One of each for every congestor group.
   std::vector<std::string> congestor_names;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* drain_time_prop = "mpitwin/queue_drain_time";
 constexpr const char* flow_bytes_prop = "mpitwin/queue_flow_bytes";
+constexpr const char* busy_bytes_prop = "mpitwin/queue_busy_bytes";
 
 /// Smaller messages wait in queues but hardly lengthen them, and most messages are smaller.
 constexpr double least_queued_bytes = 1024;
@@ -24,27 +25,36 @@ constexpr double least_overload = 1.05;
 std::optional<QueueLimits> read_queue_limits(const topology::Topology& platform,
                                              const std::string& file) {
   const auto& props = platform.props;
-  if (!props.contains(drain_time_prop) && !props.contains(flow_bytes_prop)) return {};
-  const auto read = [&](const char* name, const auto& parse, const char* expected) {
+  if (!props.contains(drain_time_prop) && !props.contains(flow_bytes_prop) &&
+      !props.contains(busy_bytes_prop))
+    return {};
+  QueueLimits limits;
+  const auto read = [&](double& limit, const char* name, const auto& parse, const char* expected) {
     const auto prop = props.find(name);
-    if (prop == props.end()) return QueueLimits::unlimited;
-    if (const auto value = parse(prop->second)) return static_cast<double>(*value);
-    throw InputError({file},
-                     fmt::format("the prop {} must be {}, not '{}'", name, expected, prop->second));
+    if (prop == props.end()) return;
+    const auto value = parse(prop->second);
+    if (!value)
+      throw InputError(
+          {file}, fmt::format("the prop {} must be {}, not '{}'", name, expected, prop->second));
+    limit = static_cast<double>(*value);
   };
-  return QueueLimits{read(drain_time_prop, parse_seconds, "a time such as 2ms"),
-                     read(flow_bytes_prop, parse_bytes, "a size such as 64KiB")};
+  read(limits.drain_time, drain_time_prop, parse_seconds, "a time such as 2ms");
+  read(limits.flow_bytes, flow_bytes_prop, parse_bytes, "a size such as 64KiB");
+  read(limits.busy_bytes, busy_bytes_prop, parse_bytes, "a size such as 4KiB");
+  return limits;
 }
 
 void write_queue_limits(const QueueLimits& limits, topology::Topology& platform) {
-  platform.props.erase(drain_time_prop);
-  platform.props.erase(flow_bytes_prop);
+  for (const char* name : {drain_time_prop, flow_bytes_prop, busy_bytes_prop})
+    platform.props.erase(name);
   if (limits.drain_time < QueueLimits::unlimited) {
     platform.props[drain_time_prop] = fmt::format("{:.3f}us", limits.drain_time * 1e6);
   }
   if (limits.flow_bytes < QueueLimits::unlimited) {
     platform.props[flow_bytes_prop] = fmt::format("{:.0f}", limits.flow_bytes);
   }
+  if (limits.busy_bytes > 0)
+    platform.props[busy_bytes_prop] = fmt::format("{:.0f}", limits.busy_bytes);
 }
 
 void LinkQueue::serve_until(double time) {
@@ -75,10 +85,11 @@ void LinkQueue::serve_until(double time) {
 }
 
 double LinkQueue::wait_of(double bytes) const {
-  if (offered_rate_ < least_overload * rate_) return 0;
   const auto flows = static_cast<double>(flows_.size());
-  const double queued =
-      std::min({outstanding_, flows * limits_.flow_bytes, limits_.drain_time * rate_});
+  const double load = offered_rate_ / rate_;
+  const double sustained =
+      load < least_overload ? load * limits_.busy_bytes : flows * limits_.flow_bytes;
+  const double queued = std::min({outstanding_, sustained, limits_.drain_time * rate_});
   // Sharing already makes a message wait for as many bytes of each flow as it has itself.
   return std::max(queued - flows * bytes, 0.0) / rate_;
 }

@@ -24,13 +24,15 @@ struct QueueLimits {
   double drain_time = unlimited;
   /// What one connection may have in the network: its window, or its credits.
   double flow_bytes = unlimited;
+  /// The few packets that wait even at a link that is only just full.
+  double busy_bytes = 0;
 };
 
 /// How the names of the props begin.
 inline constexpr std::string_view queue_marker = "mpitwin/queue";
 
-/// From the outermost zone's props "mpitwin/queue_drain_time" and "mpitwin/queue_flow_bytes"; empty
-/// if it has neither. Throws InputError, naming `file`, if one is not a time or size.
+/// From the outermost zone's props, one for each limit, such as "mpitwin/queue_drain_time"; empty
+/// if it has none. Throws InputError, naming `file`, if one is not a time or size.
 std::optional<QueueLimits> read_queue_limits(const topology::Topology& platform,
                                              const std::string& file = {});
 void write_queue_limits(const QueueLimits& limits, topology::Topology& platform);

@@ -1,6 +1,7 @@
 #include "mpitwin/patterns/congestor.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -107,6 +108,19 @@ class Stream {
   std::vector<MPI_Request> body_;
 };
 
+/// One burst at a time, to or from each of `peers` in turn.
+struct Lane {
+  Stream stream;
+  bool sends = false;
+  std::deque<int> peers;
+  bool counts = true;
+  bool sent_last = false;
+};
+
+/// With one peer at a time, a small group would leave an uplink idle whenever all its pairs lie
+/// within racks. In a large group some pairs always cross.
+int lanes_of_alltoall(int ranks) { return std::max(std::min(64 / ranks, ranks - 1), 1); }
+
 /// One rank's part in each pattern.
 class Member {
  public:
@@ -118,7 +132,8 @@ class Member {
         rank_(comm::rank_in(comm)),
         ranks_(comm::size_of(comm)),
         hub_(ranks_ - 1) {
-    const Bytes bytes = congestor_memory(options, rank_ == hub_ ? ranks_ : 2);
+    const bool is_spoke = rank_ != hub_ && options.pattern != CongestorPattern::alltoall;
+    const Bytes bytes = congestor_memory(options, is_spoke ? 2 : ranks_);
     if (comm::capabilities().one_address_space && options.pattern != CongestorPattern::allreduce) {
       memory_ = comm::folded_memory(bytes);
     } else {
@@ -130,11 +145,11 @@ class Member {
   void run() {
     switch (options_.pattern) {
       case CongestorPattern::alltoall:
-        return exchange_pairwise();
+        return drive(alltoall_lanes());
       case CongestorPattern::incast:
-        return stream_with_hub(rank_ != hub_);
+        return drive(hub_lanes(false));
       case CongestorPattern::broadcast:
-        return stream_with_hub(rank_ == hub_);
+        return drive(hub_lanes(true));
       case CongestorPattern::put_incast:
       case CongestorPattern::get_broadcast:
         return access_hub();
@@ -144,58 +159,63 @@ class Member {
   }
 
  private:
-  /// In a round each rank hears from all others, so all reach the same verdict on stopping.
-  void exchange_pairwise() {
-    Stream in(shape_, memory_.data(), comm_);
-    Stream out(shape_, memory_.data() + shape_.bytes, comm_);
-    for (bool anyone_stops = false; !anyone_stops;) {
-      const bool is_last = meter_.stopping();
-      anyone_stops = is_last;
-      for (int shift = 1; shift < ranks_; ++shift) {
-        MPI_Request received = in.receive((rank_ + ranks_ - shift) % ranks_);
-        MPI_Request sent = out.send((rank_ + shift) % ranks_, is_last);
-        MPI_Status status;
-        MPI_Wait(&received, &status);
-        MPI_Wait(&sent, MPI_STATUS_IGNORE);
-        in.finish_body();
-        out.finish_body();
-        anyone_stops = anyone_stops || Stream::was_last(status);
-        meter_.count_burst(shape_.bytes);
-      }
+  /// In each lane, all ranks send to the rank one of the lane's distances on.
+  std::vector<Lane> alltoall_lanes() const {
+    const int count = lanes_of_alltoall(ranks_);
+    std::vector<Lane> lanes;
+    for (int lane = 0; lane < 2 * count; ++lane) lanes.push_back({stream_at(lane), lane < count});
+    for (int distance = 1; distance < ranks_; ++distance) {
+      lanes[at(distance % count)].peers.push_back((rank_ + distance) % ranks_);
+      lanes[at(count + distance % count)].peers.push_back((rank_ + ranks_ - distance) % ranks_);
     }
+    for (Lane& lane : lanes) lane.counts = lane.sends;
+    return lanes;
   }
 
-  /// Each stream runs at its own pace, until its sender ends it.
-  void stream_with_hub(bool sends) {
-    struct Open {
-      Stream stream;
-      int peer;
-      bool sent_last = false;
-    };
-    // In the order of posting: MPI_Waitany favours the first, and must starve none.
-    std::vector<Open> open;
-    std::vector<MPI_Request> closing;
-    const auto post = [&](Open next) {
-      next.sent_last = meter_.stopping();
-      closing.push_back(sends ? next.stream.send(next.peer, next.sent_last)
-                              : next.stream.receive(next.peer));
-      open.push_back(std::move(next));
-    };
-    const bool is_hub = rank_ == hub_;
-    for (int i = 0; i < (is_hub ? ranks_ - 1 : 1); ++i) {
-      post({Stream(shape_, memory_.data() + at(i) * shape_.bytes, comm_), is_hub ? i : hub_});
-    }
+  std::vector<Lane> hub_lanes(bool hub_sends) const {
+    if (rank_ != hub_) return {{stream_at(0), !hub_sends, {hub_}}};
+    std::vector<Lane> lanes;
+    lanes.reserve(at(hub_));
+    for (int peer = 0; peer < hub_; ++peer) lanes.push_back({stream_at(peer), hub_sends, {peer}});
+    return lanes;
+  }
 
-    while (!open.empty()) {
+  Stream stream_at(int lane) const {
+    return {shape_, memory_.data() + at(lane) * shape_.bytes, comm_};
+  }
+
+  /// Each lane runs at its own pace, and drops a peer after the burst that its sender marks last.
+  void drive(std::vector<Lane> lanes) {
+    // The meter hears of a burst from every lane at once, because they tend to finish together.
+    const auto counted = std::ranges::count(lanes, true, &Lane::counts);
+    const bool reports = options_.pattern == CongestorPattern::alltoall || rank_ != hub_;
+    const Bytes reported = reports ? static_cast<Bytes>(counted) * shape_.bytes : 0;
+
+    // In the order of posting: MPI_Waitany favours the first, and must starve none.
+    std::vector<Lane*> open;
+    std::vector<MPI_Request> closing;
+    const auto post = [&](Lane& lane) {
+      const int peer = lane.peers.front();
+      lane.sent_last = meter_.stopping();
+      closing.push_back(lane.sends ? lane.stream.send(peer, lane.sent_last)
+                                   : lane.stream.receive(peer));
+      open.push_back(&lane);
+    };
+    for (Lane& lane : lanes) post(lane);
+
+    for (std::ptrdiff_t bursts = 0; !open.empty();) {
       int index = 0;
       MPI_Status status;
       MPI_Waitany(count_of(closing), closing.data(), &index, &status);
-      Open done = std::move(open[at(index)]);
+      Lane& lane = *open[at(index)];
       open.erase(open.begin() + index);
       closing.erase(closing.begin() + index);
-      done.stream.finish_body();
-      meter_.count_burst(is_hub ? 0 : shape_.bytes);
-      if (!(sends ? done.sent_last : Stream::was_last(status))) post(std::move(done));
+      lane.stream.finish_body();
+      if (lane.counts && ++bursts % counted == 0) meter_.count_burst(reported);
+      if (!(lane.sends ? lane.sent_last : Stream::was_last(status)))
+        lane.peers.push_back(lane.peers.front());
+      lane.peers.pop_front();
+      if (!lane.peers.empty()) post(lane);
     }
   }
 
@@ -246,7 +266,9 @@ class Member {
 
 Bytes congestor_memory(const CongestorOptions& options, int ranks) {
   if (options.pattern == CongestorPattern::allreduce) return options.size;
-  const int bursts = options.pattern == CongestorPattern::alltoall ? 2 : ranks - 1;
+  const int bursts = options.pattern == CongestorPattern::alltoall
+                         ? 2 * congestors::lanes_of_alltoall(ranks)
+                         : ranks - 1;
   return options.size * at(options.window) * at(bursts);
 }
 

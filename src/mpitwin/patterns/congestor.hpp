@@ -11,7 +11,7 @@ namespace mpitwin::patterns {
 
 /// In the patterns with a hub, that is the communicator's last rank.
 enum class CongestorPattern {
-  /// Pairwise exchange: in step i, each rank sends to the rank i places on.
+  /// Each rank sends to all others: at once in a group of up to 8, else to fewer at a time.
   alltoall,
   /// All send to the hub.
   incast,
@@ -34,15 +34,15 @@ struct CongestorOptions {
   /// Sends a burst as one message. A real network delivers the messages of a connection in turn,
   /// so that they weigh as one flow; SimGrid would give each a share of the link for itself.
   bool fuse_window = comm::capabilities().simulated;
-  /// The bursts after which a rank counts as being at full load.
+  /// The bursts to each concurrent peer after which a rank counts as being at full load.
   int warm_up = 2;
 };
 
 struct CongestorControl {
   /// Called once.
   std::function<void()> at_full_load = [] {};
-  /// Asked after each further burst, until it says yes. The ranks need not agree on when, but it
-  /// must come to say yes on all of them.
+  /// Asked after each further round of bursts, until it says yes. The ranks need not agree on when,
+  /// but it must come to say yes on all of them.
   std::function<bool()> should_stop;
 };
 
