@@ -14,7 +14,7 @@ namespace {
 using Algorithm = MulticastAlgorithm;
 
 /// More chunks must gain this much to be worth their messages.
-constexpr double worthwhile_gain = 1.005;
+constexpr double worthwhile_gain = 1.002;
 
 /// The fewest chunks of at most `chunk` bytes.
 int chunks_within(Bytes bytes, Bytes chunk) {
