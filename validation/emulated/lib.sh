@@ -16,6 +16,12 @@ predict() {
   "$MPITWIN" run "$1" --platform "$TWIN" --out "$2" "${@:3}"
 }
 
+# scaled_twin PATTERN FACTOR: prints the twin with the bandwidth of the links so named multiplied.
+scaled_twin() {
+  awk -F'"' -v OFS='"' -v pattern="^($1)" -v factor="$2" \
+    '/<link / && $2 ~ pattern { $4 = factor * $4 substr($4, match($4, /[A-Za-z]+$/)) } 1' "$TWIN"
+}
+
 # csv_column COLUMN [NAME=VALUE...]: that column of standard input, for the rows that match.
 csv_column() {
   awk -F, -v wanted="$1" -v filters="${*:2}" '

@@ -12,9 +12,7 @@ status_of() {
   echo $status
 }
 
-# The same twin, but for uplinks that carry twice as much.
-awk -F'"' -v OFS='"' '/<link id="rack-[01]/ { $4 = 2 * $4 substr($4, match($4, /[A-Za-z]+$/)) } 1' \
-  "$TWIN" >doubled.xml
+scaled_twin 'rack-' 2 >doubled.xml
 
 for placement in block interleaved; do
   measure "$STUDY/collectives.toml" $placement.json --set placement=$placement
