@@ -10,6 +10,7 @@
 #include <functional>
 #include <map>
 
+#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/diagnose/diagnose.hpp"
 #include "mpitwin/importers/importers.hpp"

@@ -111,8 +111,12 @@ std::vector<std::vector<int>> Fabric::children() const {
 std::vector<std::vector<int>> Fabric::hosts_under() const {
   std::vector<std::vector<int>> under(elements.size());
   for (int host = 0; host < hosts; ++host) under[at(host)] = {host};
-  const auto below = children();
+  auto below = children();
+  const auto first_host = [&under](int id) {
+    return under[at(id)].empty() ? none : under[at(id)].front();
+  };
   for (int element = size() - 1; element >= root(); --element) {
+    std::ranges::sort(below[at(element)], {}, first_host);
     for (const int child : below[at(element)]) {
       under[at(element)].insert(under[at(element)].end(), under[at(child)].begin(),
                                 under[at(child)].end());

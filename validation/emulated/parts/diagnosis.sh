@@ -4,7 +4,7 @@
 # shellcheck source=validation/emulated/lib.sh
 source "$STUDY/lib.sh"
 
-"$MPITWIN" platform generate racks --racks 3 --hosts 3 --bandwidth 200Mbps --uplink-bandwidth 200Mbps --out three_racks.xml
+"$MPITWIN" platform generate racks --racks 3 --hosts-per-rack 3 --bandwidth 200Mbps --out three_racks.xml
 PLATFORM=three_racks.xml
 
 # expect NAME FAULT FINDING
