@@ -7,11 +7,11 @@ source "$STUDY/lib.sh"
 latency() { column_of "$1" p50 variant=ring_latency metric=loaded | awk '{ print $1 * 1e6 }'; }
 bandwidth_impact() { column_of "$1" p50 variant=ring_bandwidth_sync metric=impact; }
 
-# under CONGESTORS HOST...: each congestor gets an equal run of the hosts, and the last is its hub.
+# under CONGESTORS SIZE HOST...: each congestor gets an equal run of the hosts, and the last is its hub.
 under() {
   local name=$1 hosts=node-0,node-4 host run
-  for host in "${@:2}"; do hosts+=,node-$host; done
-  local job=(--ranks $(($# + 1)) --set "hosts=$hosts" --set "congestors=$1")
+  for host in "${@:3}"; do hosts+=,node-$host; done
+  local job=(--ranks $# --set "hosts=$hosts" --set "congestors=$1" --set "congestor_size=$2")
   measure "$STUDY/congestion.toml" "$name.json" "${job[@]}" "${emulator[@]}"
   measure "$STUDY/congestion.toml" "$name.control.json" "${job[@]}" "${emulator[@]}" --emu shaping=off
   predict "$STUDY/congestion.toml" "$name.twin.json" "${job[@]}"
@@ -35,8 +35,9 @@ congestion_study() {
   TWIN=$PWD/twin.xml
   "$MPITWIN" calibrate "$CALIBRATION" probe.json --topology "$STUDY/topology.conf" --out "$TWIN"
 
-  under alltoall 1 5 2 6 3 7
-  under put_incast 1 2 3 5
-  under get_broadcast 5 6 7 1
-  under alltoall,put_incast 1 5 6 2 3 7
+  # Thirty streams of 4 KiB messages would be bound by the CPUs.
+  under alltoall 64KiB 1 5 2 6 3 7
+  under put_incast 4KiB 1 2 3 5
+  under get_broadcast 4KiB 5 6 7 1
+  under alltoall,put_incast 4KiB 1 5 6 2 3 7
 }

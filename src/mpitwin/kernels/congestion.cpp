@@ -88,7 +88,8 @@ class StudyRun {
       note(Kind::remark, "no node congests, so the impact shows only how well the tests repeat");
     } else if (platform && is_known_to_share_no_link(study_, *platform)) {
       note(Kind::warning,
-           "victims and congestors share no link, so no impact can be expected from the network");
+           "in at least one launch victims and congestors share no link, and there no impact can "
+           "be expected from the network");
     } else if (platform && comm::capabilities().simulated && !model::read_queue_limits(*platform)) {
       note(Kind::remark,
            "this platform has no queues, so small messages pass saturated links undelayed and "
