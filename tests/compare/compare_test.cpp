@@ -107,6 +107,12 @@ TEST(Compare, NothingComparableIsNoVerdict) {
                        "nothing to judge"));
 }
 
+TEST(Compare, RepeatsTheMeasurementsWarnings) {
+  auto measured = run_on("emu", {series_at(8, {1})});
+  measured.add_note({results::Note::Kind::warning, "", "CPU-bound"});
+  EXPECT_TRUE(contains(summary_text(compare(measured, measured)), "Warning: CPU-bound"));
+}
+
 TEST(Compare, APartialSimulationDoesNotHold) {
   auto simulated = run_on("sim", {series_at(8, {1})});
   simulated.failure = "deadlock";

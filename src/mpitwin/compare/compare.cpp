@@ -15,6 +15,8 @@
 namespace mpitwin::compare {
 namespace {
 
+constexpr int most_warnings_repeated = 3;
+
 auto curve_of(const results::Key& key) {
   return std::tie(key.kernel, key.metric, key.variant, key.level, key.ranks);
 }
@@ -85,6 +87,12 @@ void add_cautions(Comparison& comparison, const results::Result& measured,
                   const results::Result& simulated) {
   for (const results::Result* side : {&measured, &simulated}) {
     if (!side->is_complete()) caution(comparison, "A result is partial: " + side->failure);
+    int warnings = 0;
+    for (const results::Note& note : side->notes) {
+      if (note.kind != results::Note::Kind::warning || ++warnings > most_warnings_repeated)
+        continue;
+      caution(comparison, fmt::format("Warning: {}", note.text));
+    }
   }
   for (const Pair& pair : comparison.pairs) {
     if (pair.measured.averages_only || pair.simulated.averages_only) {
@@ -158,8 +166,9 @@ Comparison compare(const results::Result& measured, const results::Result& simul
       return !on_one_curve(pair.key(), begin->key());
     });
     if (judge_with_neighbours({begin, end}, options.tolerance)) {
-  caution(comparison, "On a curve of 100 sizes or more, each is judged together with its 14 neighbours.");
-}
+      caution(comparison,
+              "On a curve of 100 sizes or more, each is judged together with its 14 neighbours.");
+    }
     begin = end;
   }
   choose_judged(comparison, options);

@@ -25,15 +25,15 @@ void add_fitted_levels(Section& section, const model::Twin& twin) {
   for (const model::Level& level : spaced_out(twin.levels, most_levels_drawn)) {
     Line line{level.name};
     for (const model::Cost& cost : spaced_out(level.costs, most_points_on_a_line)) {
+      if (cost.bytes > static_cast<double>(twin.largest_size)) break;
       line.points.push_back({std::max(cost.bytes, 1.0), cost.time});
     }
     chart.lines.push_back(std::move(line));
   }
   section.add(chart);
 
-  Listing listing{
-      "Fitted levels",
-      {{"level", "smallest message", "rate of the largest", "p99 over median, smallest"}}};
+  Listing listing{"Fitted levels",
+                  {{"level", "smallest message", "sustained rate", "p99 over median, smallest"}}};
   for (const model::Level& level : twin.levels) {
     listing.rows.push_back(
         {level.name, value_text(smallest_time(level), "s"), format_rate(peak_rate(level)),
