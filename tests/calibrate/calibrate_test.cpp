@@ -175,6 +175,24 @@ TEST(Calibrate, NoiseHasTheMeasuredQuantiles) {
   EXPECT_NEAR(level.noise_ratio(MiB, 0.99), 1, 1e-9);
 }
 
+TEST(Calibrate, LaunchesThatDisagreeMakeNoBendAndNoSwitch) {
+  // Each launch runs at one of two speeds, and at one size the slow ones are the majority.
+  const Law law = line(1e-6, 1e10);
+  Planted planted;
+  for (Bytes bytes = 1; bytes <= MiB; bytes *= 2) {
+    results::Series series{{"ping_pong", "", "", 2, bytes, "one_way_time"}};
+    const bool mostly_slow = bytes == 64;
+    for (int launch = 0; launch < 7; ++launch) {
+      const double speed = launch < (mostly_slow ? 4 : 3) ? 2 : 1;
+      series.launches.emplace_back().add(speed * law(static_cast<double>(bytes)), 100);
+    }
+    planted.result.series.push_back(series);
+  }
+  const Calibration fitted = planted.fit();
+  EXPECT_TRUE(fitted.protocol.switches.empty());
+  EXPECT_LT(fitted.twin.levels[0].cost(64).time / law(64), 1.5);
+}
+
 TEST(Calibrate, ManyNoisySizesAreSmoothed) {
   const Law law = line(2e-6, 1e9);
   Planted planted;

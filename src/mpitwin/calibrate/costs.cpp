@@ -133,14 +133,15 @@ double find_burst(const Curves& curves) {
   if (largest_shaped == 0) return 0;
 
   // The bytes by which a large message is ahead of the rate, taken where the rate's own error
-  // weighs least: at the smallest sizes that are clear of the bucket.
+  // weighs least: at the smallest sizes that are clear of the bucket. A disturbance only lowers
+  // a lead.
   std::vector<double> leads;
   for (const model::Knot& knot : curves.time.knots()) {
     const double lead = knot.bytes - curves.rate * (knot.seconds - zero_byte_time(curves));
     const bool is_clear = knot.bytes >= largest_shaped && lead > 0 && lead < knot.bytes / 3;
     if (is_clear && leads.size() < 3) leads.push_back(lead);
   }
-  return leads.empty() ? 0 : std::round(stats::median(leads));
+  return leads.empty() ? 0 : std::round(std::ranges::max(leads));
 }
 
 model::Curve with_bucket_bend(const Curves& curves, double burst) {

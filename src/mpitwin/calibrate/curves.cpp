@@ -29,6 +29,23 @@ std::optional<double> error_of_median(const stats::Histogram& samples) {
          std::sqrt(static_cast<double>(samples.count()));
 }
 
+/// Launches differ more than the samples within one. How much is judged from the sizes nearby that
+/// have three or more, so that a size with fewer counts for less.
+double launch_error(const Samples& samples, Bytes bytes) {
+  const auto own = samples.launch_medians.find(bytes);
+  if (own == samples.launch_medians.end()) return 0;
+  std::vector<double> spreads;
+  for (auto near = samples.launch_medians.lower_bound(bytes / 4);
+       near != samples.launch_medians.end() && near->first / 4 <= bytes; ++near) {
+    const std::vector<double>& medians = near->second;
+    if (medians.size() < 3) continue;
+    const double quartiles = stats::quantile(medians, 0.75) - stats::quantile(medians, 0.25);
+    spreads.push_back(quartiles / std::max(stats::median(medians), least_time));
+  }
+  if (spreads.empty()) return 0;
+  return 0.93 * stats::median(spreads) / std::sqrt(static_cast<double>(own->second.size()));
+}
+
 /// Neighbours are merged past this many sizes, which bounds the fit's time and the twin's size.
 Medians thinned(Medians all) {
   constexpr std::size_t most_sizes = 2000;
@@ -58,7 +75,10 @@ Medians medians_of(const Samples& samples) {
   for (const auto& [bytes, histogram] : chosen) {
     medians.points.push_back(
         {static_cast<double>(bytes), std::max(histogram->median(), least_time)});
-    medians.errors.push_back(samples.single.contains(bytes) ? error_of_median(*histogram) : 0.0);
+    std::optional<double> error =
+        samples.single.contains(bytes) ? error_of_median(*histogram) : 0.0;
+    if (error) error = std::max(*error, launch_error(samples, bytes));
+    medians.errors.push_back(error);
   }
   return thinned(std::move(medians));
 }
@@ -87,6 +107,28 @@ model::Curve with_own_departures(const model::Curve& smooth, const Medians& medi
     const double kept = real > 0 ? real / (real + std::pow(medians.errors[i].value_or(1), 2)) : 0;
     knots.push_back({points[i].bytes, smooth(points[i].bytes) * std::exp(kept * departure(i))});
   }
+  return model::Curve(std::move(knots));
+}
+
+/// Moves each median towards its neighbours' chord, as far as their errors explain the difference.
+model::Curve without_chance_bends(const Medians& medians) {
+  const std::vector<model::Knot>& points = medians.points;
+  const auto variance = [&](std::size_t i) { return std::pow(medians.errors[i].value_or(0), 2); };
+  std::vector<model::Knot> knots = points;
+  for (std::size_t i = 1; i + 1 < points.size(); ++i) {
+    const double chord = model::Curve({points[i - 1], points[i + 1]})(points[i].bytes);
+    const double bend = std::log(chord / points[i].seconds);
+    const double chance = variance(i) + (variance(i - 1) + variance(i + 1)) / 4;
+    // Up to two standard errors it is all chance, and then less and less of it.
+    if (chance > 0)
+      knots[i].seconds *= std::exp(bend * variance(i) / std::max(chance, bend * bend / 4));
+  }
+  return model::Curve(std::move(knots));
+}
+
+model::Curve errors_in_seconds(const Medians& medians) {
+  std::vector<model::Knot> knots = medians.points;
+  for (std::size_t i = 0; i < knots.size(); ++i) knots[i].seconds *= medians.errors[i].value_or(0);
   return model::Curve(std::move(knots));
 }
 
@@ -135,7 +177,8 @@ bool Samples::uses_average(Bytes bytes) const {
 
 Curves fit_curves(const Metrics& metrics) {
   const Medians medians = medians_of(metrics.at("one_way_time"));
-  Curves curves{.time = model::Curve(medians.points),
+  Curves curves{.time = without_chance_bends(medians),
+                .time_error = errors_in_seconds(medians),
                 .send = smooth_curve(metrics, "send_overhead"),
                 .isend = smooth_curve(metrics, "isend_overhead"),
                 .receive = smooth_curve(metrics, "receive_overhead"),

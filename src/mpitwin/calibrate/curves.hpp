@@ -14,6 +14,8 @@ namespace mpitwin::calibrate {
 /// One metric on one path, by message size.
 struct Samples {
   std::map<Bytes, stats::Histogram> single;
+  /// The median of each launch in `single`.
+  std::map<Bytes, std::vector<double>> launch_medians;
   /// Other tools' averages, which say nothing about noise.
   std::map<Bytes, stats::Histogram> averages;
 
@@ -26,6 +28,8 @@ using Metrics = std::map<std::string, Samples>;
 /// The medians of one path against size. A curve is empty if its metric was not measured.
 struct Curves {
   model::Curve time;
+  /// The standard error of the measured medians; 0 where it is not known.
+  model::Curve time_error;
   model::Curve send;
   model::Curve isend;
   model::Curve receive;
@@ -38,8 +42,9 @@ struct Curves {
   double rate = 0;
 };
 
-/// Sizes that lie far apart keep their medians. Close ones are smoothed into segments, from which
-/// a size's `time` departs only as far as its own samples support.
+/// Sizes that lie far apart keep their medians, as far as their launches agree on them. Close ones
+/// are smoothed into segments, from which a size's `time` departs only as far as its own samples
+/// support.
 Curves fit_curves(const Metrics& metrics);
 
 /// Sizes within a factor of 1.45 pool their samples, each relative to its own median.

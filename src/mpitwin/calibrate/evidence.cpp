@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <optional>
-#include <tuple>
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
@@ -76,6 +77,9 @@ double shortest_time(const Metrics& metrics) {
 void merge_metrics(Metrics& into, const Metrics& more) {
   for (const auto& [metric, samples] : more) {
     for (const auto& [bytes, times] : samples.single) into[metric].single[bytes].merge(times);
+    for (const auto& [bytes, medians] : samples.launch_medians) {
+      std::ranges::copy(medians, std::back_inserter(into[metric].launch_medians[bytes]));
+    }
     for (const auto& [bytes, times] : samples.averages) into[metric].averages[bytes].merge(times);
   }
 }
@@ -166,7 +170,8 @@ class EvidenceSorter {
         (series.averages_only ? samples.averages : samples.single)[series.key.bytes];
     const stats::Histogram times = series.merged();
     constexpr double unlike = 1.5;
-    if (series.key.metric == "one_way_time" && !pool.empty() &&
+    const bool follows_another = first_input_.try_emplace(&pool, &input).first->second != &input;
+    if (series.key.metric == "one_way_time" && follows_another &&
         std::max(pool.median(), times.median()) >
             unlike * std::min(pool.median(), times.median()) &&
         ++disagreements_[input.file] == 3) {
@@ -177,6 +182,10 @@ class EvidenceSorter {
           format_seconds(pool.median())));
     }
     pool.merge(times);
+    if (!series.averages_only) {
+      std::ranges::copy(series.launch_medians(),
+                        std::back_inserter(samples.launch_medians[series.key.bytes]));
+    }
     evidence_.used.insert(series.key);
   }
 
@@ -242,6 +251,7 @@ class EvidenceSorter {
   HostPair nearest_pair_;
   std::map<Where, Path> paths_;
   std::map<std::string, Metrics> unplaced_;
+  std::map<const stats::Histogram*, const Input*> first_input_;
   std::map<std::string, int> disagreements_;
   Evidence evidence_;
 };

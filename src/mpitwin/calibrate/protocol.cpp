@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <functional>
 
 #include "mpitwin/base/limits.hpp"
@@ -11,21 +12,27 @@ namespace {
 
 constexpr Bytes usual_eager_limit = 64 * KiB;
 
-std::vector<ProtocolSwitch> find_switches(const std::vector<model::Segment>& segments) {
+std::vector<ProtocolSwitch> find_switches(const Curves& curves) {
+  const std::vector<model::Segment>& segments = curves.segments;
   constexpr double least_step = 1.1;
   std::vector<ProtocolSwitch> switches;
   for (std::size_t i = 1; i < segments.size(); ++i) {
     const model::Segment& before = segments[i - 1];
     const model::Segment& after = segments[i];
     const bool is_far = after.first > 4 * before.last;  // for a line to be extended
-    if (before.first == before.last || is_far || before(after.first) <= 0) continue;
+    if (before.first == before.last || is_far) continue;
     // Lines that cross between the two sizes are a bend, not a step.
     const double early = after(before.last) / before(before.last);
-    const double late = after(after.first) / before(after.first);
+    // No protocol takes less for more bytes, or more than in proportion.
+    const double expected = std::clamp(before(after.first), before(before.last),
+                                       before(before.last) * after.first / before.last);
+    const double late = after(after.first) / expected;
     const bool has_slope = after.first < after.last;
     const bool rises = late > least_step && (!has_slope || early > 1);
     const bool falls = late < 1 / least_step && has_slope && early < 1;
-    if (rises || falls) {
+    const double error = std::hypot(curves.time_error(before.last) / before(before.last),
+                                    curves.time_error(after.first) / after(after.first));
+    if ((rises || falls) && std::abs(std::log(late)) > 4 * error) {
       switches.push_back({static_cast<Bytes>(before.last), static_cast<Bytes>(after.first), late});
     }
   }
@@ -86,7 +93,7 @@ Protocol find_protocol(const Curves& curves) {
            curves.receive(bytes) < 0.9 * curves.time(bytes);
   };
 
-  Protocol protocol{.switches = find_switches(curves.segments)};
+  Protocol protocol{.switches = find_switches(curves)};
   const Bytes guess = limit_from_steps(protocol.switches);
   const model::Curve& sending = curves.late_send.empty() ? curves.send : curves.late_send;
   const model::Curve& receiving = curves.late_send.empty() ? curves.receive : curves.late_send;

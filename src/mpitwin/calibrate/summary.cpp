@@ -57,10 +57,13 @@ std::string protocol_text(const Protocol& protocol) {
         fmt::format("protocol switch between {} and {}: time {:+.0f}%\n", format_bytes(found.below),
                     format_bytes(found.above), 100 * (found.step - 1));
   }
-  return text + fmt::format("eager below {}, buffered below {} ({})\n",
-                            format_bytes(protocol.eager_limit),
-                            format_bytes(protocol.buffered_limit),
-                            protocol.measured ? "measured" : "inferred");
+  const auto sizes = [](Bytes limit) {
+    return limit == 0 ? "none" : "below " + format_bytes(limit);
+  };
+  return text +
+         fmt::format("sends that return early: {}; that travel before their receive: {} ({})\n",
+                     sizes(protocol.buffered_limit), sizes(protocol.eager_limit),
+                     protocol.measured ? "measured" : "inferred");
 }
 
 }  // namespace

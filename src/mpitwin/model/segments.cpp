@@ -40,10 +40,11 @@ class RunningLine {
   double yy_ = 0;
 };
 
-double median_around(std::span<const double> values, std::size_t centre, std::size_t reach) {
+double quantile_around(std::span<const double> values, std::size_t centre, std::size_t reach,
+                       double probability) {
   const std::size_t begin = centre - std::min(centre, reach);
   const auto window = values.subspan(begin, std::min(centre + reach + 1, values.size()) - begin);
-  return stats::median({window.begin(), window.end()});
+  return stats::quantile({window.begin(), window.end()}, probability);
 }
 
 /// The relative scatter round each point, from how far points lie off their neighbours' chord.
@@ -55,9 +56,10 @@ std::vector<double> local_scatter(const std::vector<Knot>& points) {
     const double chord = Curve({points[i - 1], points[i + 1]})(points[i].bytes);
     misses[i] = std::abs(std::log(points[i].seconds / chord));
   }
-  constexpr double sigma_per_median_miss = 1.2;
+  constexpr double sigma_per_upper_quartile = 0.71;
   for (std::size_t i = 0; i < points.size(); ++i) {
-    scatter[i] = std::max(least_scatter, sigma_per_median_miss * median_around(misses, i, 30));
+    scatter[i] =
+        std::max(least_scatter, sigma_per_upper_quartile * quantile_around(misses, i, 30, 0.75));
   }
   return scatter;
 }
@@ -68,7 +70,7 @@ std::vector<Knot> without_spikes(std::vector<Knot> points, const std::vector<dou
   std::vector<double> times(points.size());
   std::ranges::transform(points, times.begin(), &Knot::seconds);
   for (std::size_t i = 1; i + 1 < points.size(); ++i) {
-    const double usual = median_around(times, i, 1);
+    const double usual = quantile_around(times, i, 1, 0.5);
     if (std::abs(std::log(times[i] / usual)) > 4 * scatter[i]) points[i].seconds = usual;
   }
   return points;
@@ -88,8 +90,8 @@ bool is_dense(const std::vector<Knot>& points) {
 std::vector<Segment> fit_segments(const std::vector<Knot>& points) {
   const std::vector<double> scatter = local_scatter(points);
   const std::vector<Knot> clean = without_spikes(points, scatter);
-  // Schwarz's criterion: a segment costs a slope, an intercept and a boundary.
-  const double price = 3 * std::log(static_cast<double>(points.size()) + 1);
+  // Schwarz's criterion: a slope, an intercept, and twice a boundary, which is searched for.
+  const double price = 4 * std::log(static_cast<double>(points.size()) + 1);
 
   // best[n] is the cheapest way to explain the first n points.
   struct Choice {
