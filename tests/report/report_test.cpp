@@ -20,7 +20,8 @@ using test::contains;
 
 const std::string hostile = "</svg><script>alert(\"x\")</script>{{title}}&";
 
-results::Series series_of(const results::Key& key, const std::vector<double>& launch_values, const std::string& unit = "s") {
+results::Series series_of(const results::Key& key, const std::vector<double>& launch_values,
+                          const std::string& unit = "s") {
   results::Series series{key, unit};
   for (const double value : launch_values) {
     stats::Histogram& launch = series.launches.emplace_back();
@@ -35,14 +36,17 @@ std::string page_of(std::vector<results::Series> series, std::vector<results::Ta
 
 std::vector<std::string> tick_labels(const Axis& axis, const std::vector<double>& values) {
   std::vector<std::string> labels;
-  for (const double tick : Scale(axis, values, 0, 400).ticks(80)) labels.push_back(label_on(axis, tick));
+  for (const double tick : Scale(axis, values, 0, 400).ticks(80))
+    labels.push_back(label_on(axis, tick));
   return labels;
 }
 
 TEST(Scale, TicksAreRoundAndCarryUnits) {
   using Labels = std::vector<std::string>;
-  EXPECT_EQ(tick_labels(size_axis(), {1, 1 << 20}), (Labels{"1 B", "32 B", "1 KiB", "32 KiB", "1 MiB"}));
-  EXPECT_EQ(tick_labels({"", "s", true}, {1e-6, 1e-3}), (Labels{"1 µs", "10 µs", "100 µs", "1 ms"}));
+  EXPECT_EQ(tick_labels(size_axis(), {1, 1 << 20}),
+            (Labels{"1 B", "32 B", "1 KiB", "32 KiB", "1 MiB"}));
+  EXPECT_EQ(tick_labels({"", "s", true}, {1e-6, 1e-3}),
+            (Labels{"1 µs", "10 µs", "100 µs", "1 ms"}));
   EXPECT_EQ(tick_labels({"", "%"}, {-0.1, 0.2}), (Labels{"-10%", "0%", "10%", "20%"}));
 }
 
@@ -50,8 +54,12 @@ TEST(Chart, DrawsNoNumberThatIsNone) {
   const double infinity = std::numeric_limits<double>::infinity();
   for (const bool logarithmic : {false, true}) {
     for (const std::vector<Point>& points : std::vector<std::vector<Point>>{
-             {}, {{0, 0}}, {{1, 5}, {1, 5}}, {{1, 1, 0, 2}, {2, infinity}, {3, infinity - infinity}, {1e300, 1e-300}}}) {
-      const std::string svg = to_svg({"t", {"x", "B", logarithmic}, {"y", "s", logarithmic}, {{"a", points}}});
+             {},
+             {{0, 0}},
+             {{1, 5}, {1, 5}},
+             {{1, 1, 0, 2}, {2, infinity}, {3, infinity - infinity}, {1e300, 1e-300}}}) {
+      const std::string svg =
+          to_svg({"t", {"x", "B", logarithmic}, {"y", "s", logarithmic}, {{"a", points}}});
       EXPECT_FALSE(contains(svg, "nan"));
       EXPECT_FALSE(contains(svg, "inf"));
     }
@@ -59,12 +67,14 @@ TEST(Chart, DrawsNoNumberThatIsNone) {
 }
 
 TEST(Chart, APointShowsItsValuesOnHover) {
-  const std::string svg = to_svg({"t", size_axis(), {"y", "s"}, {{"ring", {{1024, 2e-6, 1e-6, 3e-6}}}}});
+  const std::string svg =
+      to_svg({"t", size_axis(), {"y", "s"}, {{"ring", {{1024, 2e-6, 1e-6, 3e-6}}}}});
   EXPECT_TRUE(contains(svg, "<title>ring, 1 KiB: 2 µs (1 µs to 3 µs)</title>"));
 }
 
 TEST(Chart, AHistogramsBarsAddUpAndATailStartsAtAll) {
-  const std::vector<NamedSamples> both{{"a", series_of({}, {1e-6}).merged()}, {"b", series_of({}, {5e-5}).merged()}};
+  const std::vector<NamedSamples> both{{"a", series_of({}, {1e-6}).merged()},
+                                       {"b", series_of({}, {5e-5}).merged()}};
   for (const Line& line : histogram_chart("t", {}, both).lines) {
     double share = 0;
     for (const Point& point : line.points) share += point.y;
@@ -96,7 +106,10 @@ TEST(Png, EndsAsTheStandardSays) {
 TEST(Report, UsersTextStaysText) {
   const results::Result result{
       .failure = hostile,
-      .provenance = {.backend = "mpi", .command = {hostile}, .hosts = {hostile}, .settings = {{hostile, hostile}}},
+      .provenance = {.backend = "mpi",
+                     .command = {hostile},
+                     .hosts = {hostile},
+                     .settings = {{hostile, hostile}}},
       .scenario = hostile,
       .series = {series_of({hostile, hostile, hostile, 2, 8, hostile}, {1}, hostile),
                  series_of({hostile, hostile, hostile, 2, 16, hostile}, {1}, hostile)},
@@ -105,8 +118,9 @@ TEST(Report, UsersTextStaysText) {
   small.add(0, 1, 1);
   small.mark_pair(0, 1, hostile);
   for (const std::string& page :
-       {to_html({.title = hostile, .results = {{hostile, result}}}), to_html({.comparison = compare::compare(result, result)}),
-        small.to_svg(hostile), HeatMap(std::vector(40, hostile)).to_svg("t")}) {
+       {to_html({.title = hostile, .results = {{hostile, result}}}),
+        to_html({.comparison = compare::compare(result, result)}), small.to_svg(hostile),
+        HeatMap(std::vector(40, hostile)).to_svg("t")}) {
     EXPECT_FALSE(contains(page, "<script>alert"));
     EXPECT_FALSE(contains(page, "alert(\""));
     EXPECT_TRUE(contains(page, "{{title}}"));
@@ -115,39 +129,48 @@ TEST(Report, UsersTextStaysText) {
 
 TEST(Report, NamesTheMulticastCrossover) {
   const auto time = [](const std::string& variant, Bytes bytes, double seconds) {
-    return series_of({"multicast", variant, "", 8, bytes, variant.empty() ? "link_bound" : "completion_time"}, {seconds});
+    return series_of(
+        {"multicast", variant, "", 8, bytes, variant.empty() ? "link_bound" : "completion_time"},
+        {seconds});
   };
-  const std::string page = page_of({time("library", 8, 1), time("ring", 8, 2), time("auto", 8, 0.9), time("library", MiB, 60),
-                                    time("ring", MiB, 12), time("", MiB, 10)});
+  const std::string page =
+      page_of({time("library", 8, 1), time("ring", 8, 2), time("auto", 8, 0.9),
+               time("library", MiB, 60), time("ring", MiB, 12), time("", MiB, 10)});
   EXPECT_TRUE(contains(page, "library from 8 B, then ring from 1 MiB"));
   EXPECT_TRUE(contains(page, "1.20 times the link"));
   EXPECT_TRUE(contains(page, "MPI_Bcast takes 5.00 times as long"));
 }
 
 TEST(Report, GivesTheWorstCongestionImpactWithItsInterval) {
-  const std::string page = page_of({series_of({"congestion", "allreduce", "", 8, 8, "impact"}, {1.5}, "1"),
-                                    series_of({"congestion", "ring_latency", "", 8, 8, "impact"}, {3, 4, 6}, "1")});
+  const std::string page =
+      page_of({series_of({"congestion", "allreduce", "", 8, 8, "impact"}, {1.5}, "1"),
+               series_of({"congestion", "ring_latency", "", 8, 8, "impact"}, {3, 4, 6}, "1")});
   EXPECT_TRUE(contains(page, "ring_latency, which takes 4.00 times as long (3.00 to 6.00"));
 }
 
 TEST(Report, DrawsEachPhaseOfAResize) {
-  const results::Table timeline{"elastic", "timeline", 0,
-                                {{"start", {0, 2}}, {"duration", {2, 0.5}}, {"ranks", {2, 5}}, {"hosts", {2, 5}}},
-                                {{"phase", {"iterate", "scale_out"}}}};
+  const results::Table timeline{
+      "elastic",
+      "timeline",
+      0,
+      {{"start", {0, 2}}, {"duration", {2, 0.5}}, {"ranks", {2, 5}}, {"hosts", {2, 5}}},
+      {{"phase", {"iterate", "scale_out"}}}};
   EXPECT_TRUE(contains(page_of({}, {timeline}), "growing, 2 s: 5; lasts 500 ms, on 5 hosts"));
 }
 
 const std::string sweep_heading =
-    "set_ranks,placement,status,beyond_calibration,kernel,variant,level,ranks,bytes,metric,unit,p50,p50_low,p50_high\r\n";
+    "set_ranks,placement,status,beyond_calibration,kernel,variant,level,ranks,bytes,metric,unit,"
+    "p50,p50_low,p50_high\r\n";
 
 TEST(SweepCharts, ALineFollowsItsSeriesAsTheRanksChange) {
   const test::Scratch scratch;
-  scratch.write("sweep.csv", sweep_heading +
-                                 "64,block,ok,ranks,collective,ring,,64,8,completion_time,s,4e-6,3e-6,5e-6\r\n"
-                                 "4,block,ok,,collective,ring,,4,8,completion_time,s,1e-6,,\r\n"
-                                 "4,block,ok,,collective,ring,,4,1024,completion_time,s,2e-6,,\r\n"
-                                 "4,\"a,\"\"b\",ok,,collective,ring,,4,8,completion_time,s,3e-6,,\r\n"
-                                 "64,random,failed,,,,,,,,,,,\r\n");
+  scratch.write("sweep.csv",
+                sweep_heading +
+                    "64,block,ok,ranks,collective,ring,,64,8,completion_time,s,4e-6,3e-6,5e-6\r\n"
+                    "4,block,ok,,collective,ring,,4,8,completion_time,s,1e-6,,\r\n"
+                    "4,block,ok,,collective,ring,,4,1024,completion_time,s,2e-6,,\r\n"
+                    "4,\"a,\"\"b\",ok,,collective,ring,,4,8,completion_time,s,3e-6,,\r\n"
+                    "64,random,failed,,,,,,,,,,,\r\n");
   const std::vector<NamedChart> charts = sweep_charts(scratch.path());
   ASSERT_EQ(charts.size(), 2);
   EXPECT_EQ(charts[0].file_stem, "collective_completion_time_8_B");
@@ -155,7 +178,8 @@ TEST(SweepCharts, ALineFollowsItsSeriesAsTheRanksChange) {
   ASSERT_EQ(lines.size(), 2);
   EXPECT_EQ(lines[1].name, "ring, placement a,\"b");
   ASSERT_EQ(lines[0].points.size(), 2);
-  EXPECT_TRUE(lines[0].points[1].x == 64 && lines[0].points[1].marked && lines[0].points[1].high == 5e-6);
+  EXPECT_TRUE(lines[0].points[1].x == 64 && lines[0].points[1].marked &&
+              lines[0].points[1].high == 5e-6);
   const std::string page = to_html({.sweeps = {scratch.path("sweep.csv")}});
   EXPECT_TRUE(contains(page, "a factor of 4."));
   EXPECT_TRUE(contains(page, "Points that failed: 1"));
@@ -163,7 +187,8 @@ TEST(SweepCharts, ALineFollowsItsSeriesAsTheRanksChange) {
 
 TEST(SweepCharts, ABadRowIsRefusedWithItsLine) {
   const test::Scratch scratch;
-  for (const std::string row : {"4,block,ok,,collective", "4,block,ok,,collective,ring,,4,8,time,s,fast,,"}) {
+  for (const std::string row : {"4,block,ok,,collective", "Total,,,,,,,,,,,1,,",
+                                "4,block,ok,,collective,ring,,4,8,time,s,fast,,"}) {
     const std::string path = scratch.write("sweep.csv", sweep_heading + row);
     EXPECT_TRUE(contains(test::refusal([&] { sweep_charts(path); }), "sweep.csv:2:"));
   }

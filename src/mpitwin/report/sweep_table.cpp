@@ -86,14 +86,23 @@ SweepTable load_sweep(const std::string& path) {
       separator = lower[std::min(lower.find_first_of(",;\t", marker), lower.size())];
       heading = csv_cells(lower, separator);
       table.keys.assign(heading.begin(), std::ranges::find(heading, "status"));
-      if (table.keys.empty() || table.keys.size() == heading.size()) break;
+      if (table.keys.empty() || table.keys.size() + 1 >= heading.size() ||
+          heading[table.keys.size() + 1] != sweep_marker) {
+        throw InputError(
+            {file, index + 1},
+            "the columns must start with the varied keys, status and beyond_calibration");
+      }
       continue;
     }
     const Row cells = csv_cells(lines[index], separator);
     if (std::ranges::all_of(cells, &std::string::empty)) continue;
     if (cells.size() < heading.size()) throw InputError({file, index + 1}, "the row is cut off");
     Row values(cells.begin(), cells.begin() + std::ssize(table.keys));
-    if (lower_case(cells[table.keys.size()]) != "ok") {
+    const std::string status = lower_case(cells[table.keys.size()]);
+    if (status != "ok" && status != "failed") {
+      throw InputError({file, index + 1}, fmt::format("status is '{}', not ok or failed", status));
+    }
+    if (status == "failed") {
       table.failed.push_back(std::move(values));
       continue;
     }
