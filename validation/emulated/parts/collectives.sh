@@ -3,7 +3,8 @@
 # shellcheck source=validation/emulated/lib.sh
 source "$STUDY/lib.sh"
 
-large=(--min-size 256KiB)
+# The tolerance is the target for the worst cell.
+large=(--min-size 256KiB --tolerance 15)
 
 # status_of COMMAND...
 status_of() {

@@ -6,16 +6,21 @@ source "$STUDY/lib.sh"
 mpicc -O2 "$ROOT/examples/halo.c" -o halo-mpi
 smpicc -O2 "$ROOT/examples/halo.c" -o halo-smpi
 
+# run_time EXEC_ARGUMENT...
+run_time() {
+  "$MPITWIN" exec --ranks 8 "$@" | awk '/^run time/ { print $3 }'
+}
+
 # halo PLACEMENT COLUMNS STEPS SLOWDOWN
 halo() {
-  local name=$1-$2-$4 job=(--ranks 8 --set "placement=$1")
-  scaled_twin 'node-|rack-' "$(awk "BEGIN { print 1 / $4 }")" >"$name.xml"
-  "$MPITWIN" exec --backend emu --platform "$PLATFORM" "${job[@]}" --launches 3 --emu "slowdown=$4" \
-    --out "$name.json" -- ./halo-mpi "$2" "$3" | tail -n 1
-  "$MPITWIN" exec --platform "$name.xml" "${job[@]}" \
-    --out "$name.twin.json" -- ./halo-smpi "$2" "$3" | tail -n 1
+  local emulated predicted
+  scaled_twin 'node-|rack-' "$(awk "BEGIN { print 1 / $4 }")" >twin.xml
+  emulated=$(run_time --backend emu --platform "$PLATFORM" --emu "slowdown=$4" --launches 3 \
+    --set "placement=$1" -- ./halo-mpi "$2" "$3")
+  predicted=$(run_time --platform twin.xml --set "placement=$1" -- ./halo-smpi "$2" "$3")
+  echo "emulated $emulated s, twin $predicted s"
   check "halo of $(($2 / 128)) KiB, $1, $((200 / $4)) Mbit/s, error in %" \
-    "$(percent_off "$(column_of "$name.twin.json" p50)" "$(column_of "$name.json" p50)")" '<=' 10
+    "$(percent_off "$predicted" "$emulated")" '<=' 10
 }
 
 halo block 32768 40 1
