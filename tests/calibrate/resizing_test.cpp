@@ -10,7 +10,7 @@ namespace {
 
 /// A run in which a spawn takes 100 ms and 20 ms a process, and a merge 5 ms.
 Input planted_spawns(const std::string& backend, const std::string& source) {
-  results::Result result{.provenance = {.backend = backend}};
+  results::Result result{.provenance = {.backend = backend, .settings = {{"emu.cores", "2"}}}};
   for (const auto& [from, to] : {std::pair{2, 3}, {3, 7}, {1, 3}}) {
     const auto add = [&, level = fmt::format("{} to {}", from, to), ranks = to](const char* metric,
                                                                                 double time) {
@@ -36,7 +36,7 @@ TEST(Resizing, RecoversAPlantedCost) {
   const auto cost = model::parse_spawn_cost(learnt.platform.props.at(model::spawn_cost_property));
   EXPECT_NEAR(cost.spawn.of(2, 12), 0.3, 1e-6);
   EXPECT_NEAR(cost.merge.of(2, 12), 0.005, 1e-6);
-  EXPECT_EQ(learnt.platform.props.at(model::cell_time_property), "3e-09");
+  EXPECT_EQ(learnt.platform.props.at(model::compute_cost_property), "3e-09 2");
   EXPECT_EQ(learnt.twin.fitted.size(), 6U);
 }
 

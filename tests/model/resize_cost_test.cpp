@@ -18,7 +18,7 @@ TEST(ResizeCost, RefusesAnythingButItsNumbers) {
        {"", "1 2 3 4", "1 2 3 4 5 6 7 -8", "1ms 2 3 4 5 6 7 8", "1 2 3 4 x 5 6 7 8"}) {
     EXPECT_THROW(parse_spawn_cost(text), InputError) << text;
   }
-  EXPECT_THROW(parse_cell_time("nan"), InputError);
+  EXPECT_THROW(parse_compute_cost("nan 0"), InputError);
 }
 
 TEST(ResizeCost, RecoversAPlantedCost) {
@@ -32,6 +32,12 @@ TEST(ResizeCost, FitsNoMoreThanTheStepsShowAndNothingNegative) {
   EXPECT_NEAR(fit_growth_cost({{{2, 5}, 7}, {{5, 8}, 9}}).of(1, 50), 8, 1e-9);
   EXPECT_NEAR(fit_growth_cost({{{1, 2}, 6}, {{1, 4}, 4}}).of(1, 50), 5, 1e-9);
   EXPECT_NEAR(fit_growth_cost({{{1, 2}, 1}, {{1, 4}, 13}}).of(1, 11), 40, 1e-9);
+}
+
+TEST(ResizeCost, RanksBeyondTheSharedCpusSlowEachOther) {
+  EXPECT_EQ(parse_compute_cost("3 2").cell_time_among(1), 3);
+  EXPECT_EQ(parse_compute_cost("3 2").cell_time_among(8), 12);
+  EXPECT_EQ(parse_compute_cost("3 0").cell_time_among(8), 3);
 }
 
 TEST(ResizeCost, BreakEvenIsTheFirstIterationInProfit) {

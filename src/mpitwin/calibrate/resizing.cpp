@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -20,6 +21,7 @@ struct ResizeEvidence {
   GrowthSamples spawn;
   GrowthSamples merge;
   std::vector<double> cell_times;
+  double shared_cpus = 0;
 };
 
 /// The size that the series of a growth such as "2 to 5" starts from; 0 for any other series.
@@ -44,6 +46,10 @@ void gather_resizes(const results::Result& result, ResizeEvidence& evidence, mod
     for (const double time : timeline->number_column("cell_time")) {
       if (time > 0) evidence.cell_times.push_back(time);
     }
+    const auto& settings = result.provenance.settings;
+    if (const auto cores = settings.find("emu.cores"); cores != settings.end()) {
+      evidence.shared_cpus = std::max(0.0, parse_number(cores->second).value_or(0));
+    }
   }
 }
 
@@ -64,7 +70,8 @@ void add_resize_costs(const std::vector<Input>& inputs, Calibration& calibration
   }
   topology::Props& props = calibration.platform.props;
   if (!evidence.cell_times.empty()) {
-    props[model::cell_time_property] = fmt::format("{:.4g}", stats::median(evidence.cell_times));
+    props[model::compute_cost_property] = model::to_property(
+        model::ComputeCost{stats::median(evidence.cell_times), evidence.shared_cpus});
   }
   if (evidence.spawn.empty() || evidence.merge.empty()) return;
 

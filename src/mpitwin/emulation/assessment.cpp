@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "mpitwin/emulation/emulator.hpp"
+
 namespace mpitwin::emulation {
 namespace {
 
@@ -26,6 +28,7 @@ bool is_shaped(const Network& network) {
 
 std::map<std::string, std::string> recorded_settings(const Plan& plan, const Report& report) {
   return {{"emu.slowdown", fmt::format("{:g}", plan.slowdown)},
+          {"emu.cores", std::to_string(usable_cores())},
           {"emu.shaping", is_shaped(plan.network) ? "on" : "off"},
           {"emu.queue", format_bytes(plan.network.queue)},
           {"emu.window", format_bytes(window_of(plan.network, report.has_netem))}};

@@ -21,7 +21,6 @@ using patterns::RankSource;
 using results::Note;
 
 constexpr Bytes most_elastic_data = 1024 * GiB;
-constexpr double assumed_cell_time = 1e-9;
 
 struct ElasticStudy {
   scenario::Schedule schedule;
@@ -53,15 +52,16 @@ void require_enough_ranks(const measure::Context& context, const scenario::Sched
 }
 
 /// Real computing takes its own time; simulated computing takes what is modelled here.
-double modelled_cell_time(const measure::Context& context, const ElasticStudy& study) {
-  if (!comm::capabilities().simulated) return 0;
-  if (study.cell_time >= 0) return study.cell_time;
-  if (const auto learnt = comm::platform_property(model::cell_time_property)) {
-    return model::parse_cell_time(*learnt);
+model::ComputeCost modelled_computing(const measure::Context& context, const ElasticStudy& study) {
+  if (!comm::capabilities().simulated) return {.cell_time = 0};
+  if (study.cell_time >= 0) return {.cell_time = study.cell_time};
+  if (const auto learnt = comm::platform_property(model::compute_cost_property)) {
+    return model::parse_compute_cost(*learnt);
   }
+  const model::ComputeCost assumed;
   context.note(Note::Kind::remark, fmt::format("Computing is assumed to take {} a cell.",
-                                               format_seconds(assumed_cell_time)));
-  return assumed_cell_time;
+                                               format_seconds(assumed.cell_time)));
+  return assumed;
 }
 
 void note_source(const measure::Context& context, RankSource source) {
@@ -131,12 +131,12 @@ void run_elastic(const measure::Context& context, const ElasticStudy& study) {
   require_enough_ranks(context, schedule);
   const RankSource source = source_for(schedule, context.ranks());
   note_source(context, source);
-  const double cell_time = modelled_cell_time(context, study);
+  const model::ComputeCost computing = modelled_computing(context, study);
   for (const Bytes data : study.data) {
     Grid grid = Grid::holding(data, schedule.largest());
     grid.folded = context.fold_payloads;
     const double extra = study.extra_work / static_cast<double>(grid.rows * grid.columns);
-    const Course course{{grid, study.iterations, cell_time + extra},
+    const Course course{{grid, study.iterations, computing, extra},
                         schedule.sizes,
                         context.rank() == 0 ? schedule.hosts : std::vector<std::string>{}};
     study_course(context, study, course, source, data);

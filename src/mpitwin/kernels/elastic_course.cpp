@@ -77,7 +77,7 @@ class Membership {
       const double began = MPI_Wtime();
       stencil_.relax();
       computing += MPI_Wtime() - began;
-      comm::pause(cells * workload.pause_per_cell);
+      comm::pause(cells * (workload.modelled.cell_time_among(size()) + workload.extra_per_cell));
     }
     return {.ranks = size(),
             .hosts = rank_ == 0 ? count_of(plan::held_hosts(job_.roster())) : 0,

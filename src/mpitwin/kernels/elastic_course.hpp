@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mpitwin/kernels/stencil.hpp"
+#include "mpitwin/model/resize_cost.hpp"
 #include "mpitwin/patterns/elastic.hpp"
 
 /// One pass of the elastic kernel through its schedule.
@@ -15,8 +16,10 @@ struct Workload {
   Grid grid;
   /// At each size of the schedule.
   int iterations = 0;
-  /// Seconds a cell and iteration that are spent asleep: modelled computing, and extra work.
-  double pause_per_cell = 0;
+  /// These two are spent asleep: what computing would take if it were not simulated, and further
+  /// seconds a cell and iteration.
+  model::ComputeCost modelled{.cell_time = 0};
+  double extra_per_cell = 0;
 };
 
 struct Course {

@@ -26,8 +26,8 @@ std::vector<double> numbers_in_property(const char* name, std::string_view text,
   }
   if (words.size() != count || numbers.size() != count) {
     throw InputError(
-        fmt::format("the platform's property {} is '{}'; it must hold {} number{}, not negative",
-                    name, text, count, count == 1 ? "" : "s"));
+        fmt::format("the platform's property {} is '{}'; it must hold {} numbers, none negative",
+                    name, text, count));
   }
   return numbers;
 }
@@ -110,8 +110,17 @@ SpawnCost parse_spawn_cost(std::string_view text) {
   return {.spawn = part(0), .merge = part(4)};
 }
 
-double parse_cell_time(std::string_view text) {
-  return numbers_in_property(cell_time_property, text, 1).front();
+double ComputeCost::cell_time_among(int ranks) const {
+  return shared_cpus > 0 ? cell_time * std::max(1.0, ranks / shared_cpus) : cell_time;
+}
+
+std::string to_property(const ComputeCost& cost) {
+  return fmt::format("{:.4g} {:g}", cost.cell_time, cost.shared_cpus);
+}
+
+ComputeCost parse_compute_cost(std::string_view text) {
+  const std::vector<double> numbers = numbers_in_property(compute_cost_property, text, 2);
+  return {numbers[0], numbers[1]};
 }
 
 std::optional<double> break_even(double cost, double before, double after) {

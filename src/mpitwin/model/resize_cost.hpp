@@ -41,17 +41,27 @@ struct SpawnCost {
 /// "50 ms, and 10 ms a process"
 std::string describe(const SpawnCost& cost);
 
-/// Properties of a twin's root zone: the cost of a spawn, and the seconds that the elastic kernel
-/// computes on one cell in one iteration.
+/// What the elastic kernel's computing takes.
+struct ComputeCost {
+  /// Seconds for one cell in one iteration. The default is an assumption.
+  double cell_time = 1e-9;
+  /// The CPUs that all hosts share, as emulated ones do; 0 if each rank has its own.
+  double shared_cpus = 0;
+
+  double cell_time_among(int ranks) const;
+};
+
+/// The properties of a twin's root zone that hold the two.
 inline constexpr const char* spawn_cost_property = "mpitwin/spawn";
-inline constexpr const char* cell_time_property = "mpitwin/cell-time";
+inline constexpr const char* compute_cost_property = "mpitwin/compute";
 
 /// The four members of the spawn's cost, and then those of the merge's.
 std::string to_property(const SpawnCost& cost);
+std::string to_property(const ComputeCost& cost);
 
 /// The values of those properties. They throw InputError.
 SpawnCost parse_spawn_cost(std::string_view text);
-double parse_cell_time(std::string_view text);
+ComputeCost parse_compute_cost(std::string_view text);
 
 /// After how many iterations a resize that costs `cost` has paid for itself, if an iteration costs
 /// `before` without it and `after` with it, all in one unit. Nothing if it never does.
