@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <utility>
 
 #include "mpitwin/model/traffic.hpp"
 #include "mpitwin/stats/order.hpp"
@@ -112,8 +113,16 @@ TEST(Traffic, HalvedRoundTripsHaveTheMeasuredShape) {
   EXPECT_NEAR(stats::quantile(ratios, 0.9), 1.4, 0.02);
 }
 
-TEST(Traffic, MessagesToOneReceiverGoInTurn) {
+TEST(Traffic, BufferedMessagesLeaveTheirSenderInTurn) {
   const Level level = gigabyte_level("switch");
+  Traffic traffic(3, 1);
+  traffic.admit(level, message_between(0, 1, 0));
+  EXPECT_NEAR(traffic.admit(level, message_between(0, 2, 0)).wait, 2e-6 + 1e-3, 1e-12);
+}
+
+TEST(Traffic, MessagesToOneReceiverGoInTurn) {
+  Level level = gigabyte_level("switch");
+  for (Cost& cost : level.costs) cost.time -= std::exchange(cost.send, 0);
   Traffic traffic(3, 1);
   EXPECT_NEAR(traffic.admit(level, message_between(0, 1, 0)).wait, 2e-6, 1e-12);
   EXPECT_NEAR(traffic.admit(level, message_between(0, 2, 0)).wait, 2e-6, 1e-12);

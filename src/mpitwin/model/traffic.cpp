@@ -60,6 +60,9 @@ Passage Traffic::admit(const Level& level, const Message& message) {
     passage.wait += cost.crossing * std::clamp((theirs->arrival - message.now) / flight, 0.0, 1.0);
   }
   if (message.in_order) passage.wait = std::max(passage.wait, mine.arrival - message.now);
+  // As in LogGP, messages that a sender buffers leave its card one after the other.
+  const bool is_buffered = message.in_order && cost.send > 0;
+  if (is_buffered) passage.wait = std::max(passage.wait, sender.backlog_end - message.now);
   const double arrival = message.now + passage.wait + passage.transfer;
 
   // Noise delays a message without loading its links. Only luck beyond the whole wait shortens
@@ -69,6 +72,7 @@ Passage Traffic::admit(const Level& level, const Message& message) {
   passage.wait = std::max(passage.wait + shift, 0.0);
 
   mine = {message.to, !answers, message.bytes, noise, arrival + std::min(shift, 0.0)};
+  if (is_buffered) sender.backlog_end = mine.arrival;
   return passage;
 }
 

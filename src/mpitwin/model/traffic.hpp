@@ -66,6 +66,8 @@ class Traffic {
     std::vector<std::uint8_t> strata;
     double drawn_at = -1;
     double drawn = 0;
+    /// When the last message that it left to its network card arrives.
+    double backlog_end = 0;
 
     Latest* find(topology::HostId to);
     Latest& find_or_add(topology::HostId to);
