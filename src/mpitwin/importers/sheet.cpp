@@ -145,7 +145,8 @@ Line Sheet::line(std::size_t index) const {
   // A spreadsheet keeps a row that it did not split in its first column.
   if (line.cells.size() == 1) return {index, text, cells_of(line.cells.front(), ' '), ' '};
   // In "1024 time-out; see above" the separator is only punctuation.
-  if (std::ranges::none_of(line.cells, is_quantity) && is_quantity(text.substr(0, text.find(' ')))) {
+  if (std::ranges::none_of(line.cells, is_quantity) &&
+      is_quantity(text.substr(0, text.find(' ')))) {
     return {index, text, cells_of(text, ' '), ' '};
   }
   return line;

@@ -145,7 +145,9 @@ class TableReader {
 
   void refuse_unnamed_collective(std::string_view ranks, const Location& where) const {
     // --ranks may be meant for another of the command's files.
-const bool is_many = ranks.empty() ? options_.ranks.value_or(2) != 2 && !reading_.is_named("pong") : ranks != "2";
+    const bool is_many = ranks.empty()
+                             ? options_.ranks.value_or(2) != 2 && !reading_.is_named("pong")
+                             : ranks != "2";
     if (!is_many && !columns_.is_osu_without_title) return;
     throw InputError(where,
                      "nothing says which operation was timed; give --pattern, such as "
