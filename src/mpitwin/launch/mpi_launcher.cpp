@@ -84,7 +84,10 @@ process::Command mpi_command(const MpiLauncher& launcher, int ranks, const std::
                                {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
       }
       // With epoll, PMIx 4.2 can miss a spawned process's first message and wait for ever.
-      command.environment["EVENT_NOEPOLL"] = "1";
+      // Open MPI 5, which has no orterun, does not start without epoll.
+      if (std::filesystem::weakly_canonical(launcher.program).filename() == "orterun") {
+        command.environment["EVENT_NOEPOLL"] = "1";
+      }
       break;
     case Dialect::mpich:
       if (!hostfile.empty()) add({"-f", hostfile});
