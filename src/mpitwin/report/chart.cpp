@@ -189,9 +189,7 @@ class ChartDrawing {
       path += in_steps && !path.empty() ? fmt::format("H{:.1f}V{:.1f}", x, y_(point.y))
                                         : fmt::format("{}{:.1f} {:.1f}", command, x, y_(point.y));
       upper += fmt::format("{}{:.1f} {:.1f}", command, x, y_(point.high.value_or(point.y)));
-    }
-    for (auto point = points.rbegin(); point != points.rend(); ++point) {
-      lower += fmt::format("L{:.1f} {:.1f}", x_(point->x), y_(point->low.value_or(point->y)));
+      lower.insert(0, fmt::format("L{:.1f} {:.1f}", x, y_(point.low.value_or(point.y))));
     }
     if (std::ranges::any_of(points, [](const Point& point) { return point.high.has_value(); })) {
       tint(upper + lower, pen.colour, 0.18);

@@ -127,8 +127,9 @@ void add_comparison(Page& page, const Comparison& comparison) {
   for (const std::string& finding : compare::findings(comparison)) page.conclude(finding);
 
   std::vector<PairCurve> curves = compare::curves_of(comparison);
-  std::ranges::stable_partition(
-      curves, [](const PairCurve& curve) { return std::ranges::any_of(curve, &Pair::judged); });
+  std::stable_partition(curves.begin(), curves.end(), [](const PairCurve& curve) {
+    return std::ranges::any_of(curve, &Pair::judged);
+  });
   Section overview{"Validation",
                    {"Lines are medians, and bands reach from p10 to p90. A series differs if its "
                     "error exceeds the tolerance by more than its spread."}};
@@ -139,8 +140,9 @@ void add_comparison(Page& page, const Comparison& comparison) {
     overview.paragraphs.push_back(
         fmt::format("Of {} curves, {} follow, those that differ first; validate --csv lists all.",
                     curves.size(), most_curves_compared));
-    std::ranges::stable_partition(
-        curves, [](const PairCurve& curve) { return std::ranges::any_of(curve, is_off); });
+    std::stable_partition(curves.begin(), curves.end(), [](const PairCurve& curve) {
+      return std::ranges::any_of(curve, is_off);
+    });
     curves.resize(most_curves_compared);
   }
   page.sections.push_back(std::move(overview));
