@@ -18,10 +18,11 @@ constexpr int least_hosts_for_tails = 5;
 
 double stretch_of(Timing timing) { return std::max(timing.tail / timing.median, 1.0F); }
 
-/// The middle value of a row's tails over their medians; 1 for an empty row.
-Timing middle_timing(std::vector<Partner> row) {
+/// The timing whose tail is typical of a row. A few repetitions catch a rare delay in only some
+/// pairs, so it is taken at the upper quartile where other hosts' faults cannot fill a quarter.
+Timing typical_timing(std::vector<Partner> row) {
   if (row.empty()) return {1, 1};
-  const auto middle = row.begin() + count_of(row) / 2;
+  const auto middle = row.begin() + count_of(row) * (row.size() < 12 ? 2 : 3) / 4;
   std::ranges::nth_element(row, middle, {},
                            [](const Partner& partner) { return stretch_of(partner.timing); });
   return middle->timing;
@@ -35,7 +36,7 @@ std::vector<Finding> find_heavy_tails(const Survey& survey, const Fabric& fabric
   std::vector<Timing> middles;
   std::vector<double> stretches;
   for (const auto& row : rows)
-    stretches.push_back(stretch_of(middles.emplace_back(middle_timing(row))));
+    stretches.push_back(stretch_of(middles.emplace_back(typical_timing(row))));
   const double usual = stats::median(stretches);
   const double limit =
       usual * std::max(least_heaviness, std::exp(deviations_for_a_tail * scatter({stretches})));
