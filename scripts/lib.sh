@@ -4,7 +4,7 @@
 build_packages=(
   g++ cmake ninja-build ccache iproute2 util-linux
   libsimgrid-dev libmimalloc-dev libopenmpi-dev openmpi-bin
-  libboost-graph-dev libboost-serialization-dev libeigen3-dev libcli11-dev libtomlplusplus-dev
+  libboost-graph-dev libboost-serialization-dev libcli11-dev libtomlplusplus-dev
   nlohmann-json3-dev libpugixml-dev libfmt-dev libkainjow-mustache-dev
 )
 

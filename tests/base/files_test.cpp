@@ -17,7 +17,9 @@ TEST(Files, AByteOrderMarkIsDropped) {
 
 TEST(Files, WhatCannotBeReadIsNamed) {
   const test::Scratch scratch;
-  const auto reading = [](const std::string& path) { return test::refusal([&] { read_file(path, 16); }); };
+  const auto reading = [](const std::string& path) {
+    return test::refusal([&] { read_file(path, 16); });
+  };
   EXPECT_TRUE(test::contains(reading(scratch.path("absent")), "absent: cannot read"));
   EXPECT_TRUE(test::contains(reading(scratch.path()), "cannot read"));
   EXPECT_TRUE(test::contains(reading(scratch.write("wide", std::string("a\0b\0", 4))), "UTF-16"));

@@ -19,11 +19,14 @@ TEST(Text, SplitKeepsEmptyFieldsAndWordsDoNot) {
 
 TEST(Text, ANumberIsTheWholeTextAndFinite) {
   EXPECT_EQ(parse_number("+1.5e3"), 1500);
-  for (const char* bad : {"", "1,5", "1.5x", "nan", "inf", "1e999", "+-1"}) EXPECT_FALSE(parse_number(bad)) << bad;
+  for (const char* bad : {"", "1,5", "1.5x", "nan", "inf", "1e999", "+-1"})
+    EXPECT_FALSE(parse_number(bad)) << bad;
   EXPECT_FALSE(parse_integer("99999999999999999999"));
 }
 
-TEST(Text, NearestFindsTheMisspeltWord) { EXPECT_EQ(nearest("Szies", {"seed", "sizes", "pair"}), "sizes"); }
+TEST(Text, NearestFindsTheMisspeltWord) {
+  EXPECT_EQ(nearest("Szies", {"seed", "sizes", "pair"}), "sizes");
+}
 
 TEST(Text, AnyBytesSurvivePercentEncodingAsOnePlainWord) {
   Random random(1);

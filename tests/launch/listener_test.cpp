@@ -23,7 +23,8 @@ TEST(Listener, AnExitOfZeroWithoutTheEndIsAFailure) {
   Listener listener = halfway();
   listener.hear("Deadlock detected");
   const results::Result result = listener.conclude({}, 2);
-  EXPECT_EQ(result.failure, "the job ended without a result (in collective: ring, 8 B)\n  Deadlock detected");
+  EXPECT_EQ(result.failure,
+            "the job ended without a result (in collective: ring, 8 B)\n  Deadlock detected");
   EXPECT_EQ(result.series.size(), 1U);
 }
 

@@ -33,7 +33,8 @@ class Loop : public testing::Test {
 };
 
 TEST_F(Loop, CompletionIsTheSlowestRanksFinish) {
-  const auto times = completion_times(context, world, {.run = [&] { comm::pause(is_last() ? 0.02 : 0.001); }}, five);
+  const auto times = completion_times(
+      context, world, {.run = [&] { comm::pause(is_last() ? 0.02 : 0.001); }}, five);
   EXPECT_EQ(times.size(), 5U);
   EXPECT_EQ(world.max(times), times);
   EXPECT_GT(std::ranges::min(times), 0.01);
@@ -45,7 +46,8 @@ TEST_F(Loop, CompletionIsTheSlowestRanksFinish) {
 TEST_F(Loop, AnOperationThatOutgrowsItsWindowIsStillTimedFromAQuietStart) {
   int runs = 0;
   five.warm_up = 0;
-  const auto times = completion_times(context, world, {.run = [&] { comm::pause(runs++ == 0 ? 0 : 0.01); }}, five);
+  const auto times =
+      completion_times(context, world, {.run = [&] { comm::pause(runs++ == 0 ? 0 : 0.01); }}, five);
   EXPECT_EQ(times.size(), 5U);
   if (comm::capabilities().simulated) {
     EXPECT_NEAR(std::ranges::max(times), 0.01, 2e-3);

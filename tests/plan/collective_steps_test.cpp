@@ -21,7 +21,8 @@ class ScriptPlayer {
       Rank& added = ranks_.emplace_back(Rank{plan(rank, ranks, bytes)});
       added.buffer.resize(added.script.buffer, {~0ULL, 0});
       for (const Piece& piece : added.script.given) {
-        for (Bytes i = 0; i < piece.length; ++i) added.buffer.at(piece.offset + i) = {piece.content, i};
+        for (Bytes i = 0; i < piece.length; ++i)
+          added.buffer.at(piece.offset + i) = {piece.content, i};
       }
     }
     for (bool moved = true; moved;) {
@@ -87,9 +88,11 @@ TEST(SpelledCollectives, DeliverEverythingWithTheTextbookVolume) {
     const Bytes n = at(ranks);
     const Bytes rounds = std::bit_width(n - 1);
     for (const Bytes bytes : {0U, 5U, 23U}) {
-      for (const auto& [plan, messages] : {std::pair{&binomial_broadcast, n - 1}, {&binary_broadcast, n - 1},
-                                          {&linear_alltoall, n * (n - 1)}, {&dissemination, n * rounds},
-                                          {&ring, n > 1 ? n : 0}}) {
+      for (const auto& [plan, messages] : {std::pair{&binomial_broadcast, n - 1},
+                                           {&binary_broadcast, n - 1},
+                                           {&linear_alltoall, n * (n - 1)},
+                                           {&dissemination, n * rounds},
+                                           {&ring, n > 1 ? n : 0}}) {
         const ScriptPlayer played(plan, ranks, bytes);
         EXPECT_TRUE(played.delivered()) << ranks << " ranks, " << bytes << " bytes";
         EXPECT_EQ(played.bytes_sent, messages * bytes);

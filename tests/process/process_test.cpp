@@ -28,7 +28,8 @@ TEST(Process, ArgumentsArriveAsTyped) {
 }
 
 TEST(Process, InputEnvironmentAndStatusPassThrough) {
-  const Captured run = capture({{"sh", "-c", "cat; echo $WORD >&2; exit 7"}, {{"WORD", "out"}}, "in\n"});
+  const Captured run =
+      capture({{"sh", "-c", "cat; echo $WORD >&2; exit 7"}, {{"WORD", "out"}}, "in\n"});
   EXPECT_EQ(run.output, "in\n");
   EXPECT_EQ(run.errors, "out\n");
   EXPECT_EQ(run.exit.status, 7);
@@ -36,7 +37,9 @@ TEST(Process, InputEnvironmentAndStatusPassThrough) {
   EXPECT_THROW(capture({{"no such program"}}), RunError);
 }
 
-TEST(Process, ASilentChildIsStopped) { EXPECT_TRUE(capture({{"sleep", "100"}}, 0.1).exit.timed_out); }
+TEST(Process, ASilentChildIsStopped) {
+  EXPECT_TRUE(capture({{"sleep", "100"}}, 0.1).exit.timed_out);
+}
 
 TEST(Process, NoGrandchildOutlivesTheCall) {
   const Captured run = capture({{"bash", "-c", "set -m; sleep 100 & printf $!"}});

@@ -22,8 +22,10 @@ std::string refusal_with(const std::string& old, const std::string& replacement)
 TEST(StoredResult, Version1OpensWhole) {
   const Result result = from_json(version_1(), "r.json");
   EXPECT_EQ(to_csv(summary_rows(result)),
-            "kernel,variant,level,ranks,bytes,metric,unit,count,min,p50,p90,p99,max,mean,launches,p50_low,p50_high\n"
-            "ping_pong,,off_node,2,8,one_way_time,s,5,2e-06,2e-06,3.6e-06,3.96e-06,4e-06,2.6e-06,2,2e-06,3e-06\n");
+            "kernel,variant,level,ranks,bytes,metric,unit,count,min,p50,p90,p99,max,mean,launches,"
+            "p50_low,p50_high\n"
+            "ping_pong,,off_node,2,8,one_way_time,s,5,2e-06,2e-06,3.6e-06,3.96e-06,4e-06,2.6e-06,2,"
+            "2e-06,3e-06\n");
   EXPECT_EQ(result.provenance.settings.at("network/model"), "CM02");
   EXPECT_TRUE(std::isnan(result.tables.at(0).number_column("rank").at(1)));
   EXPECT_EQ(result.tables.at(0).launch, 1);
@@ -38,7 +40,8 @@ TEST(StoredResult, DamageAndNewerVersionsAreNamed) {
   EXPECT_TRUE(contains(refusal_with("[0,null]", "[0]"), "differ in length"));
   const std::string whole = version_1();
   for (std::size_t length = 1; length < whole.size() - 1; length += 37) {
-    EXPECT_TRUE(contains(test::refusal([&] { from_json(whole.substr(0, length), "r.json"); }), "r.json: is cut off"));
+    EXPECT_TRUE(contains(test::refusal([&] { from_json(whole.substr(0, length), "r.json"); }),
+                         "r.json: is cut off"));
   }
 }
 
@@ -57,7 +60,8 @@ TEST(Result, APartialOneNeverReplacesAnEarlierFile) {
 }
 
 TEST(Stream, EventsSurviveALaunchersPrefix) {
-  const stream::Event event = stream::decode("[1,0]<stdout>:" + stream::encode(stream::Kind::failed, "two\nlines"));
+  const stream::Event event =
+      stream::decode("[1,0]<stdout>:" + stream::encode(stream::Kind::failed, "two\nlines"));
   EXPECT_EQ(event.kind, stream::Kind::failed);
   EXPECT_EQ(event.text, "two\nlines");
   EXPECT_EQ(stream::decode("Segmentation fault").kind, stream::Kind::other);

@@ -26,7 +26,9 @@ std::string refusal_of(const std::string& toml, const std::vector<std::string>& 
   return test::refusal([&] { parse(toml, "s.toml", overrides); });
 }
 
-std::vector<Bytes> sizes_of(const KernelRequest& kernel) { return Keys(kernel.settings).sizes("sizes", {}, GiB); }
+std::vector<Bytes> sizes_of(const KernelRequest& kernel) {
+  return Keys(kernel.settings).sizes("sizes", {}, GiB);
+}
 
 TEST(Scenario, ReadsKeysFaultsAndKernels) {
   const Scenario scenario = parse(two_kernels, "/studies/one/s.toml");
@@ -45,7 +47,8 @@ TEST(Scenario, LetterCaseAndLineEndsDoNotMatter) {
 TEST(Scenario, WrittenTextReadsBackTheSame) {
   const std::string written = to_toml(parse(two_kernels, "/s/s.toml"));
   EXPECT_EQ(to_toml(parse(written, "/elsewhere/t.toml")), written);
-  EXPECT_EQ(Keys(parse(written, "t").kernels.at(1).settings).text("note", ""), "say \"hi\" <script>");
+  EXPECT_EQ(Keys(parse(written, "t").kernels.at(1).settings).text("note", ""),
+            "say \"hi\" <script>");
 }
 
 TEST(Scenario, APackedOneStillNamesTheUsersLines) {
@@ -57,7 +60,8 @@ TEST(Scenario, APackedOneStillNamesTheUsersLines) {
 }
 
 TEST(Scenario, OverridesReachTheTopAKernelOrAll) {
-  const Scenario scenario = parse(two_kernels, "s.toml", {"ranks=3", "sizes=1,2KiB", "collective.sizes=[5]"});
+  const Scenario scenario =
+      parse(two_kernels, "s.toml", {"ranks=3", "sizes=1,2KiB", "collective.sizes=[5]"});
   EXPECT_EQ(scenario.ranks, 3);
   EXPECT_THAT(sizes_of(scenario.kernels[0]), testing::ElementsAre(1, 2048));
   EXPECT_THAT(sizes_of(scenario.kernels[1]), testing::ElementsAre(5));
@@ -65,8 +69,10 @@ TEST(Scenario, OverridesReachTheTopAKernelOrAll) {
 
 TEST(Scenario, MistakesAreNamedWithTheirLine) {
   const std::string kernel = "[[kernel]]\nname = \"ping_pong\"\n";
-  EXPECT_TRUE(contains(refusal_of("\nrnaks = 2\n" + kernel), "s.toml:2: unknown key 'rnaks'; did you mean 'ranks'?"));
-  EXPECT_TRUE(contains(refusal_of("ranks = 0\n" + kernel), "s.toml:1: 'ranks' must be a whole number"));
+  EXPECT_TRUE(contains(refusal_of("\nrnaks = 2\n" + kernel),
+                       "s.toml:2: unknown key 'rnaks'; did you mean 'ranks'?"));
+  EXPECT_TRUE(
+      contains(refusal_of("ranks = 0\n" + kernel), "s.toml:1: 'ranks' must be a whole number"));
   EXPECT_TRUE(contains(refusal_of(kernel + "ranks = 2\n"), "s.toml:3: 'ranks' belongs above"));
   EXPECT_TRUE(contains(refusal_of("ranks = \n"), "s.toml:1: not valid TOML"));
   EXPECT_TRUE(contains(refusal_of("ranks = 2\n"), "no [[kernel]]"));
