@@ -130,6 +130,15 @@ TEST(Traffic, MessagesToOneReceiverGoInTurn) {
   EXPECT_NEAR(traffic.admit(level, message_between(0, 1, 0, false)).wait, 2e-6, 1e-12);
 }
 
+TEST(Traffic, NoiseVanishesInALongBacklog) {
+  Level level = gigabyte_level("switch");
+  level.noise = {uniform_noise_band()};
+  Traffic traffic(9, 1);
+  EXPECT_GT(std::abs(traffic.admit(level, message_between(1, 0, 0)).wait - 2e-6), 1e-9);
+  for (int from = 2; from < 8; ++from) traffic.admit(level, message_between(from, 0, 0));
+  EXPECT_NEAR(traffic.admit(level, message_between(8, 0, 0)).wait, 2e-6, 1e-12);
+}
+
 TEST(Traffic, OnlyMessagesThatCrossPayForIt) {
   Level level = gigabyte_level("switch");
   for (Cost& cost : level.costs) cost.crossing = 100e-6;

@@ -1,9 +1,19 @@
 #include "mpitwin/model/traffic.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace mpitwin::model {
+namespace {
+
+/// A short delay vanishes in a long backlog at the receiver. It is dropped, because SimGrid solves
+/// a crowded link anew for every instant at which a flow starts.
+bool is_hidden(double delay, double backlog, const Passage& passage) {
+  return backlog > 4 * std::max(passage.transfer, std::abs(delay));
+}
+
+}  // namespace
 
 double TokenBucket::take(double now, double bytes, double rate, double burst) {
   spent_ = std::max(spent_ - (now - last_) * rate, 0.0);
@@ -67,7 +77,10 @@ Passage Traffic::admit(const Level& level, const Message& message) {
 
   // Noise delays a message without loading its links. Only luck beyond the whole wait shortens
   // the transfer.
-  const double shift = (noise - 1) * cost.time;
+  double shift = (noise - 1) * cost.time;
+  double& inflow_end = senders_[at(message.to)].inflow_end;
+  if (message.from != message.to && is_hidden(shift, inflow_end - message.now, passage)) shift = 0;
+  if (message.from != message.to) inflow_end = std::max(inflow_end, message.now) + passage.transfer;
   passage.transfer = std::max(passage.transfer + std::min(passage.wait + shift, 0.0), 0.0);
   passage.wait = std::max(passage.wait + shift, 0.0);
 

@@ -68,6 +68,8 @@ class Traffic {
     double drawn = 0;
     /// When the last message that it left to its network card arrives.
     double backlog_end = 0;
+    /// When its link has delivered all that was sent to it.
+    double inflow_end = 0;
 
     Latest* find(topology::HostId to);
     Latest& find_or_add(topology::HostId to);

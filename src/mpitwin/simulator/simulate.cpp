@@ -82,6 +82,9 @@ void apply_late_settings(const Options& options) {
 
 std::vector<std::string> read_rank_hosts(const std::string& hostfile) {
   const std::string text = read_file(hostfile);
+  if (text.find('\r') != std::string::npos) {
+    throw InputError({hostfile}, "SimGrid needs its lines to end in LF, not CRLF");
+  }
   std::vector<std::string> hosts;
   std::size_t line = 0;
   for (const std::string_view name : lines_of(text)) {
