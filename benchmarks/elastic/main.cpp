@@ -89,15 +89,16 @@ void with_job(RankSource source, const std::function<void(ElasticJob&)>& work) {
 }
 
 void scale_out(benchmark::State& state) {
-  std::vector<double> bare{};
-  std::vector<double> spawn{};
-  std::vector<double> pool{};
+  std::vector<double> bare;
+  std::vector<double> spawn;
+  std::vector<double> pool;
   for ([[maybe_unused]] auto round : state) {
     with_job(RankSource::spawn, [&](ElasticJob& job) {
-      bare.push_back(bare_cycle(job.comm()));
-      comm::pause(settling_time);
-      spawn.push_back(library_cycle(job));
-      comm::pause(settling_time);
+      const bool bare_first = bare.size() % 2 == 0;
+      for (const bool is_bare : {bare_first, !bare_first}) {
+        is_bare ? bare.push_back(bare_cycle(job.comm())) : spawn.push_back(library_cycle(job));
+        comm::pause(settling_time);
+      }
     });
     with_job(RankSource::pool, [&](ElasticJob& job) {
       comm::pause(0.02);  // so that the parked ranks are asleep
@@ -110,7 +111,7 @@ void scale_out(benchmark::State& state) {
   state.counters["spawn/bare"] = stats::median(spawn) / stats::median(bare);
   state.counters["spawn/pool"] = stats::median(spawn) / stats::median(pool);
 }
-BENCHMARK(scale_out)->Iterations(40)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(scale_out)->Iterations(60)->UseRealTime()->Unit(benchmark::kMillisecond);
 
 struct Holdings {
   double heap_bytes = static_cast<double>(mallinfo2().uordblks);
