@@ -126,6 +126,9 @@ TEST(Dot, NamesEachFaultAndItsLine) {
   EXPECT_TRUE(
       contains(errors_in("digraph {\n{h i} -> a\n{j k} -> b }"), "f:3: 2 disconnected roots"));
   EXPECT_TRUE(contains(errors_in("digraph {\nh -> a [bandwidth=10] }"), "f:2: bandwidth=\"10\""));
+  EXPECT_TRUE(
+      contains(errors_in("graph { h -- a; i -- b; j -- c\na -- b -- c -- a }"), "f:2: a cycle"));
+  EXPECT_EQ(errors_in("graph { h -- a; i -- b; {a b} -- {s t} }"), "") << "two spines";
   EXPECT_TRUE(contains(errors_in("graph {\na -> b }"), "f:2: expected '--'"));
   EXPECT_TRUE(contains(errors_in("graph {\na -- \"b }"), "never ends"));
   EXPECT_TRUE(contains(errors_in("graph " + std::string(1000, '{')), "nest more than"));

@@ -11,7 +11,7 @@
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/platform/describe.hpp"
 #include "mpitwin/report/topology_drawing.hpp"
-#include "mpitwin/topology/read.hpp"
+#include "mpitwin/topology/inspect.hpp"
 #include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::cli {
@@ -30,18 +30,15 @@ struct PlatformArguments {
 
 ExitStatus check_platform(const PlatformArguments& arguments) {
   using Severity = topology::Finding::Severity;
-  const std::string text = read_file(arguments.file);
-  const std::vector<topology::Finding> findings = topology::check(text, arguments.file);
+  const auto [findings, cluster] = topology::inspect(read_file(arguments.file), arguments.file);
   for (const topology::Finding& finding : findings) {
     const char* const label = finding.severity == Severity::remark ? "note: " : "error: ";
     fmt::print("{}\n", located(finding.where, label + finding.text));
   }
-  const auto count = [&](Severity severity) {
-    return std::ranges::count(findings, severity, &topology::Finding::severity);
-  };
-  if (count(Severity::fatal) > 0) return exit_no;
-  fmt::print("{}\n", platform::summary(topology::parse(text, arguments.file)));
-  if (count(Severity::repaired) == 0) return exit_done;
+  if (!cluster) return exit_no;
+  fmt::print("{}\n", platform::summary(*cluster));
+  if (std::ranges::count(findings, Severity::repaired, &topology::Finding::severity) == 0)
+    return exit_done;
   fmt::print(
       "mpitwin can use this file as the errors say; `platform convert` writes it repaired\n");
   return exit_no;

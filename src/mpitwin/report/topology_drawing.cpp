@@ -17,11 +17,12 @@ namespace {
 class TopologyDrawing {
   using SwitchId = topology::SwitchId;
 
-  static constexpr double box_width = 130;
   static constexpr double box_height = 32;
-  static constexpr double column_width = box_width + 150;
+  static constexpr double label_width = 150;
+  /// Capitals and digits are wider than svg::width_of expects.
+  static constexpr double wide_letters = 1.15;
   static constexpr double row_height = 42;
-  static constexpr double hosts_width = 250;
+  static constexpr double hosts_width = 320;
   static constexpr double margin = 10;
   static constexpr int most_rows = 48;
   static constexpr std::size_t most_named_hosts = 16;
@@ -68,7 +69,7 @@ class TopologyDrawing {
     std::vector<topology::HostId> hosts;
   };
 
-  static double x_of(int depth) { return margin + depth * column_width; }
+  double x_of(int depth) const { return margin + depth * (box_width_ + label_width); }
   static double y_of(int row) { return 50 + row * row_height; }
 
   std::string label_of(const std::vector<topology::LinkId>& uplinks) const {
@@ -95,9 +96,10 @@ class TopologyDrawing {
   void draw_box(double x, double y, double width, const char* fill, const std::string& name,
                 const std::string& caption, const std::string& hover) {
     body_ += fmt::format(
-        R"(<g><title>{}</title><rect x="{:.1f}" y="{:.1f}" width="{}" height="{}" rx="4" fill="{}" stroke="#555"/>)",
+        R"(<g><title>{}</title><rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{}" rx="4" fill="{}" stroke="#555"/>)",
         svg::escaped(hover), x, y - box_height / 2, width, box_height, fill);
-    body_ += svg::text(x + 6, y + (caption.empty() ? 4 : -2), svg::fitted(name, width - 12));
+    body_ += svg::text(x + 6, y + (caption.empty() ? 4 : -2),
+                       svg::fitted(name, (width - 12) / wide_letters));
     if (!caption.empty())
       body_ += svg::text(x + 6, y + 11, svg::fitted(caption, 1.2 * (width - 12)),
                          R"(fill="#555" font-size="10")");
@@ -158,16 +160,16 @@ class TopologyDrawing {
 
     const double y =
         branches.empty() ? y_of(rows_++) : (branches.front().first + branches.back().first) / 2;
-    const double fork = x_of(depth) + box_width + 14;
+    const double fork = x_of(depth) + box_width_ + 14;
     for (const auto& [branch_y, label] : branches) {
       body_ += fmt::format(
           R"(<path d="M{:.1f} {:.1f}H{:.1f}V{:.1f}H{:.1f}" fill="none" stroke="#777"/>)",
-          x_of(depth) + box_width, y, fork, branch_y, x_of(depth + 1));
+          x_of(depth) + box_width_, y, fork, branch_y, x_of(depth + 1));
       body_ += svg::text(fork + 5, branch_y - 5, label, R"(fill="#555" font-size="11")");
     }
     const std::string& name = tree_.switch_at(id).name;
     const std::string caption = captions_.contains(name) ? captions_.at(name) : "";
-    draw_box(x_of(depth), y, box_width, "#d6e8f5", name, caption,
+    draw_box(x_of(depth), y, box_width_, "#d6e8f5", name, caption,
              caption.empty() ? name : name + ": " + caption);
     return y;
   }
@@ -178,6 +180,7 @@ class TopologyDrawing {
   bool is_folded_;
   /// Equal for switches that would be drawn alike but for their names.
   std::vector<int> form_of_;
+  double box_width_ = 130;
   std::string body_;
   int rows_ = 0;
 };

@@ -56,6 +56,7 @@ class DotReader {
       for (DotGraph::Edge& edge : graph_.edges) std::swap(edge.tail, edge.head);
     }
     cabling_.fabric.is_directed = graph_.is_directed;
+    cabling_.fabric.must_have_levels = !graph_.is_directed;
     cabling_.fabric.may_be_disjoint = graph_.edges.empty();
     for (std::size_t node = 0; node < graph_.nodes.size(); ++node) add_node(node);
     findings_.stop_if_fatal();

@@ -237,6 +237,17 @@ class Arranger {
     }
   }
 
+  void report_sideways(const Fabric::Cable& cable) {
+    const std::string text = fmt::format(
+        "cables that do not join a switch to its parent, like the one from '{}' to '{}', count as "
+        "uplinks of each side",
+        fabric_.name_of(cable.from), fabric_.name_of(cable.to));
+    if (fabric_.must_have_levels)
+      findings_.repaired(cable.line, "a cycle; " + text);
+    else
+      findings_.remark(cable.line, text);
+  }
+
   void report() {
     const auto first_device = [this](int id) -> const Fabric::Device& {
       return fabric_.devices[at(group(id).members.front())];
@@ -258,13 +269,7 @@ class Arranger {
                        fmt::format("'{0}' and {1} more switches beside it count as one, '{0}+{1}'",
                                    first.name, merged.members.size() - 1));
     }
-    if (sideways_) {
-      findings_.remark(
-          sideways_->line,
-          fmt::format("cables that do not join a switch to its parent, like the one from '{}' to "
-                      "'{}', count as uplinks of each side",
-                      fabric_.name_of(sideways_->from), fabric_.name_of(sideways_->to)));
-    }
+    if (sideways_) report_sideways(*sideways_);
     if (stray_ports_ > 0) {
       findings_.remark(0, fmt::format("{} host ports lead to another switch than most of their "
                                       "host's bandwidth does, and are not counted",

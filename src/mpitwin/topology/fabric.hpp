@@ -58,6 +58,8 @@ struct Fabric {
   Node root = none;
   /// Whether parts that no cable joins are the format's normal way to describe a cluster.
   bool may_be_disjoint = false;
+  /// Whether a cycle that is not parallel uplinks is an error rather than a way to cable a cluster.
+  bool must_have_levels = false;
 };
 
 /// Adds the switches to `topology`, which holds the fabric's hosts and links, and sets the hosts'

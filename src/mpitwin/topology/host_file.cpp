@@ -25,10 +25,12 @@ int slot_count(std::string_view text) {
 
 /// Open MPI's `host slots=N`, MPICH's `host:N`, or a bare name. Launchers' other keys are skipped.
 HostEntry parse_host_entry(std::string_view line) {
-  const InputError unknown(fmt::format(
-      "'{:.60}' is no line of a host file (HOST, HOST:N or HOST slots=N), and the file is not "
-      "SimGrid XML, DOT, topology.conf or the output of ibnetdiscover",
-      line));
+  const auto unknown = [line] {
+    return InputError(fmt::format(
+        "'{:.60}' is no line of a host file (HOST, HOST:N or HOST slots=N), and the file is not "
+        "SimGrid XML, DOT, topology.conf or the output of ibnetdiscover",
+        line));
+  };
   std::string joined;  // Open MPI allows spaces around '='
   for (const std::string_view part : split(line, '=')) joined += fmt::format("{}=", part);
   joined.pop_back();
@@ -40,9 +42,9 @@ HostEntry parse_host_entry(std::string_view line) {
   HostEntry entry{expand_host_list(fields.front())};
   for (const std::string& name : entry.names) {
     // "node,4" is rather a table than two hosts.
-    if (!is_plain_name(name) || parse_integer(name)) throw InputError(unknown);
+    if (!is_plain_name(name) || parse_integer(name)) throw unknown();
   }
-  if (entry.names.empty()) throw InputError(unknown);
+  if (entry.names.empty()) throw unknown();
   if (fields.size() > 1) entry.slots = slot_count(fields[1]);
   for (auto word = words.begin() + 1; word != words.end(); ++word) {
     const std::vector<std::string_view> setting = split(*word, '=');
@@ -50,7 +52,7 @@ HostEntry parse_host_entry(std::string_view line) {
     if (setting.size() == 1 && words.size() == 2 && parse_integer(*word))
       entry.slots = slot_count(*word);
     else if (setting.size() != 2)
-      throw InputError(unknown);
+      throw unknown();
     else if (key == "slots" || key == "cpu" || key == "count")
       entry.slots = slot_count(setting.back());
     else if (!key.starts_with("max") && key != "ifhn" && key != "binding" && key != "user" &&

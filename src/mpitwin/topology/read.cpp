@@ -1,10 +1,12 @@
 #include "mpitwin/topology/read.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/formats.hpp"
+#include "mpitwin/topology/inspect.hpp"
 
 namespace mpitwin::topology {
 namespace {
@@ -24,10 +26,16 @@ std::optional<Topology> read_any_format(std::string_view text, Findings& finding
 
 }  // namespace
 
-Topology parse(std::string_view text, const std::string& file) {
+Inspection inspect(std::string_view text, const std::string& file) {
   Findings findings(file);
-  Topology topology = read_any_format(text, findings).value_or(Topology{});
-  for (const Finding& finding : findings.by_line()) {
+  std::optional<Topology> topology = read_any_format(text, findings);
+  return {findings.by_line(), std::move(topology)};
+}
+
+Topology parse(std::string_view text, const std::string& file) {
+  Inspection read = inspect(text, file);
+  Topology topology = std::move(read.topology).value_or(Topology{});
+  for (const Finding& finding : read.findings) {
     if (finding.severity == Finding::Severity::fatal) throw InputError(finding.where, finding.text);
     topology.remarks.push_back(located(finding.where, finding.text));
   }
@@ -45,9 +53,7 @@ Topology load(const std::string& path) {
 }
 
 std::vector<Finding> check(std::string_view text, const std::string& file) {
-  Findings findings(file);
-  read_any_format(text, findings);
-  return findings.by_line();
+  return inspect(text, file).findings;
 }
 
 }  // namespace mpitwin::topology
