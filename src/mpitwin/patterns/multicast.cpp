@@ -26,19 +26,6 @@ Item& recall(std::vector<Item>& items, std::size_t most, const Matches& matches,
   return items.emplace_back(std::move(made));
 }
 
-struct RecentSchedule {
-  Bytes bytes = 0;
-  plan::MulticastTuning tuning;
-  plan::MulticastShape shape;
-  SharedSchedule schedule;
-};
-
-struct RecentGroup {
-  std::optional<std::vector<int>> members;
-  plan::MulticastAdvisor advisor;
-  std::vector<RecentSchedule> schedules;
-};
-
 plan::MulticastTuning tuning_of(const MulticastOptions& options) {
   return {options.algorithm, options.chunk, options.fan_out};
 }
@@ -78,6 +65,19 @@ bool MulticastRequest::test() {
 }
 
 struct Multicaster::Parts {
+  struct RecentSchedule {
+    Bytes bytes = 0;
+    plan::MulticastTuning tuning;
+    plan::MulticastShape shape;
+    SharedSchedule schedule;
+  };
+
+  struct RecentGroup {
+    std::optional<std::vector<int>> members;
+    plan::MulticastAdvisor advisor;
+    std::vector<RecentSchedule> schedules;
+  };
+
   Parts(MPI_Comm parent, const std::string& platform)
       : own_comm(comm::OwnedComm::duplicate(parent)),
         rank(comm::rank_in(parent)),
@@ -161,8 +161,8 @@ void Multicaster::send(std::span<const std::byte> bytes, const MulticastOptions&
 
 MulticastRequest Multicaster::start_send(std::span<const std::byte> bytes,
                                          const MulticastOptions& options) {
-  RecentGroup& group = parts_->group_for(parts_->rank, options);
-  const RecentSchedule& planned = parts_->schedule_for(group, bytes.size(), tuning_of(options));
+  auto& group = parts_->group_for(parts_->rank, options);
+  const auto& planned = parts_->schedule_for(group, bytes.size(), tuning_of(options));
   return {parts_->engine,
           parts_->mail().send(bytes, group.advisor.group(), planned.shape, planned.schedule)};
 }
