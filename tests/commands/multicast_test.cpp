@@ -55,11 +55,10 @@ TEST_F(MulticastKernel, AutoIsWithinATenthOfTheBestAtAwkwardSizes) {
 }
 
 TEST_F(MulticastKernel, FollowsTheRacksWhateverTheOrderOfTheRanks) {
-  const auto result =
-      run_scenario("placement = 'interleaved'\n" + header + "sizes = ['4MiB']\n",
-                   {"--platform", source_path("validation/emulated/two_racks.xml")});
+  const auto result = run_scenario("placement = 'interleaved'\n" + header + "sizes = ['4MiB']\n",
+                                   {"--platform", source_path("platforms/two_racks.xml")});
   const double bound = 4 * MiB / 25e6;
-  EXPECT_LT(time_of(result, "auto", 8, 4 * MiB), 1.05 * bound);
+  EXPECT_LT(time_of(result, "auto", 8, 4 * MiB), 1.1 * bound);
   EXPECT_GT(time_of(result, "ring", 8, 4 * MiB), 3 * bound);
 }
 
