@@ -154,6 +154,12 @@ TEST(Ibnetdiscover, AddsUpCablesAndAdapters) {
   EXPECT_TRUE(fabric.latencies_assumed && !fabric.bandwidths_assumed);
 }
 
+TEST(Formats, AHostFileIsNotWrittenWithANameThatItsReaderRefuses) {
+  const Topology numbered = parse("graph { top -- 1; top -- 2 }", "f");
+  EXPECT_TRUE(contains(test::refusal([&] { to_text(numbered, Format::host_file); }),
+                       "cannot hold the name"));
+}
+
 TEST(Formats, PublicFilesConvertOrNameTheirFault) {
   REQUIRE_PUBLIC_DATA();
   for (const char* directory : {"slurm", "ibnetdiscover", "simgrid"}) {

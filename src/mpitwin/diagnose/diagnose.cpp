@@ -131,6 +131,10 @@ Diagnosis diagnose(const results::Result& result, const std::optional<topology::
   tally.report(launches.size(), whole);
   for (const auto& [level, times] : level_times)
     whole.levels.push_back({level.first, level.second, stats::median(times)});
+  for (const results::Note& note : result.notes) {
+    if (note.kind == results::Note::Kind::warning)
+      whole.remarks.push_back("the run warned: " + note.text);
+  }
   if (!result.is_complete()) whole.remarks.push_back("this result is partial: " + result.failure);
   return whole;
 }

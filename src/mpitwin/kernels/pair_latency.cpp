@@ -52,9 +52,11 @@ Study read_study(scenario::Keys& keys, const measure::Job& job) {
               .rounds = rounds};
   std::ranges::sort(study.sizes);
   for (const Bytes bytes : study.sizes) {
-    const int least = bytes < diagnose::least_load_bytes ? 20 : 6;
+    const bool is_short = bytes < diagnose::least_load_bytes;
     study.repetitions.push_back(measure::read_repetitions(
-        keys, {.rule = {.minimum = least, .maximum = 3 * least, .precision = 0.05}}));
+        keys,
+        {.rule = {
+             .minimum = is_short ? 10 : 6, .maximum = is_short ? 60 : 18, .precision = 0.05}}));
   }
 
   const int wanted = job.ranks() > most_ranks_unsampled ? sampled_rounds : limits::ranks;

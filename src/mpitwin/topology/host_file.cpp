@@ -94,7 +94,7 @@ Topology read_host_file(std::string_view text, Findings& findings) {
 std::string to_host_file(const Topology& topology) {
   std::string text;
   for (const Host& host : topology.hosts()) {
-    if (!is_plain_name(host.name))
+    if (!is_plain_name(host.name) || parse_integer(host.name))
       throw InputError(fmt::format("a host file cannot hold the name '{}'", host.name));
     text +=
         host.cores == 1 ? host.name + "\n" : fmt::format("{} slots={}\n", host.name, host.cores);
