@@ -41,7 +41,7 @@ class Congestion : public testing::Test {
   }
 
   /// The victims lie in different racks, and so do the hub and its `flows` senders.
-  results::Result run_behind_flows(topology::Topology platform, int flows,
+  results::Result run_behind_flows(const topology::Topology& platform, int flows,
                                    const std::string& keys) const {
     std::string hosts = "'node-0', 'node-8', ";
     for (int flow = 1; flow <= flows; ++flow) hosts += fmt::format("'node-{}', ", flow);

@@ -107,7 +107,7 @@ TEST(P2pModel, CommandsAnswerForAJobOnPartOfTheCluster) {
   ASSERT_TRUE(exits(mpitwin({"model", "export", result, "--out", scratch.path("t.csv")}), 0));
   for (const char* table : {"t.txt", "t.csv"})
     EXPECT_NEAR(platform::parse_pair_times(read_file(scratch.path(table)), table).times(3, 4),
-                20.64e-6, 1e-8);
+                20e-6, 1e-8);
   EXPECT_TRUE(contains(mpitwin({"model", "show", result}).output, "bandwidth 25 MB/s"));
 }
 

@@ -130,8 +130,9 @@ TEST(PlatformCommand, SimGridBreaksTiesInAMeshAsWeDo) {
                             stride, (step + stride) % 12);
     }
   }
+  const std::string mesh = hosts + links + routes;
   for (const char* routing : {"Floyd", "Dijkstra"}) {
-    const std::string path = scratch.write("p.xml", simgrid_zone(routing, hosts + links + routes));
+    const std::string path = scratch.write("p.xml", simgrid_zone(routing, mesh));
     ASSERT_TRUE(topology::load(path).source_loads_in_simgrid);
     expect_simgrid_routes_alike(path, topology::load(path));
   }

@@ -133,7 +133,7 @@ void fuzz_twin(std::string_view text) {
     const std::string_view value = line.substr(std::min(equals + 1, line.size()));
     platform.props[std::string(line.substr(0, equals))] = value;
     if (line.starts_with("spawn=")) model::parse_spawn_cost(value);
-    if (line.starts_with("cell=")) model::parse_cell_time(value);
+    if (line.starts_with("cell=")) model::parse_compute_cost(value);
   }
   model::read_queue_limits(platform, "f");
   const std::optional<model::Twin> twin = model::read_twin(platform, "f");

@@ -22,7 +22,10 @@ TEST(Infer, RecoversPlantedTreesThroughNoise) {
   for (std::uint64_t seed = 2001; seed <= 2100; ++seed) {
     Random random(seed);
     const topology::Topology tree = test::planted_tree(random);
-    recovered += test::groups_of(infer_hierarchy(noisy_times(tree, random.next())).tree) == test::groups_of(tree) ? 1 : 0;
+    recovered += test::groups_of(infer_hierarchy(noisy_times(tree, random.next())).tree) ==
+                         test::groups_of(tree)
+                     ? 1
+                     : 0;
   }
   EXPECT_GE(recovered, 95);
 }
@@ -33,7 +36,8 @@ TEST(Infer, RecoversUnequalDepthsButForTheRoot) {
     const topology::Topology tree = test::planted_tree(random, {.equal_distances = false});
     const Inference inferred = infer_hierarchy(test::times_on(tree, [] { return 0.0; }));
     EXPECT_EQ(test::groups_of(inferred.tree, false), test::groups_of(tree, false)) << seed;
-    EXPECT_NEAR(inferred.tree.latency(inferred.tree.route(0, 1)), tree.latency(tree.route(0, 1)), 1e-12);
+    EXPECT_NEAR(inferred.tree.latency(inferred.tree.route(0, 1)), tree.latency(tree.route(0, 1)),
+                1e-12);
   }
 }
 
@@ -54,15 +58,20 @@ Disagreements claim_about_racks(const std::string& slurm, int racks = 3) {
 
 TEST(Disagreements, NamesMisplacedHostsAndMissingSwitches) {
   const std::string last = "SwitchName=c Nodes=node-[8-11]\n";
-  EXPECT_TRUE(claim_about_racks("SwitchName=a Nodes=node-[0-3]\nSwitchName=b Nodes=node-[4-7]\n" + last).contradictions.empty());
+  EXPECT_TRUE(
+      claim_about_racks("SwitchName=a Nodes=node-[0-3]\nSwitchName=b Nodes=node-[4-7]\n" + last)
+          .contradictions.empty());
 
-  const auto moved = claim_about_racks("SwitchName=a Nodes=node-[0-4]\nSwitchName=b Nodes=node-[5-7]\n" + last);
+  const auto moved =
+      claim_about_racks("SwitchName=a Nodes=node-[0-4]\nSwitchName=b Nodes=node-[5-7]\n" + last);
   ASSERT_EQ(moved.contradictions.size(), 1U);
   EXPECT_TRUE(contains(moved.contradictions[0], "node-4 is listed under a"));
   EXPECT_TRUE(contains(moved.contradictions[0], "those of b"));
 
   EXPECT_EQ(claim_about_racks("SwitchName=a Nodes=node-[0-7]\n" + last).contradictions.size(), 2U);
-  EXPECT_EQ(claim_about_racks("SwitchName=a Nodes=node-[0-1]\nSwitchName=b Nodes=node-[2-3]", 1).unseen.size(), 1U);
+  EXPECT_EQ(claim_about_racks("SwitchName=a Nodes=node-[0-1]\nSwitchName=b Nodes=node-[2-3]", 1)
+                .unseen.size(),
+            1U);
 }
 
 }  // namespace

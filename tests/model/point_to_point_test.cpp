@@ -56,7 +56,9 @@ TEST(PointToPoint, TheErrorShowsAProtocolSwitch) {
 
 TEST(BendFinder, ClosesInOnAStepAndLeavesALineAlone) {
   const auto sizes_for = [](double step) {
-    const auto time = [step](Bytes bytes) { return 1e-6 + static_cast<double>(bytes) * 1e-10 + (bytes > 12000 ? step : 0); };
+    const auto time = [step](Bytes bytes) {
+      return 1e-6 + static_cast<double>(bytes) * 1e-10 + (bytes > 12000 ? step : 0);
+    };
     std::map<Bytes, double> times;
     for (Bytes bytes = 16; bytes <= MiB; bytes *= 4) times[bytes] = time(bytes);
     BendFinder finder(times, 0.05);
@@ -73,8 +75,10 @@ TEST(BendFinder, ClosesInOnAStepAndLeavesALineAlone) {
 ClusterModel modelled_racks() {
   const topology::Topology racks = topology::racks(2, 2);
   ClusterModel cluster{network_text(racks), {"node-0", "node-1", "node-2"}, 0.01};
-  cluster.routes.push_back({"rack-0", "2 links", kind_of_route(racks, 0, 1), {{8, 1e-6}}, {{Hockney{1e-6, 1e-9}}}});
-  RouteModel& core = cluster.routes.emplace_back(RouteModel{"core", "4 links", kind_of_route(racks, 0, 2), loggp_machine().one_way});
+  cluster.routes.push_back(
+      {"rack-0", "2 links", kind_of_route(racks, 0, 1), {{8, 1e-6}}, {{Hockney{1e-6, 1e-9}}}});
+  RouteModel& core = cluster.routes.emplace_back(
+      RouteModel{"core", "4 links", kind_of_route(racks, 0, 2), loggp_machine().one_way});
   for (const std::string& name : model_names()) core.fits.push_back(fit(name, loggp_machine()));
   return cluster;
 }
@@ -82,7 +86,9 @@ ClusterModel modelled_racks() {
 TEST(ClusterModel, ReadsBackExactlyOrSaysWhyNot) {
   std::string archive = to_archive(modelled_racks());
   EXPECT_EQ(from_archive(archive, "f"), modelled_racks());
-  const auto refusal = [](const std::string& text) { return test::refusal([&] { from_archive(text, "f"); }); };
+  const auto refusal = [](const std::string& text) {
+    return test::refusal([&] { from_archive(text, "f"); });
+  };
   for (std::size_t length = 0; length + 1 < archive.size(); length += 37)
     EXPECT_TRUE(contains(refusal(archive.substr(0, length)), "f: the model is cut off"));
   archive[archive.size() / 2] ^= 1;
@@ -91,7 +97,8 @@ TEST(ClusterModel, ReadsBackExactlyOrSaysWhyNot) {
 }
 
 TEST(ClusterModel, ReadsVersionOne) {
-  const Predictor predictor(from_archive(read_file(test::source_path("tests/samples/model_v1.model")), "f"), "loggp");
+  const Predictor predictor(
+      from_archive(read_file(test::source_path("tests/samples/model_v1.model")), "f"), "loggp");
   EXPECT_NEAR(predictor.match(0, 2).found->time(1e6), 4e-6 + 1e6 / 12.5e9, 1e-8);
 }
 

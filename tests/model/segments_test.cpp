@@ -25,6 +25,7 @@ double time_with_a_rendezvous(double bytes) {
 
 TEST(Segments, OneLineNeedsOneSegment) {
   std::vector<Knot> points;
+  points.reserve(24);
   for (int power = 0; power < 24; ++power) {
     points.push_back({std::pow(2, power), 1e-6 + std::pow(2, power) / 1e9});
   }

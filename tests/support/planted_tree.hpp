@@ -15,14 +15,14 @@
 namespace mpitwin::test {
 
 struct TreeRecipe {
-
   /// A switch's pairs take from 1 + this to 2 times as long as those of a switch below it.
   double least_gap = 0.2;
   /// Otherwise hosts under a shallow leaf are nearer to everyone, as with like cables throughout.
   bool equal_distances = true;
 };
 
-/// Two or three levels of 2 to 6 children, with leaves at unequal depths. Hosts' names and order tell nothing.
+/// Two or three levels of 2 to 6 children, with leaves at unequal depths. Hosts' names and order
+/// tell nothing.
 inline topology::Topology planted_tree(Random& random, const TreeRecipe& recipe = {}) {
   topology::Topology tree;
   std::vector<double> height{1e-5};
@@ -34,8 +34,7 @@ inline topology::Topology planted_tree(Random& random, const TreeRecipe& recipe 
   tree.add_switch({"s0"});
   for (int id = 0; id < count_of(tree.switches()); ++id) {
     const bool is_leaf = levels_left[at(id)] == 0 || (id > 0 && random.below(4) == 0);
-    for (std::size_t left = 2 + random.below(5);
-         left-- > 0;) {
+    for (std::size_t left = 2 + random.below(5); left-- > 0;) {
       if (is_leaf) {
         hosts.push_back(
             {.parent = id, .uplinks = link(recipe.equal_distances ? height[at(id)] : 2.5e-6)});

@@ -51,7 +51,8 @@ std::span<std::byte> folded_memory(Bytes bytes) {
   static std::span<std::byte> region;
   if (bytes > region.size()) {
     const Bytes size = std::bit_ceil(std::max(bytes, MiB));
-    region = {static_cast<std::byte*>(smpi_shared_malloc(size, __FILE__, __LINE__)), size};
+    region = {static_cast<std::byte*>(smpi_shared_malloc(size, "mpitwin", std::countr_zero(size))),
+              size};
   }
   return region.first(bytes);
 }

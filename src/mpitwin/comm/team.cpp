@@ -152,11 +152,12 @@ std::vector<std::string> Team::gather_text(const std::string& mine) const {
   return texts;
 }
 
-Team::Erased Team::share_erased(std::string text,
+Team::Erased Team::share_erased(const std::string& text,
                                 const std::function<Erased(const std::string&)>& build) const {
-  if (!capabilities().one_address_space) return build(broadcast(std::move(text)));
+  if (!capabilities().one_address_space) return build(broadcast(text));
   const Erased original = leads() ? build(text) : nullptr;
-  Erased shared = *broadcast(std::vector{&original}).front();
+  Erased shared =
+      *static_cast<const Erased*>(broadcast(std::vector<const void*>{&original}).front());
   concatenate({});  // the leader's `original` must outlive everyone's copying of it
   return shared;
 }

@@ -67,16 +67,16 @@ class Team {
   /// Everyone gets `build(text)` of the leader's text. Where ranks share an address space it is
   /// built once, which keeps a large simulation's memory linear in the number of ranks.
   template <class Shared, class Build>
-  std::shared_ptr<const Shared> share(std::string text, const Build& build) const {
+  std::shared_ptr<const Shared> share(const std::string& text, const Build& build) const {
     return std::static_pointer_cast<const Shared>(share_erased(
-        std::move(text),
+        text,
         [&build](const std::string& bytes) { return std::make_shared<Shared>(build(bytes)); }));
   }
 
  private:
   struct Meeting;
   using Erased = std::shared_ptr<const void>;
-  Erased share_erased(std::string text,
+  Erased share_erased(const std::string& text,
                       const std::function<Erased(const std::string&)>& build) const;
   std::string concatenate(std::string mine) const;
   std::vector<double> combine_all(const std::vector<double>& mine,

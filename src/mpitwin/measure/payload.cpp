@@ -16,7 +16,7 @@ void Payload::fill(std::uint64_t stamp, Bytes offset, Bytes length) {
   Random random(stamp);
   for (Bytes done = 0; done < length; done += sizeof stamp) {
     const std::uint64_t word = random.next();
-    std::memcpy(data() + offset + done, &word, std::min(sizeof word, length - done));
+    std::memcpy(&storage_[offset + done], &word, std::min(sizeof word, length - done));
   }
 }
 

@@ -163,6 +163,7 @@ class Member {
   std::vector<Lane> alltoall_lanes() const {
     const int count = lanes_of_alltoall(ranks_);
     std::vector<Lane> lanes;
+    lanes.reserve(at(2 * count));
     for (int lane = 0; lane < 2 * count; ++lane) lanes.push_back({stream_at(lane), lane < count});
     for (int distance = 1; distance < ranks_; ++distance) {
       lanes[at(distance % count)].peers.push_back((rank_ + distance) % ranks_);

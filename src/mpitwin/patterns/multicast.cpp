@@ -48,6 +48,7 @@ MulticastRequest& MulticastRequest::operator=(MulticastRequest other) noexcept {
   return *this;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): with messages in flight, ending is all that is safe
 MulticastRequest::~MulticastRequest() {
   if (transfer_ != nullptr) static_cast<void>(engine_->finish(*transfer_));
 }
@@ -86,6 +87,7 @@ struct Multicaster::Parts {
         engine(own_comm.get(), largest_tag()) {}
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): with messages in flight, ending is all that is safe
   ~Parts() { engine.drain(); }
 
   // Applications repeat their multicasts, so planning is mostly a look-up.

@@ -47,7 +47,7 @@ class [[nodiscard]] MulticastRequest {
   MulticastRequest(MulticastRequest&& other) noexcept;
   MulticastRequest& operator=(MulticastRequest other) noexcept;
   /// Waits, so that the buffer is never freed under MPI.
-  ~MulticastRequest();
+  ~MulticastRequest();  // NOLINT(bugprone-exception-escape): see its definition
 
   /// Both advance all of this rank's multicasts. Once this one is done its buffer holds the
   /// root's bytes and may be reused. They throw RunError if MPI fails or sizes did not match.

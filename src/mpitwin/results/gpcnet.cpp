@@ -137,7 +137,7 @@ class GpcnetTables {
   static std::string factor(const Series* impact) {
     if (impact == nullptr) return {};
     const std::vector<double> launches = impact->launch_medians();
-    const std::string median = fmt::format("{:.1f}X", stats::median(launches));
+    std::string median = fmt::format("{:.1f}X", stats::median(launches));
     if (launches.size() < 2) return median;
     const stats::Interval interval = stats::median_interval(launches);
     return fmt::format("{} [{:.2f}, {:.2f}]", median, interval.low, interval.high);

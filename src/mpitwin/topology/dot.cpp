@@ -29,7 +29,7 @@ std::optional<bool> typed_as_host(const DotGraph::Node& node) {
 /// CPM keeps a leaf's host name in model_data, bare or as the last field of a Boost text archive.
 /// Generated files number their nodes and label them.
 std::string dot_name(const DotGraph::Node& node, bool is_host) {
-  const std::string data(trim(attribute_of(node.attributes, "model_data")));
+  std::string data(trim(attribute_of(node.attributes, "model_data")));
   if (is_host && data.find("serialization::archive") != std::string::npos)
     return std::string(words_of(data).back());
   if (is_host && !data.empty()) return data;
