@@ -1,11 +1,10 @@
 set(modules ${MPITWIN_LIBRARY_MODULES})
 if(MPITWIN_BUILD_PROGRAMS)
-  file(GLOB modules RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/mpitwin CONFIGURE_DEPENDS mpitwin/*)
+  set(modules ${MPITWIN_PURE_MODULES} ${MPITWIN_RANK_MODULES} ${MPITWIN_SIMULATOR_MODULES}
+              ${MPITWIN_FRONT_MODULES})
 endif()
 foreach(module IN LISTS modules)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpitwin/${module}/CMakeLists.txt)
-    add_subdirectory(mpitwin/${module})
-  endif()
+  add_subdirectory(mpitwin/${module})
 endforeach()
 
 # mpitwin::mpi and mpitwin::smpi, as find_package and FetchContent both offer them.

@@ -6,6 +6,5 @@ set_source_files_properties(protocol.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(mpitwin-emu main.cpp)
 mpitwin_warnings(mpitwin-emu)
 target_link_libraries(mpitwin-emu PRIVATE mpitwin_emulation)
-add_dependencies(mpitwin mpitwin-emu)
 
 mpitwin_preload(mpitwin-mpich mpich.c)

@@ -1,1 +1,1 @@
-mpitwin_module(results USES base stats LIBRARIES nlohmann_json::nlohmann_json)
+mpitwin_module(results USES base stats LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
