@@ -61,14 +61,14 @@ void run_and_weigh(benchmark::State& state, const Words& command) {
 /// One cluster, and the two ways to run the study on it.
 class Study {
  public:
-  explicit Study(std::int64_t ranks)
+  explicit Study(std::int64_t ranks, std::string_view config = "")
       : ranks_(std::to_string(ranks)),
         platform_(fmt::format(R"(<?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<platform version="4.1">
+<platform version="4.1">{}
   <cluster id="c" prefix="n" suffix="" radical="0-{}" speed="1Gf" bw="12.5GBps" lat="1us"/>
 </platform>)",
-                              ranks - 1)) {}
+                              config, ranks - 1)) {}
 
   Words ours() const {
     return {process::find_sibling("../../bin/mpitwin").value(),
@@ -109,7 +109,9 @@ void stock_smpirun(benchmark::State& state) {
 
 /// How far our times are from the plain program's on the same network model.
 void same_times(benchmark::State& state) {
-  const Study study(state.range());
+  // With a factor of the platform's own, mpitwin too charges SMPI's 16 bytes a message.
+  const Study study(state.range(),
+                    R"(<config><prop id="network/bandwidth-factor" value="1"/></config>)");
   Words plain = study.plain({"--cfg=network/model:CM02", "--cfg=network/crosstraffic:0",
                              "--cfg=network/TCP-gamma:0", "--cfg=smpi/simulate-computation:no",
                              "--cfg=smpi/wtime:0"});

@@ -51,7 +51,7 @@ std::shared_ptr<const Decision> announce(MPI_Comm comm, const std::string& actio
   } catch (const InputError& error) {
     bytes = encode_decision({.text = error.what()});
   }
-  auto decision = team.share<Decision>(std::move(bytes), decode_decision);
+  auto decision = team.share<Decision>(bytes, decode_decision);
   if (decision->roster.members.empty()) {
     throw Error(fmt::format("cannot {}: {}", action, decision->text));
   }

@@ -5,8 +5,9 @@
 #include "mpitwin/runner/runner.hpp"
 
 int main(int argc, char** argv) {
-  int threading = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);  // the watchdog is a thread
+  // Not MPI_THREAD_FUNNELED, which makes Open MPI lock and adds a third to a short message's time.
+  // The watchdog's thread makes no MPI call.
+  MPI_Init(&argc, &argv);
   mpitwin::comm::after_init();
   mpitwin::runner::run({argv, argv + argc});
   mpitwin::comm::before_finalize();
