@@ -111,6 +111,19 @@ TEST(Calibrate, AveragesGiveNoNoiseAndAStepGivesTheEagerLimit) {
   EXPECT_FALSE(fitted.protocol.measured);
 }
 
+TEST(Calibrate, ASendThatWaitsForALateReceiverIsNotBufferedHoweverQuickItLooks) {
+  const Law time = line(4e-6, 1e9);
+  const Calibration fitted =
+      Planted()
+          .ping_pong("one_way_time", time)
+          .ping_pong("send_overhead", [&](double bytes) { return 0.4 * time(bytes); })
+          .ping_pong("late_receiver_send_time",
+                     [&](double bytes) { return bytes < 4096 ? 0.5e-6 : 1e-3 + 3 * time(bytes); })
+          .ping_pong("receive_overhead", line(0.25e-6, 1e10))
+          .fit();
+  EXPECT_EQ(fitted.protocol.buffered_limit, 4 * KiB);
+}
+
 TEST(Calibrate, FitsOverheadsGapAndProtocolWhereTheyWereMeasured) {
   const Law time = line(4e-6, 1e9);
   const Calibration fitted =

@@ -85,8 +85,8 @@ Protocol find_protocol(const Curves& curves) {
     return !curves.late_send.empty() && curves.late_send(bytes) < curves.time(bytes) + 0.5e-3;
   };
   const auto returns_early = [&](double bytes) {
-    return ignores_late_receiver(bytes) ||
-           (!curves.send.empty() && curves.send(bytes) < curves.time(bytes) / 2);
+    return curves.late_send.empty() ? curves.send(bytes) < curves.time(bytes) / 2
+                                    : ignores_late_receiver(bytes);
   };
   const auto arrives_unasked = [&](double bytes) {
     return (curves.late_send.empty() || ignores_late_receiver(bytes)) &&
