@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/archive/impl/basic_text_iarchive.ipp>
+#include <boost/archive/impl/text_iarchive_impl.ipp>
 #include <boost/archive/text_iarchive.hpp>
 #include <boost/archive/text_oarchive.hpp>
 #include <boost/crc.hpp>
@@ -72,6 +74,34 @@ constexpr std::string_view archive_magic = "mpitwin-model ";
 /// Boost's own header would make an older Boost refuse what a newer one wrote.
 constexpr unsigned archive_flags = boost::archive::no_header;
 
+/// Boost's text archive, which would allocate whatever length a file claims. Nothing in a text can
+/// be longer than the rest of it.
+class BoundedArchive : public boost::archive::text_iarchive_impl<BoundedArchive> {
+ public:
+  explicit BoundedArchive(std::istringstream& stream) : text_iarchive_impl(stream, archive_flags) {}
+
+  template <class Item>
+  void load_override(Item& item) {
+    text_iarchive_impl::load_override(item);
+  }
+  void load_override(boost::serialization::collection_size_type& count) {
+    count = boost::serialization::collection_size_type(read_length());
+  }
+  void load_override(std::string& text) {
+    text.resize(read_length());
+    is.ignore().read(text.data(), std::ssize(text));
+  }
+
+ private:
+  std::size_t read_length() {
+    std::streamsize length = -1;
+    is >> length;
+    if (!is || length < 0 || length > is.rdbuf()->in_avail())
+      throw std::length_error("past the end");
+    return static_cast<std::size_t>(length);
+  }
+};
+
 std::string checksum_of(std::string_view body) {
   boost::crc_32_type crc;
   crc.process_bytes(body.data(), body.size());
@@ -121,7 +151,7 @@ ClusterModel from_archive(std::string_view text, const std::string& file) {
   ClusterModel model;
   try {
     std::istringstream stream{std::string(body)};
-    boost::archive::text_iarchive(stream, archive_flags) >> model;
+    BoundedArchive(stream) >> model;
   } catch (const std::exception&) {
     throw InputError(corrupt);
   }
