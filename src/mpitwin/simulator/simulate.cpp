@@ -15,6 +15,7 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/simulator/hooks.hpp"
+#include "mpitwin/simulator/stopwatch.hpp"
 #include "mpitwin/simulator/waitall.hpp"
 
 namespace mpitwin::simulator {
@@ -161,6 +162,7 @@ int simulate(const Options& options) {
     }
     watch_for_abort(aborted);
     if (!receiving_takes_time(twin)) wait_for_requests_in_order();
+    if (!config::get_value<bool>("smpi/simulate-computation")) time_ranks_by_the_wall_clock();
   });
   exit_on_deadlock();
   if (!options.elapsed_marker.empty()) {
