@@ -79,6 +79,14 @@ TEST_F(PairLatency, EverySampleTakesLatencyPlusSizeOverBandwidth) {
   EXPECT_TRUE(contains(matrix.output, "\n1,4,1048576,0.001069,0.001069,"));
 }
 
+TEST_F(PairLatency, MaxTimeCutsAPairShort) {
+  REQUIRE_SIMGRID();
+  const results::Result result =
+      measure("", "sizes = '1MiB'\nrepetitions = 50\nmax_time = '1ms'",
+              {"--platform", scratch.write("plain.xml", plain_platform(2))});
+  EXPECT_EQ(samples_of(result, "one_way_time", "off_node"), 5);
+}
+
 TEST_F(PairLatency, HostsDifferByTheirWholeNames) {
   REQUIRE_SIMGRID();
   const std::string hosts = scratch.write("hosts", "cpu01\ngpu01\nr1n12\nr11n2\n");

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "mpitwin/diagnose/bit_check.hpp"
 #include "mpitwin/diagnose/changes.hpp"
-#include "mpitwin/diagnose/corruption.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "paper_cluster.hpp"
 #include "support/files.hpp"

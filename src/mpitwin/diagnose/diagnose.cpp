@@ -7,7 +7,6 @@
 #include <set>
 
 #include "mpitwin/base/error.hpp"
-#include "mpitwin/diagnose/load.hpp"
 #include "mpitwin/diagnose/screening.hpp"
 #include "mpitwin/stats/order.hpp"
 
@@ -26,7 +25,7 @@ std::vector<std::string> remarks_on(const Survey& survey, const Examination& exa
   if (survey.hosts.size() < 3)
     remarks.emplace_back(
         "with fewer than three hosts no pair has peers, so only corruption can be found");
-  if (survey.sizes.back() < least_load_bytes)
+  if (survey.sizes.back() < bandwidth_sized)
     remarks.emplace_back("only short messages were timed, which a narrow link does not slow");
   if (const Screening screening = screen_rounds(survey, examination, 0); screening.cleared > 0) {
     remarks.push_back(

@@ -81,7 +81,7 @@ void measure_suspects(Survey& survey, int budget, const MeasureAlone& measure) {
 }
 
 void load_uplinks(Survey& survey, const MeasureLoad& measure) {
-  if (survey.sizes.back() < least_load_bytes) return;
+  if (survey.sizes.back() < bandwidth_sized) return;
   std::vector<bool> avoided;
   for (int pass = 0; pass < passes; ++pass) {
     const Examination examination(survey, survey.fabric, {});

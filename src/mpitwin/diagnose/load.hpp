@@ -8,9 +8,6 @@
 /// It shows only when all the hosts below it send at once.
 namespace mpitwin::diagnose {
 
-/// Shorter messages do not fill an uplink.
-inline constexpr Bytes least_load_bytes = 64 * KiB;
-
 /// For each uplink, flows from the hosts below it to those below its siblings. They avoid the hosts
 /// that are `suspect`.
 std::vector<std::vector<Meeting>> plan_load_tests(const Fabric& fabric,

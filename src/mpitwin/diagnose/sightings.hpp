@@ -7,9 +7,6 @@
 /// The views of a survey that the diagnosis works on.
 namespace mpitwin::diagnose {
 
-/// Messages up to this size load no link, so their times can be trusted in a full round.
-inline constexpr Bytes latency_sized = 4 * KiB;
-
 /// A pair of hosts whose time is known free of contention.
 struct Sighting {
   Meeting hosts;

@@ -13,6 +13,11 @@ namespace mpitwin::diagnose {
 
 using plan::Meeting;
 
+/// Messages up to this size load no link, so their times can be trusted in a full round.
+inline constexpr Bytes latency_sized = 4 * KiB;
+/// Messages from this size fill the links that they cross.
+inline constexpr Bytes bandwidth_sized = 64 * KiB;
+
 /// The one-way times of one pair at one size, in seconds.
 struct Timing {
   float median = 0;

@@ -4,32 +4,16 @@
 #include <utility>
 
 #include "mpitwin/comm/backend.hpp"
-#include "mpitwin/diagnose/corruption.hpp"
+#include "mpitwin/diagnose/bit_check.hpp"
 #include "mpitwin/stats/order.hpp"
 
 namespace mpitwin::kernels::pairs {
 namespace {
 
-/// Each end times from one arrival to the next, so one rally gives both of them `count` samples.
-std::vector<double> half_round_trips(const measure::Context& context, measure::Channel& channel,
-                                     bool serves, std::span<const std::byte> message, int untimed,
-                                     int count) {
-  const auto round_trip = [&] {
-    channel.send(message);
-    channel.receive();
-  };
-  std::vector<double> times(at(count));
-  if (!serves) channel.receive();
-  for (int i = 0; i < untimed; ++i) round_trip();
-  double began = MPI_Wtime();
-  for (double& time : times) {
-    round_trip();
-    const double now = MPI_Wtime();
-    time = (now - std::exchange(began, now)) / 2;
-    context.recorder.heartbeat();
-  }
-  if (serves) channel.send(message);
-  return times;
+std::unique_ptr<measure::Channel> open_channel(const measure::Context& context, const Study& study,
+                                               Bytes bytes, bool folded) {
+  if (study.transport == "shmem") return measure::shmem_channel(context.world, bytes);
+  return measure::mpi_channel(context.world, bytes, folded);
 }
 
 }  // namespace
@@ -39,42 +23,85 @@ diagnose::Timing Samples::timing() const {
           static_cast<float>(stats::quantile(one_sided, 0.99))};
 }
 
-Samples time_rally(const measure::Context& context, measure::Channel& channel, int peer,
-                   std::span<const std::byte> message, const measure::Repetitions& repetitions) {
-  channel.connect(peer);
+bool folds_timed_messages() { return comm::capabilities().one_address_space; }
+
+Rallies::Rallies(const measure::Context& context, const Study& study)
+    : context_(context), study_(study), outbox_(study.sizes.back(), folds_timed_messages()) {
+  outbox_.fill(context.job.seed);
+  for (const Bytes bytes : study.sizes)
+    channels_.push_back(open_channel(context, study, bytes, folds_timed_messages()));
+}
+
+Samples Rallies::with(int peer, std::size_t size, const measure::Repetitions& repetitions) {
+  channels_[size]->connect(peer);
   Samples samples;
-  while (const int count = repetitions.rule.next_batch(samples.pairwise)) {
+  double elapsed = 0;  // from the samples, so that both ends stop together
+  while (const int count = repetitions.rule.next_batch(samples.pairwise, elapsed)) {
     // The first round trip includes the wait for whichever end came late.
     const bool is_cold = samples.pairwise.empty() && !comm::capabilities().simulated;
     const int untimed = is_cold ? std::max(repetitions.warm_up, 1) : 1;
-    const std::vector<double> mine =
-        half_round_trips(context, channel, context.rank() < peer, message, untimed, count);
-    std::vector<double> theirs(mine.size());
-    // The server's last message is still being timed, and must not have to share its link.
-    const auto hear = [&] {
-      MPI_Recv(theirs.data(), count, MPI_DOUBLE, peer, 0, context.comm(), MPI_STATUS_IGNORE);
-    };
-    if (context.rank() < peer) hear();
-    MPI_Send(mine.data(), count, MPI_DOUBLE, peer, 0, context.comm());
-    if (context.rank() > peer) hear();
+    const std::vector<double> mine = half_round_trips(peer, size, untimed, count);
+    const std::vector<double> theirs = trade_times(peer, mine);
     for (std::size_t i = 0; i < mine.size(); ++i) {
       samples.one_sided.insert(samples.one_sided.end(), {mine[i], theirs[i]});
       samples.pairwise.push_back((mine[i] + theirs[i]) / 2);
+      elapsed += mine[i] + theirs[i];
     }
   }
   return samples;
 }
 
-std::uint64_t count_wrong_bits(const measure::Context& context, measure::Channel& channel, int peer,
-                               std::span<const std::byte> patterns) {
+// Each end times from one arrival to the next, so one rally gives both of them `count` samples.
+std::vector<double> Rallies::half_round_trips(int peer, std::size_t size, int untimed, int count) {
+  measure::Channel& channel = *channels_[size];
+  const auto message = outbox_.bytes().first(study_.sizes[size]);
+  const auto round_trip = [&] {
+    channel.send(message);
+    channel.receive();
+  };
+  const bool serves = context_.rank() < peer;
+  std::vector<double> times(at(count));
+  if (!serves) channel.receive();
+  for (int i = 0; i < untimed; ++i) round_trip();
+  double began = MPI_Wtime();
+  for (double& time : times) {
+    round_trip();
+    const double now = MPI_Wtime();
+    time = (now - std::exchange(began, now)) / 2;
+    context_.recorder.heartbeat();
+  }
+  if (serves) channel.send(message);
+  return times;
+}
+
+// The server listens first: its last message is still being timed, and must not share its link.
+std::vector<double> Rallies::trade_times(int peer, const std::vector<double>& mine) const {
+  const int count = count_of(mine);
+  std::vector<double> theirs(mine.size());
+  const auto listen = [&] {
+    MPI_Recv(theirs.data(), count, MPI_DOUBLE, peer, 0, context_.comm(), MPI_STATUS_IGNORE);
+  };
+  const bool serves = context_.rank() < peer;
+  if (serves) listen();
+  MPI_Send(mine.data(), count, MPI_DOUBLE, peer, 0, context_.comm());
+  if (!serves) listen();
+  return theirs;
+}
+
+BitCheck::BitCheck(const measure::Context& context, const Study& study)
+    : context_(context),
+      study_(study),
+      channel_(open_channel(context, study, study.patterns.size(), false)) {}
+
+std::uint64_t BitCheck::with(int peer) {
   // The last peer's bytes would hide any that fail to arrive, and no pattern has this one's runs.
-  std::ranges::fill(channel.inbox(), std::byte{0x3c});
-  channel.connect(peer);
-  const bool serves = context.rank() < peer;
-  if (serves) channel.send(patterns);
-  channel.receive();
-  const std::uint64_t wrong = diagnose::differing_bits(channel.inbox(), patterns);
-  if (!serves) channel.send(patterns);
+  std::ranges::fill(channel_->inbox(), std::byte{0x3c});
+  channel_->connect(peer);
+  const bool serves = context_.rank() < peer;
+  if (serves) channel_->send(study_.patterns);
+  channel_->receive();
+  const std::uint64_t wrong = diagnose::differing_bits(channel_->inbox(), study_.patterns);
+  if (!serves) channel_->send(study_.patterns);
   return wrong;
 }
 

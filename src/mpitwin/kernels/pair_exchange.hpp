@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <memory>
 #include <vector>
 
 #include "mpitwin/diagnose/survey.hpp"
+#include "mpitwin/kernels/pair_study.hpp"
 #include "mpitwin/measure/channel.hpp"
-#include "mpitwin/measure/loop.hpp"
 
-/// What two ranks do when they meet. The lower rank serves.
+/// What two ranks do when they meet. The lower rank serves. Making and destroying either class is
+/// collective over the launch.
 namespace mpitwin::kernels::pairs {
 
 struct Samples {
@@ -20,12 +21,39 @@ struct Samples {
   diagnose::Timing timing() const;
 };
 
-/// Bounces `message` between the caller and `peer`. Both get all samples.
-Samples time_rally(const measure::Context& context, measure::Channel& channel, int peer,
-                   std::span<const std::byte> message, const measure::Repetitions& repetitions);
+/// Whether timed messages can share their buffers. Copying them is most of a simulation's work.
+bool folds_timed_messages();
 
-/// Sends `patterns` each way, and returns how many bits of them reached the caller wrong.
-std::uint64_t count_wrong_bits(const measure::Context& context, measure::Channel& channel, int peer,
-                               std::span<const std::byte> patterns);
+class Rallies {
+ public:
+  Rallies(const measure::Context& context, const Study& study);
+
+  /// Bounces a message of the study's `size`-th size between the caller and `peer`. Both get all
+  /// samples.
+  Samples with(int peer, std::size_t size, const measure::Repetitions& repetitions);
+
+ private:
+  std::vector<double> half_round_trips(int peer, std::size_t size, int untimed, int count);
+  std::vector<double> trade_times(int peer, const std::vector<double>& mine) const;
+
+  const measure::Context& context_;
+  const Study& study_;
+  measure::Payload outbox_;
+  /// One a size.
+  std::vector<std::unique_ptr<measure::Channel>> channels_;
+};
+
+class BitCheck {
+ public:
+  BitCheck(const measure::Context& context, const Study& study);
+
+  /// Sends the study's patterns each way, and returns how many bits reached the caller wrong.
+  std::uint64_t with(int peer);
+
+ private:
+  const measure::Context& context_;
+  const Study& study_;
+  std::unique_ptr<measure::Channel> channel_;
+};
 
 }  // namespace mpitwin::kernels::pairs

@@ -91,7 +91,7 @@ void measure_suspects_alone(const measure::Context& context, const Study& study,
     const int peer = ranks[ranks[0] == context.rank() ? 1 : 0];
     std::vector<Timing> timings;
     for (std::size_t size = 0; size < study.sizes.size(); ++size)
-      timings.push_back(rallies.with(peer, size).timing());
+      timings.push_back(rallies.with(peer, size, study.alone[size]).timing());
     return timings;
   });
   dispatcher.run([&] {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpitwin/kernels/pair_study.hpp"
+#include "mpitwin/kernels/pair_exchange.hpp"
 
 /// What follows the rounds. Rank 0, which holds the survey, calls up a few ranks at a time while
 /// all others sleep. Both functions are collective over the launch.

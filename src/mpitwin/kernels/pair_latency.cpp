@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
-#include "mpitwin/base/limits.hpp"
-#include "mpitwin/diagnose/corruption.hpp"
-#include "mpitwin/diagnose/load.hpp"
 #include "mpitwin/kernels/pair_inquiry.hpp"
 
 namespace mpitwin::kernels {
@@ -16,60 +14,6 @@ namespace pairs {
 namespace {
 
 using Kind = results::Note::Kind;
-
-constexpr int most_ranks_unsampled = 4096;
-constexpr int sampled_rounds = 64;
-/// Each takes up to 14 bytes of a result, which must stay readable.
-constexpr std::uint64_t most_pair_timings = limits::file_bytes / 16;
-
-/// The ranks host by host, and the hosts switch by switch.
-std::vector<int> ranks_in_fabric_order(const measure::Job& job,
-                                       const std::optional<diagnose::Fabric>& fabric) {
-  std::vector<int> place(job.hosts.size());
-  std::iota(place.begin(), place.end(), 0);
-  if (fabric) {
-    const std::vector<int> hosts = fabric->hosts_under()[at(fabric->root())];
-    for (int i = 0; i < count_of(hosts); ++i) place[at(hosts[at(i)])] = i;
-  }
-  std::vector<int> ranks(at(job.ranks()));
-  std::iota(ranks.begin(), ranks.end(), 0);
-  std::ranges::stable_sort(ranks, {},
-                           [&](int rank) { return place[at(job.host_of_rank[at(rank)])]; });
-  return ranks;
-}
-
-Study read_study(scenario::Keys& keys, const measure::Job& job) {
-  auto fabric = diagnose::fabric_if_known(job.platform, job.hosts);
-  const plan::PairRounds rounds(ranks_in_fabric_order(job, fabric));
-  Study study{.transport = keys.choice("transport", "mpi", {"mpi", "shmem"}),
-              .sizes = keys.sizes("sizes", {8, MiB}, limits::message_bytes),
-              .patterns = diagnose::test_patterns(
-                  keys.bytes("check_size", 64 * KiB, limits::message_bytes), job.seed),
-              .recheck = keys.integer("recheck", std::clamp(8 * count_of(job.hosts), 64, 2048), 0,
-                                      10'000'000),
-              .loads_uplinks = keys.flag("load_uplinks", true),
-              .fabric = std::move(fabric),
-              .rounds = rounds};
-  std::ranges::sort(study.sizes);
-  for (const Bytes bytes : study.sizes) {
-    const bool is_short = bytes < diagnose::least_load_bytes;
-    study.repetitions.push_back(measure::read_repetitions(
-        keys,
-        {.rule = {
-             .minimum = is_short ? 10 : 6, .maximum = is_short ? 60 : 18, .precision = 0.05}}));
-  }
-
-  const int wanted = job.ranks() > most_ranks_unsampled ? sampled_rounds : limits::ranks;
-  study.rounds.sample(keys.integer("rounds", wanted, 2, limits::ranks), job.seed);
-  const std::uint64_t timings_a_round = at(job.ranks() / 2) * study.sizes.size();
-  if (at(study.rounds.count()) * timings_a_round > most_pair_timings) {
-    keys.refuse(
-        "rounds",
-        fmt::format("would make the result too large; with these ranks and sizes, give at most {}",
-                    most_pair_timings / timings_a_round));
-  }
-  return study;
-}
 
 /// The distributions of the pairs that one rank served, at one size and level.
 struct Distributions {
@@ -97,14 +41,40 @@ struct Distributions {
 };
 
 void measure_timer(const measure::Context& context, const Study& study) {
-  constexpr int readings = 1000;
+  constexpr int intervals = 1000;
+  std::vector<double> readings(intervals + 1);
+  for (double& reading : readings) reading = MPI_Wtime();
   stats::Histogram overhead;
-  for (int i = 0; i < readings; ++i) {
-    const double began = MPI_Wtime();
-    overhead.add(std::max(MPI_Wtime() - began, 0.0));
-  }
+  for (std::size_t i = 1; i < readings.size(); ++i)
+    overhead.add(std::max(readings[i] - readings[i - 1], 0.0));
   context.record_merged(
       {.variant = study.transport, .ranks = context.ranks(), .metric = "timer_overhead"}, overhead);
+}
+
+/// Adds one size to the survey's rounds, from the timings of the pairs that each rank served. They
+/// go straight to rank 0: in a tree, other ranks would hold a share of the whole matrix.
+void collect_matrix(const measure::Context& context, const Study& study,
+                    const std::vector<diagnose::Timing>& served, diagnose::Survey& survey) {
+  const auto row_of = [&](int rank) {
+    if (rank == 0) return served;
+    return comm::Team(context.comm(), {0, rank})
+        .gather(context.world.leads() ? std::vector<diagnose::Timing>{} : served);
+  };
+  if (!context.world.leads()) {
+    row_of(context.rank());
+    return;
+  }
+  for (diagnose::Round& round : survey.rounds)
+    round.timings.emplace_back().reserve(round.ranks.size());
+  for (int rank = 0; rank < context.ranks(); ++rank) {
+    const std::vector<diagnose::Timing> row = row_of(rank);
+    auto next = row.begin();
+    for (int round = 0; round < study.rounds.count(); ++round) {
+      if (study.rounds.partner(round, rank) > rank)
+        survey.rounds[at(round)].timings.back().push_back(*next++);
+    }
+    context.recorder.heartbeat();
+  }
 }
 
 /// Each size has rounds of its own, so that short messages never queue behind long ones.
@@ -112,22 +82,21 @@ void measure_rounds(const measure::Context& context, const Study& study, Rallies
                     std::size_t size, diagnose::Survey& survey) {
   const Bytes bytes = study.sizes[size];
   std::map<std::string, Distributions> by_level{{"off_node", {}}, {"on_node", {}}};
+  std::vector<diagnose::Timing> served;
+  context.world.barrier();
   for (int round = 0; round < study.rounds.count(); ++round) {
     context.phase(
         fmt::format("{}, round {} of {}", format_bytes(bytes), round + 1, study.rounds.count()));
-    context.world.broadcast({});
-    std::vector<diagnose::Timing> mine;
     if (const auto peer = study.rounds.partner(round, context.rank())) {
-      const Samples samples = rallies.with(*peer, size);
+      const Samples samples = rallies.with(*peer, size, study.in_round[size]);
       if (context.rank() < *peer) {
         by_level.at(context.job.level_between(context.rank(), *peer)).add(samples);
-        mine.push_back(samples.timing());
+        served.push_back(samples.timing());
       }
     }
-    // Gathering each round ends it, and leaves no rank but the root with more than N timings.
-    std::vector<diagnose::Timing> all = context.world.gather(mine);
-    if (context.world.leads()) survey.rounds[at(round)].timings.push_back(std::move(all));
+    context.world.barrier();
   }
+  collect_matrix(context, study, served, survey);
   for (const auto& [level, distributions] : by_level) {
     distributions.record(
         context,
@@ -137,14 +106,13 @@ void measure_rounds(const measure::Context& context, const Study& study, Rallies
 
 void check_payloads(const measure::Context& context, const Study& study, diagnose::Survey& survey) {
   context.phase("bit errors");
-  const auto channel = open_channel(context, study, study.patterns.size(), false);
+  BitCheck check(context, study);
   // A broken fabric damages every pair. Beyond this many a rank, more would say nothing new.
   constexpr std::size_t most_reports = 256;
   std::vector<diagnose::BitErrors> mine;
   for (int round = 0; round < study.rounds.count(); ++round) {
     const auto peer = study.rounds.partner(round, context.rank());
-    const std::uint64_t bits =
-        peer ? count_wrong_bits(context, *channel, *peer, study.patterns) : 0;
+    const std::uint64_t bits = peer ? check.with(*peer) : 0;
     if (bits > 0 && mine.size() < most_reports) mine.push_back({{*peer, context.rank()}, bits});
     context.recorder.heartbeat();
   }

@@ -1,27 +1,78 @@
 #include "mpitwin/kernels/pair_study.hpp"
 
-#include "mpitwin/comm/backend.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/diagnose/bit_check.hpp"
+#include "mpitwin/diagnose/survey.hpp"
 
 namespace mpitwin::kernels::pairs {
+namespace {
 
-bool folds_timed_messages() { return comm::capabilities().one_address_space; }
+constexpr int most_ranks_unsampled = 4096;
+constexpr int sampled_rounds = 64;
+/// Each takes up to 14 bytes of a result, which must stay readable.
+constexpr std::uint64_t most_pair_timings = limits::file_bytes / 16;
 
-std::unique_ptr<measure::Channel> open_channel(const measure::Context& context, const Study& study,
-                                               Bytes bytes, bool folded) {
-  if (study.transport == "shmem") return measure::shmem_channel(context.world, bytes);
-  return measure::mpi_channel(context.world, bytes, folded);
+constexpr stats::StoppingRule short_rule{.minimum = 10, .maximum = 60, .precision = 0.05};
+constexpr stats::StoppingRule long_rule{.minimum = 6, .maximum = 18, .precision = 0.05};
+/// Long messages contend within a round. Pairs that went on after others had stopped would meet
+/// less contention, and so not refine their median but measure another.
+constexpr stats::StoppingRule contended_rule{.minimum = 4, .maximum = 4, .precision = 0.05};
+
+/// The ranks host by host, and the hosts switch by switch.
+std::vector<int> ranks_in_fabric_order(const measure::Job& job,
+                                       const std::optional<diagnose::Fabric>& fabric) {
+  std::vector<int> place(job.hosts.size());
+  std::iota(place.begin(), place.end(), 0);
+  if (fabric) {
+    const std::vector<int> hosts = fabric->hosts_under()[at(fabric->root())];
+    for (int i = 0; i < count_of(hosts); ++i) place[at(hosts[at(i)])] = i;
+  }
+  std::vector<int> ranks(at(job.ranks()));
+  std::iota(ranks.begin(), ranks.end(), 0);
+  std::ranges::stable_sort(ranks, {},
+                           [&](int rank) { return place[at(job.host_of_rank[at(rank)])]; });
+  return ranks;
 }
 
-Rallies::Rallies(const measure::Context& context, const Study& study)
-    : context_(context), study_(study), outbox_(study.sizes.back(), folds_timed_messages()) {
-  outbox_.fill(context.job.seed);
-  for (const Bytes bytes : study.sizes)
-    channels_.push_back(open_channel(context, study, bytes, folds_timed_messages()));
+void choose_rounds(scenario::Keys& keys, const measure::Job& job, Study& study) {
+  const int wanted = job.ranks() > most_ranks_unsampled ? sampled_rounds : limits::ranks;
+  study.rounds.sample(keys.integer("rounds", wanted, 2, limits::ranks), job.seed);
+  const std::uint64_t timings_a_round = at(job.ranks() / 2) * study.sizes.size();
+  if (at(study.rounds.count()) * timings_a_round <= most_pair_timings) return;
+  keys.refuse(
+      "rounds",
+      fmt::format("would make the result too large; with these ranks and sizes, give at most {}",
+                  most_pair_timings / timings_a_round));
 }
 
-Samples Rallies::with(int peer, std::size_t size) {
-  return time_rally(context_, *channels_[size], peer, outbox_.bytes().first(study_.sizes[size]),
-                    study_.repetitions[size]);
+}  // namespace
+
+Study read_study(scenario::Keys& keys, const measure::Job& job) {
+  auto fabric = diagnose::fabric_if_known(job.platform, job.hosts);
+  const plan::PairRounds rounds(ranks_in_fabric_order(job, fabric));
+  Study study{.transport = keys.choice("transport", "mpi", {"mpi", "shmem"}),
+              .sizes = keys.sizes("sizes", {8, MiB}, limits::message_bytes),
+              .patterns = diagnose::test_patterns(
+                  keys.bytes("check_size", 64 * KiB, limits::message_bytes), job.seed),
+              .recheck = keys.integer("recheck", std::clamp(8 * count_of(job.hosts), 64, 2048), 0,
+                                      10'000'000),
+              .loads_uplinks = keys.flag("load_uplinks", true),
+              .fabric = std::move(fabric),
+              .rounds = rounds};
+  std::ranges::sort(study.sizes);
+  for (const Bytes bytes : study.sizes) {
+    const bool is_long = bytes >= diagnose::bandwidth_sized;
+    study.in_round.push_back(
+        measure::read_repetitions(keys, {is_long ? contended_rule : short_rule}));
+    study.alone.push_back(measure::read_repetitions(keys, {is_long ? long_rule : short_rule}));
+  }
+  choose_rounds(keys, job, study);
+  return study;
 }
 
 }  // namespace mpitwin::kernels::pairs
