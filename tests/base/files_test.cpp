@@ -42,5 +42,12 @@ TEST(Files, AWriteThatRunsOutOfRoomLeavesTheEarlierFile) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }
 
+TEST(Files, APathThatCannotBeExaminedIsBadInput) {
+  const test::Scratch scratch;
+  const std::string path = scratch.path(std::string(300, 'a'));
+  EXPECT_TRUE(test::contains(test::refusal([&] { require_writable(path); }), "cannot write"));
+  EXPECT_TRUE(test::contains(test::refusal([&] { write_file(path, ""); }), "cannot write"));
+}
+
 }  // namespace
 }  // namespace mpitwin

@@ -21,6 +21,7 @@ TEST(Units, RatesTellBitsFromBytes) {
 TEST(Units, TimesNeedAUnit) {
   EXPECT_DOUBLE_EQ(parse_seconds("1.5 ms").value(), 1.5e-3);
   EXPECT_FALSE(parse_seconds("3"));
+  EXPECT_FALSE(parse_seconds("1e308h") || parse_rate("1e308Tbps")) << "they overflow";
 }
 
 TEST(Units, NeighbouringSizesPrintDifferently) {

@@ -58,7 +58,9 @@ void write_file(const std::string& path, std::string_view content) {
   if (is_stream(path)) {
     error = write_whole(path, content, false);
   } else {
-    const std::string target = std::filesystem::weakly_canonical(path);  // keep symbolic links
+    std::error_code unreachable;
+    const std::string target = std::filesystem::weakly_canonical(path, unreachable);  // keep links
+    if (unreachable) throw InputError({path}, "cannot write: " + unreachable.message());
     const std::string draft = fmt::format("{}.{}.tmp", target, gettid());
     error = write_whole(draft, content, true);
     if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
@@ -76,7 +78,10 @@ void make_directory(const std::string& path) {
 void require_writable(const std::string& path) {
   if (path.empty()) throw InputError("the output file has no name");
   if (is_stream(path)) return;
-  if (std::filesystem::is_directory(path)) throw InputError({path}, "is a directory, not a file");
+  std::error_code unreachable;
+  const std::filesystem::file_status status = std::filesystem::status(path, unreachable);
+  if (!status_known(status)) throw InputError({path}, "cannot write: " + unreachable.message());
+  if (is_directory(status)) throw InputError({path}, "is a directory, not a file");
   if (access(std::filesystem::absolute(path).parent_path().c_str(), W_OK) != 0) {
     throw InputError({path}, fmt::format("cannot write: {}", std::strerror(errno)));
   }

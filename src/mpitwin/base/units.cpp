@@ -23,7 +23,8 @@ std::optional<double> parse_scaled(std::string_view text, Units units) {
   const auto number = parse_number(whole.substr(0, digits));
   if (!number || *number < 0) return std::nullopt;
   for (const Unit& unit : units) {
-    if (unit.name == trim(whole.substr(digits))) return *number * unit.scale;
+    const double value = *number * unit.scale;
+    if (unit.name == trim(whole.substr(digits)) && std::isfinite(value)) return value;
   }
   return std::nullopt;
 }
