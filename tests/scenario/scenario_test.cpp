@@ -86,5 +86,14 @@ TEST(Scenario, DeepNestingIsRefused) {
   EXPECT_TRUE(contains(refusal_of("a = " + std::string(10000, '[')), "s.toml:1"));
 }
 
+TEST(Scenario, DotsInCommentsAndStringsAreNoNesting) {
+  const std::string dots(80, '.');
+  EXPECT_EQ(parse("hosts = ['" + dots + "'] # " + dots + "\n[[kernel]]\nname = 'k'", "f").hosts[0],
+            dots);
+  std::string quoted = "a";
+  for (int i = 0; i < 100; ++i) quoted += ".',#'";
+  EXPECT_TRUE(contains(refusal_of(quoted + " = 1"), "nests deeper"));
+}
+
 }  // namespace
 }  // namespace mpitwin::scenario

@@ -91,16 +91,34 @@ std::string table_to_toml(const Settings& settings) {
   return text;
 }
 
+/// The most dots between two commas, outside strings and the comment.
+int longest_dotted_key(std::string_view line) {
+  int longest = 0;
+  int dots = 0;
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size() && (quote != 0 || line[i] != '#'); ++i) {
+    if (quote == '"' && line[i] == '\\')
+      ++i;
+    else if (quote != 0)
+      quote = line[i] == quote ? '\0' : quote;
+    else if (line[i] == '"' || line[i] == '\'')
+      quote = line[i];
+    else if (line[i] == ',')
+      dots = 0;
+    else if (line[i] == '.')
+      longest = std::max(longest, ++dots);
+  }
+  return longest;
+}
+
 /// toml++ limits the nesting of values, but recurses without limit on dotted keys.
 void refuse_deep_keys(std::string_view toml, const std::string& file) {
   std::size_t number = 0;
   for (const std::string_view line : lines_of(toml)) {
     ++number;
-    for (const std::string_view item : split(line, ',')) {
-      if (std::ranges::count(item, '.') <= limits::nesting || trim(line).starts_with('#')) continue;
-      throw InputError({file, number},
-                       fmt::format("nests deeper than the limit of {}", limits::nesting));
-    }
+    if (longest_dotted_key(line) <= limits::nesting) continue;
+    throw InputError({file, number},
+                     fmt::format("nests deeper than the limit of {}", limits::nesting));
   }
 }
 
