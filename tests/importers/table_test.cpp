@@ -24,6 +24,12 @@ TEST(Table, IsTheSameHoweverItWasSaved) {
            "bytes,MB/s,round_trip_us\n8,5.3,3\n2048,1.6,2500.5\n",
            "bytes min_us median_us max_us\n8 1 1.5 2\n2048 1000 1250.25 2000\n",
            "8 0.0000015\n2048 0.00125025\n",
+           "BYTES;TIME (\u039CS)\n8;1,5\n2048;1250,25\n",
+           "\"bytes time_us\"\n\"8 1.5\"\n\"2048 1250.25\"\n",
+           "run,bytes,time_ns,count\n1,8,1500,100\n,2048,1250250,100\n",
+           "run\tbytes\ttime_ns\tcount\n\t8\t1500\t100\n1\t2048\t1250250\t100\n",
+           "\t8\t0.0000015\n\t2048\t0.00125025\n",
+           "ranks,bytes,time_us\n2.0,8,1.5\n2E+00,2048,1250.25\n",
        }) {
     const auto result = import_text(text, "f");
     EXPECT_EQ(result.series.size(), 2) << text;
@@ -38,6 +44,7 @@ TEST(Table, WhatItCannotSayTakesAFlag) {
   EXPECT_EQ(micros(import_text("size,time\n8,1.5\n", "f", {.unit = "ms", .round_trip = true}),
                    one_way(8)),
             750);
+  EXPECT_TRUE(contains(why_refused("size,time (\xb5s)\n8,1.5\n"), "--unit")) << "Latin-1";
   EXPECT_TRUE(contains(why_refused("size,put_us,get_us\n8,1,2\n"), "--column"));
   EXPECT_EQ(
       micros(import_text("size,put_us,get_us\n8,1,2\n", "f", {.column = "get_us"}), one_way(8)), 2);
@@ -58,6 +65,9 @@ TEST(Table, ABadCellIsRefusedWithItsLine) {
   EXPECT_TRUE(contains(why_refused("size;us\n8;1,250\n"), "may mean"));
   EXPECT_TRUE(contains(why_refused("size (KB),us\n8,1\n"), "KiB"));
   EXPECT_TRUE(contains(why_refused("hello\n"), "known format"));
+  EXPECT_TRUE(contains(why_refused("\n"), "is empty"));
+  EXPECT_TRUE(contains(why_refused("pattern,np,size,us\nring,many,8,1\n", {.ranks = 4}),
+                       "in.txt:2: 'many'"));
 }
 
 TEST(Table, NoRowIsLostInSilence) {
@@ -65,15 +75,24 @@ TEST(Table, NoRowIsLostInSilence) {
   EXPECT_TRUE(contains(warnings_of(import_text("size,us\n8,2\n8,NaN\n", "f")), "f:3:"));
   EXPECT_TRUE(contains(warnings_of(import_text("size,s\n8,2.5e-06\n8,2.7", "f")), "cut off"));
   EXPECT_TRUE(contains(warnings_of(import_text("size,us,lib\n8,2,a\n8,3,b\n", "f")), "pooled"));
+  EXPECT_TRUE(
+      contains(warnings_of(import_text("size;us\n8;2\n2\u00A0048;1\u00A0250\n", "f")), "f:3:"));
+  EXPECT_TRUE(contains(
+      warnings_of(import_text("pattern,np,size,us\nring,4,8,NaN\nring,4,9,1\n", "f")), "f:2:"));
+  EXPECT_TRUE(contains(
+      warnings_of(import_text("pattern,np,size,us\nring,4,8,1\nTotal,4,8,1\n", "f")), "sums up"));
+  EXPECT_EQ(warnings_of(import_text("8 0.0000015\n2048 0.00125", "f")), "") << "it is not cut off";
 }
 
 TEST(Table, LabelColumnsTellSeriesAndLaunchesApart) {
   const auto result = import_text(
-      "pattern,ranks,run,bytes,time_us\nBcast,4,1,8,1\nBcast,8,1,8,2\nring,8,1,8,3\nring,8,2,8,5\n",
+      "pattern,ranks,run,bytes,time_us\nBcast,4,1,8,1\nBcast,8,1,8,2\nring,8,1,8,3\nring,8,2,8,5\n"
+      "ring,8,1,8,4\nring,\"1,024\",1,8,0.5\n",
       "f");
   EXPECT_EQ(micros(result, completion("broadcast", 8, 8)), 2);
   EXPECT_EQ(micros(result, completion("ring", 8, 8)), 4);
   EXPECT_EQ(result.find(completion("ring", 8, 8))->launches.size(), 2);
+  EXPECT_EQ(micros(result, completion("ring", 1024, 8)), 0.5);
 }
 
 RC_GTEST_PROP(Table, KeepsEverySample, ()) {

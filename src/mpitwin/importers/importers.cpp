@@ -158,6 +158,9 @@ std::vector<std::string> format_names() {
 results::Result import_text(std::string_view text, const std::string& file,
                             const Options& options) {
   const Options valid = checked(options);
+  if (trim(text).empty()) throw InputError({file}, "is empty");
+  if (text.starts_with("<?xml"))
+    throw InputError({file}, "is XML, such as a platform or a twin, and not a measurement");
   const Sheet sheet(text, file);
   Reading reading(sheet, valid);
   std::set<std::string> found;

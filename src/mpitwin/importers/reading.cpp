@@ -31,6 +31,8 @@ std::size_t characters_after_point(std::string_view cell) {
   return point == std::string_view::npos ? 0 : cell.size() - point;
 }
 
+bool starts_with_digit(std::string_view cell) { return cell.find_first_of("0123456789") == 0; }
+
 bool says_no_value(std::string_view cell) {
   const std::string keywords = keywords_of(cell);
   return keywords == " " ||
@@ -70,10 +72,10 @@ Reading::Reading(const Sheet& sheet, const Options& options)
       name_(lower_case(std::filesystem::path(sheet.file()).filename().string())) {}
 
 void Reading::begin_run(Layout layout) {
-  ++run_;
+  launches_.clear();
   layout_ = std::move(layout);
   previous_row_ = {};
-  fixed_decimals_ = true;
+  fixed_decimals_.reset();
 }
 
 bool Reading::is_row(const Line& line) {
@@ -83,9 +85,11 @@ bool Reading::is_row(const Line& line) {
   if (line.text.starts_with('#')) return false;
   const auto fault = std::ranges::find_if_not(layout_.numbers, holds_number);
   if (fault == layout_.numbers.begin()) {
-    const bool rest_is_row =
-        line.cells.size() == layout_.width && holds_number(layout_.numbers.back());
-    if (rest_is_row) refuse_row(line, *fault);
+    if (line.cells.size() != layout_.width) return false;
+    if (holds_number(layout_.numbers.back()))
+      refuse_row(line, *fault);
+    else if (!layout_.is_console && starts_with_digit(line.cells[*fault]))
+      leave_out(line, "its cells are not plain numbers");
     return false;
   }
   if (fault != layout_.numbers.end()) {
@@ -102,9 +106,10 @@ bool Reading::is_row(const Line& line) {
     leave_out(line, "the file seems to be cut off");
     return false;
   }
-  if (!previous_row_.cells.empty() && characters_after_point(previous_row_.cells.back()) !=
-                                          characters_after_point(line.cells.back())) {
-    fixed_decimals_ = false;
+  if (!previous_row_.cells.empty()) {
+    fixed_decimals_ =
+        fixed_decimals_.value_or(true) && characters_after_point(previous_row_.cells.back()) ==
+                                              characters_after_point(line.cells.back());
   }
   previous_row_ = line;
   return true;
@@ -114,7 +119,7 @@ void Reading::refuse_row(const Line& line, std::size_t column) {
   const bool is_garbled =
       !layout_.is_console && line.cells.size() == layout_.width && !sheet_.ends_within(line) &&
       !says_no_value(line.cells[column]) &&
-      (column != layout_.numbers.front() || line.cells[column].find_first_of("0123456789") == 0);
+      (column != layout_.numbers.front() || starts_with_digit(line.cells[column]));
   if (!is_garbled) return leave_out(line, "it is no measurement");
   throw InputError(sheet_.where(line),
                    fmt::format("'{}' is not a number", excerpt(line.cells[column])));
@@ -128,8 +133,8 @@ bool Reading::looks_cut(const Line& line) const {
   const std::string_view last = line.cells.back();
   const std::string_view before = previous_row_.cells.back();
   const bool is_shorter = characters_after_point(last) < characters_after_point(before);
-  if (is_shorter && fixed_decimals_ && characters_after_point(before) > 4) return true;
-  if (is_shorter && fixed_decimals_ && layout_.is_console) return true;
+  if (is_shorter && fixed_decimals_ == true && characters_after_point(before) > 4) return true;
+  if (is_shorter && fixed_decimals_ != false && layout_.is_console) return true;
 
   const auto value = parse_number(last);
   const auto earlier = parse_number(before);
@@ -210,18 +215,18 @@ void Reading::add_average(results::Key key, Bytes bytes, double value, const std
 }
 
 void Reading::add(results::Key key, double value, const std::string& unit, bool is_average) {
-  const auto [entry, is_new] = places_.try_emplace(key, Place{result_.series.size(), run_});
+  const auto [entry, is_new] = series_of_key_.try_emplace(key, result_.series.size());
   if (is_new) result_.series.push_back({std::move(key), unit, {}, is_average});
-  Place& place = entry->second;
-  results::Series& series = result_.series[place.series];
+  results::Series& series = result_.series[entry->second];
   if (series.averages_only != is_average) {
     throw InputError({sheet_.file()}, describe(series.key) +
                                           " is there as averages and as single samples; split the "
                                           "file");
   }
-  if (is_new || is_average || place.run != run_) series.launches.emplace_back();
-  place.run = run_;
-  series.launches.back().add(value);
+  std::size_t launch = series.launches.size();
+  if (!is_average) launch = launches_.try_emplace({entry->second, launch_}, launch).first->second;
+  if (launch == series.launches.size()) series.launches.emplace_back();
+  series.launches[launch].add(value);
 }
 
 void Reading::leave_out(const Line& line, const std::string& reason) {

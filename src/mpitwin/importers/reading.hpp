@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mpitwin/importers/importers.hpp"
@@ -46,6 +48,8 @@ class Reading {
 
   /// Starts a run: its samples are a further launch.
   void begin_run(Layout layout);
+  /// Within a run, samples with the same label are one launch. `label` is part of the sheet.
+  void set_launch(std::string_view label) { launch_ = label; }
   /// False for banners, and for rows that are cut off or hold no value, which are noted.
   bool is_row(const Line& line);
   Bytes size_at(const Line& line, std::size_t column, double unit = 1) const;
@@ -68,11 +72,6 @@ class Reading {
   results::Result finish();
 
  private:
-  struct Place {
-    std::size_t series = 0;
-    int run = 0;
-  };
-
   void add(results::Key key, double value, const std::string& unit, bool is_average);
   bool looks_cut(const Line& line) const;
   void refuse_row(const Line& line, std::size_t column);
@@ -81,15 +80,18 @@ class Reading {
   const Options& options_;
   std::string name_;
   results::Result result_;
-  std::map<results::Key, Place> places_;
+  std::map<results::Key, std::size_t> series_of_key_;
   std::map<int, int> ranks_per_host_;
   std::vector<std::string> left_out_;
   std::size_t rows_left_out_ = 0;
 
-  int run_ = 0;
+  /// Of this run: for a series and a label, the position among that series' launches.
+  std::map<std::pair<std::size_t, std::string_view>, std::size_t> launches_;
+  std::string_view launch_;
   Layout layout_;
   Line previous_row_;
-  bool fixed_decimals_ = true;
+  /// Whether all rows so far, if there are two, end in as many decimals.
+  std::optional<bool> fixed_decimals_;
 };
 
 }  // namespace mpitwin::importers

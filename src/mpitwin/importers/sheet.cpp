@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <utility>
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
@@ -61,6 +63,24 @@ char separator_of(std::string_view text) {
   return text.find('\t') != nowhere && text.find("  ") == nowhere ? '\t' : ' ';
 }
 
+/// The micro sign, the Greek letter and its capital; two spaces that do not break, and the
+/// byte-order mark of a file that was appended.
+constexpr std::array<std::pair<std::string_view, char>, 6> plain_spellings{{{"\u00B5", 'u'},
+                                                                            {"\u03BC", 'u'},
+                                                                            {"\u039C", 'u'},
+                                                                            {"\u00A0", ' '},
+                                                                            {"\u202F", ' '},
+                                                                            {"\uFEFF", ' '}}};
+
+/// Removes the first character from `text`.
+char take_plain_character(std::string_view& text) {
+  const auto* const known = std::ranges::find_if(
+      plain_spellings, [text](const auto& entry) { return text.starts_with(entry.first); });
+  const char plain = known == plain_spellings.end() ? text.front() : known->second;
+  text.remove_prefix(known == plain_spellings.end() ? 1 : known->first.size());
+  return plain;
+}
+
 /// "16 KiB" and "1.5 us" are one cell each.
 std::vector<std::string_view> cells_between_spaces(std::string_view text) {
   std::vector<std::string_view> cells;
@@ -79,8 +99,9 @@ std::vector<std::string_view> cells_between_spaces(std::string_view text) {
 
 }  // namespace
 
-std::vector<std::string_view> cells_of(std::string_view text, char separator) {
-  std::vector<std::string_view> cells;
+Line cut_line(std::size_t index, std::string_view text, char separator) {
+  Line line{index, text, {}, separator};
+  std::vector<std::string_view>& cells = line.cells;
   if (separator == ' ') {
     cells = cells_between_spaces(text);
   } else {
@@ -91,24 +112,25 @@ std::vector<std::string_view> cells_of(std::string_view text, char separator) {
   }
   std::ranges::transform(cells, cells.begin(), unquoted);
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  cells.erase(cells.begin(), std::ranges::find_if_not(cells, &std::string_view::empty));
-  return cells;
+  const auto first = std::ranges::find_if_not(cells, &std::string_view::empty);
+  line.indent = static_cast<std::size_t>(first - cells.begin());
+  cells.erase(cells.begin(), first);
+  return line;
 }
 
 std::string keywords_of(std::string_view text) {
   std::string keywords = " ";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if (text.substr(i, 2) == "µ" || text.substr(i, 2) == "μ") {
-      keywords += 'u';
-      ++i;
-    } else if (text.substr(i, 2) == "\x1b[") {  // a terminal's colour code
-      i = std::min(text.find_first_not_of("0123456789;", i + 2), text.size());
-    } else if (std::isalnum(byte) != 0) {
-      keywords += static_cast<char>(std::tolower(byte));
-    } else if (keywords.back() != ' ') {
-      keywords += ' ';
+  while (!text.empty()) {
+    if (text.starts_with("\x1b[")) {  // a terminal's colour code
+      text.remove_prefix(std::min(text.find_first_not_of("0123456789;", 2), text.size() - 1) + 1);
+      continue;
     }
+    // Other characters stay in their word: dropping an unknown one would make "µs" seconds.
+    const auto byte = static_cast<unsigned char>(take_plain_character(text));
+    if (std::isalnum(byte) != 0 || byte >= 0x80)
+      keywords += static_cast<char>(std::tolower(byte));
+    else if (keywords.back() != ' ')
+      keywords += ' ';
   }
   return keywords.back() == ' ' ? keywords : keywords + ' ';
 }
@@ -139,15 +161,19 @@ Sheet::Sheet(std::string_view text, std::string file)
       open_ended_(!text.ends_with('\n') && !text.ends_with('\r')) {}
 
 Line Sheet::line(std::size_t index) const {
-  const std::string_view text = trim(lines_[index]);
+  std::string_view text = trim(lines_[index]);
+  if (std::ranges::count(text, '"') == 2) text = unquoted(text);
   const char separator = separator_of(text);
-  Line line{index, text, cells_of(text, separator), separator};
+  Line line = cut_line(index, text, separator);
+  if (separator == '\t') line.indent += lines_[index].find_first_not_of('\t');
   // A spreadsheet keeps a row that it did not split in its first column.
-  if (line.cells.size() == 1) return {index, text, cells_of(line.cells.front(), ' '), ' '};
-  // In "1024 time-out; see above" the separator is only punctuation.
-  if (std::ranges::none_of(line.cells, is_quantity) &&
-      is_quantity(text.substr(0, text.find(' ')))) {
-    return {index, text, cells_of(text, ' '), ' '};
+  if (line.cells.size() == 1) {
+    line = cut_line(index, line.cells.front(), ' ');
+    line.text = text;
+  } else if (std::ranges::none_of(line.cells, is_quantity) &&
+             is_quantity(text.substr(0, text.find(' ')))) {
+    // In "1024 time-out; see above" the separator is only punctuation.
+    line = cut_line(index, text, ' ');
   }
   return line;
 }

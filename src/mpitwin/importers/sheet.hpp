@@ -18,9 +18,12 @@ struct Line {
   std::vector<std::string_view> cells;
   /// ' ' stands for any white space.
   char separator = ' ';
+  /// How many empty cells stand before `cells`.
+  std::size_t indent = 0;
 };
 
-std::vector<std::string_view> cells_of(std::string_view text, char separator);
+/// `text` cut at `separator`, except between quotes.
+Line cut_line(std::size_t index, std::string_view text, char separator);
 
 /// The letters and digits of `text` in lower case, each run between single spaces, so that
 /// "# Size,Latency (µs)" is " size latency us ". Headings are recognised in this form.

@@ -5,6 +5,7 @@
 #include <limits>
 #include <set>
 
+#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/importers/formats.hpp"
 #include "mpitwin/importers/table_columns.hpp"
@@ -20,7 +21,7 @@ double unit_by_elimination(Reading& reading, const TableColumns& columns, const 
   double quickest = std::numeric_limits<double>::infinity();
   double highest_rate = 0;
   for (std::size_t index = columns.first_row; index < section.end; ++index) {
-    const Line line = sheet.line(index);
+    const Line line = columns.row(sheet, index);
     const auto time = sheet.number(line, columns.time);
     if (!time || *time <= 0 || line.cells.size() != columns.width) continue;
     quickest = std::min(quickest, *time);
@@ -73,15 +74,12 @@ class TableReader {
 
   void read() {
     const Layout layout{.numbers = {columns_.size, columns_.time}, .width = columns_.width};
-    const auto launch_column = columns_.named({"launch", "run"});
-    std::string_view launch;
     reading_.begin_run(layout);
     for (std::size_t index = columns_.first_row; index < section_.end; ++index) {
-      const Line line = reading_.sheet().line(index);
+      const Line line = columns_.row(reading_.sheet(), index);
       if (columns_.is_heading(line)) reading_.begin_run(layout);
       if (!reading_.is_row(line)) continue;
-      if (cell(line, launch_column) != launch) reading_.begin_run(layout);
-      launch = cell(line, launch_column);
+      reading_.set_launch(cell(line, launch_column_));
       add(line);
     }
     if (is_round_trip_) reading_.note("round trips halved");
@@ -92,7 +90,13 @@ class TableReader {
     return column && *column < line.cells.size() ? line.cells[*column] : std::string_view();
   }
 
+  static bool is_total(const Line& line) {
+    const std::string first = lower_case(line.cells.front());
+    return first == "total" || first == "sum" || first == "average";
+  }
+
   void add(const Line& line) {
+    if (is_total(line)) return reading_.leave_out(line, "it sums up other rows");
     warn_of_pooling(line);
     const std::string_view unit = cell(line, unit_column_);
     const auto scale = unit.empty() ? time_unit_ : time_unit_in(keywords_of(unit));
@@ -116,10 +120,21 @@ class TableReader {
     for (const auto column : label_columns_) labels.push_back(cell(line, column));
     const auto known = keys_.find(labels);
     if (known != keys_.end()) return known->second;
-    return keys_.emplace(labels, new_key(labels, reading_.sheet().where(line))).first->second;
+    return keys_.emplace(labels, new_key(labels, line)).first->second;
   }
 
-  results::Key new_key(const std::vector<std::string_view>& labels, const Location& where) {
+  std::optional<int> ranks_in(const Line& line) const {
+    const std::optional<std::size_t> column = label_columns_[ranks_label];
+    if (!column || cell(line, column).empty()) return std::nullopt;
+    const double ranks = reading_.sheet().number(line, *column).value_or(0);
+    if (ranks >= 1 && ranks <= limits::ranks && ranks == std::floor(ranks))
+      return static_cast<int>(ranks);
+    throw InputError(reading_.sheet().where(line),
+                     fmt::format("'{:.60}' is not a number of ranks", cell(line, column)));
+  }
+
+  results::Key new_key(const std::vector<std::string_view>& labels, const Line& line) {
+    const Location where = reading_.sheet().where(line);
     const auto text = [&labels](Label label, const std::string& otherwise) {
       return labels[label].empty() ? otherwise : identifier_of(keywords_of(labels[label]));
     };
@@ -128,14 +143,13 @@ class TableReader {
     if (pattern.empty() || pattern == "ping_pong" || pattern == "pingpong") {
       key = reading_.ping_pong(options_.metric.empty() ? "one_way_time" : options_.metric);
       if (pattern.empty() && options_.metric.empty() && labels[kernel_label].empty()) {
-        refuse_unnamed_collective(labels[ranks_label], where);
+        refuse_unnamed_collective(ranks_in(line), where);
         reading_.note("taken as ping-pong times (--pattern and --metric override)");
       }
     } else {
       const std::string known = collective_named(keywords_of(pattern));
-      const JobSize job{count_after(keywords_of(fmt::format("n {}", labels[ranks_label])), "n")};
-      key = reading_.of_job("collective", known.empty() ? pattern : known, "completion_time", job,
-                            where);
+      key = reading_.of_job("collective", known.empty() ? pattern : known, "completion_time",
+                            {ranks_in(line)}, where);
     }
     key.kernel = text(kernel_label, key.kernel);
     key.level = text(level_label, key.level);
@@ -143,11 +157,10 @@ class TableReader {
     return key;
   }
 
-  void refuse_unnamed_collective(std::string_view ranks, const Location& where) const {
+  void refuse_unnamed_collective(std::optional<int> ranks, const Location& where) const {
     // --ranks may be meant for another of the command's files.
-    const bool is_many = ranks.empty()
-                             ? options_.ranks.value_or(2) != 2 && !reading_.is_named("pong")
-                             : ranks != "2";
+    const bool is_many =
+        ranks ? *ranks != 2 : options_.ranks.value_or(2) != 2 && !reading_.is_named("pong");
     if (!is_many && !columns_.is_osu_without_title) return;
     throw InputError(where,
                      "nothing says which operation was timed; give --pattern, such as "
@@ -159,7 +172,7 @@ class TableReader {
     for (std::size_t column = 0; column < std::min(line.cells.size(), columns_.width); ++column) {
       if (cell(first_row_, column) == line.cells[column] || is_quantity(line.cells[column]) ||
           std::ranges::count(label_columns_, column) > 0 || column == unit_column_ ||
-          !pooled_.insert(column).second) {
+          column == launch_column_ || !pooled_.insert(column).second) {
         continue;
       }
       reading_.note(fmt::format("rows that differ in column {} are pooled", column + 1),
@@ -178,6 +191,7 @@ class TableReader {
   const bool is_round_trip_;
   const bool is_average_;
   const std::optional<std::size_t> unit_column_ = columns_.named({"unit"});
+  const std::optional<std::size_t> launch_column_ = columns_.named({"launch", "run"});
   const std::vector<std::optional<std::size_t>> label_columns_{
       columns_.named({"kernel"}), columns_.named({"pattern", "variant", "collective", "benchmark"}),
       columns_.named({"level"}), columns_.named({"ranks", "processes", "procs", "nprocs", "np"}),

@@ -57,7 +57,7 @@ std::vector<std::string> names_between_spaces(std::string_view text, std::size_t
 std::vector<std::string> heading_names(std::string_view text, const Line& row) {
   text = trim(text.substr(std::min(text.find_first_not_of("# \t"), text.size())));
   for (const char separator : {row.separator, ',', ' '}) {
-    const auto cells = cells_of(text, separator);
+    const auto cells = cut_line(0, text, separator).cells;
     std::vector<std::string> names(cells.begin(), cells.end());
     if (separator == ' ') names = names_between_spaces(text, row.cells.size());
     // An index column, as pandas and R write it, has no heading.
@@ -77,18 +77,28 @@ bool could_be_row(const Line& line) {
          (line.separator != ' ' || 2 * static_cast<std::size_t>(numbers) >= line.cells.size());
 }
 
+/// With the empty cells that it has beyond the first `margin`, so that its columns do not shift.
+Line aligned_to(std::size_t margin, Line line) {
+  line.cells.insert(line.cells.begin(), line.indent - std::min(line.indent, margin), {});
+  return line;
+}
+
 /// Takes as the heading the nearest line above the rows that names a size or a time.
 void read_table_heading(const Sheet& sheet, const Line& row, TableColumns& columns) {
   columns.names.assign(row.cells.size(), " ");
+  columns.margin = row.indent;
   for (std::size_t index = row.index; index-- > 0;) {
     const std::string keywords = keywords_of(sheet.text(index));
     if (keywords == " ") continue;
-    const auto names = heading_names(sheet.text(index), row);
+    const Line heading = sheet.line(index);
+    const std::size_t margin = heading.separator == row.separator ? heading.indent : row.indent;
+    const auto names = heading_names(sheet.text(index), aligned_to(margin, row));
     const bool fits = std::ranges::any_of(names, names_size) ||
                       std::ranges::any_of(names, names_time) ||
                       std::ranges::any_of(names, names_rate);
     if (fits) {
       columns.names = names;
+      columns.margin = margin;
       columns.heading = keywords;
       columns.first_row = index + 1;
       columns.is_osu_without_title =
@@ -117,9 +127,12 @@ std::optional<std::size_t> requested_column(const TableColumns& columns, const s
 
 std::optional<std::size_t> time_column(const TableColumns& columns, const Line& row) {
   std::vector<std::size_t> times = columns_where(columns, names_time);
-  std::erase_if(times, [&](std::size_t column) {
-    return column == columns.size || column >= row.cells.size() || !is_quantity(row.cells[column]);
-  });
+  std::erase(times, columns.size);
+  if (times.size() > 1) {
+    std::erase_if(times, [&](std::size_t column) {
+      return column >= row.cells.size() || !is_quantity(row.cells[column]);
+    });
+  }
   if (times.size() == 1) return times.front();
   for (const Words preferred : {Words{"median"}, Words{"p50"}, Words{"avg", "average", "mean"}}) {
     std::vector<std::size_t> found = times;
@@ -137,9 +150,10 @@ Line first_table_row(const Sheet& sheet) {
   for (std::size_t index = 0; index < sheet.size(); ++index) {
     if (Line line = sheet.line(index); could_be_row(line)) return line;
   }
-  throw InputError({sheet.file()},
-                   "is neither a result nor a measurement in a known format (OSU, IMB, NetPIPE, "
-                   "Netgauge, SimGrid's calibration, or a table of sizes and times)");
+  throw InputError(
+      {sheet.file()},
+      "has no row with a size and a time, so it is neither a result nor a measurement in "
+      "a known format (OSU, IMB, NetPIPE, Netgauge, SimGrid's calibration, or a table)");
 }
 
 }  // namespace
@@ -151,6 +165,10 @@ std::optional<std::size_t> TableColumns::named(Words words) const {
     if (std::ranges::count(words, trim(names[column])) > 0) return column;
   }
   return std::nullopt;
+}
+
+Line TableColumns::row(const Sheet& sheet, std::size_t index) const {
+  return aligned_to(margin, sheet.line(index));
 }
 
 bool TableColumns::is_heading(const Line& line) const {
@@ -168,7 +186,7 @@ TableColumns find_table_columns(const Sheet& sheet, const Options& options) {
   const bool time_comes_first = columns.width == 2 && names_time(columns.names[0]);
   columns.size = !sizes.empty() ? sizes.front() : time_comes_first ? 1 : 0;
 
-  const auto time = options.column.empty() ? time_column(columns, row)
+  const auto time = options.column.empty() ? time_column(columns, columns.row(sheet, row.index))
                                            : requested_column(columns, options.column);
   if (!time || *time == columns.size) {
     throw InputError(sheet.where(row),

@@ -18,6 +18,8 @@ struct TableColumns {
   std::vector<std::string> names;
   std::string heading;
   std::size_t first_row = 0;
+  /// The empty cells before the first column.
+  std::size_t margin = 0;
   std::size_t width = 0;
   std::size_t size = 0;
   std::size_t time = 1;
@@ -28,6 +30,8 @@ struct TableColumns {
   bool time_mentions(Words words) const;
   /// The first column whose whole heading is one of `words`.
   std::optional<std::size_t> named(Words words) const;
+  /// A line of the sheet, with each cell under its heading.
+  Line row(const Sheet& sheet, std::size_t index) const;
   /// Whether `line` repeats the heading.
   bool is_heading(const Line& line) const;
 };
