@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "helpers.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/host_list.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -175,6 +176,54 @@ TEST(Formats, PublicFilesConvertOrNameTheirFault) {
       EXPECT_EQ(outline(parse(xml, "f")), outline(topology)) << file;
     }
   }
+}
+
+TEST(Formats, NamesThatNoOutputCouldHoldAreRefused) {
+  for (const std::string& name :
+       {std::string("a\0b", 3), std::string("a\nb"), std::string("a\x1b")}) {
+    EXPECT_TRUE(contains(errors_in("digraph {\n\"" + name + "\" -> s }"), "f:2: the name 'a?"));
+    EXPECT_TRUE(
+        contains(errors_in("Ca 1 \"H\"\nSwitch 8 \"" + name.substr(0, 1) + "\x01\""), "control"));
+  }
+  EXPECT_TRUE(contains(errors_in("SwitchName=s\x01 Nodes=a"), "control character"));
+  EXPECT_TRUE(contains(errors_in("a\ncaf\xe9\n"), "f:2: the name 'caf' is not UTF-8"));
+  EXPECT_TRUE(contains(errors_in(platform_text("<zone id='z' routing='Full'>"
+                                               "<host id='a&#10;b' speed='1f'/></zone>")),
+                       "f:4: the name 'a?b'"));
+  EXPECT_EQ(errors_in("a\ncafé\n"), "");
+}
+
+TEST(Formats, OddNamesComeBackFromXml) {
+  const Topology tree = parse(R"(digraph {
+    {"<script>" "a \"b\" 'c'" "=1&amp;"} -> "mpitwin:links"; {"s:router" x} -> s; {y z} -> "s:hub"
+    {"mpitwin:links" s "s:hub"} -> "mpitwin:platform" })",
+                              "f");
+  const std::string xml = to_simgrid_xml(tree);
+  EXPECT_FALSE(contains(xml, "<script"));
+  EXPECT_EQ(outline(parse(xml, "f")), outline(tree));
+}
+
+TEST(Formats, ValuesOfSomeCablesSurviveBesideAssumedOnes) {
+  const Topology mixed =
+      parse(R"(digraph { {a b} -> l; l -> top [bandwidth="8Gbps"]; c -> top })", "f");
+  for (const Format format : {Format::dot, Format::simgrid_xml}) {
+    const Topology again = parse(to_text(mixed, format), "f");
+    EXPECT_EQ(uplink_of(again, "l").bandwidth, 1e9);
+    EXPECT_FALSE(has_assumed_bandwidth(again, uplink_of(again, "l")));
+    EXPECT_TRUE(has_assumed_latency(again, uplink_of(again, "l")));
+    EXPECT_TRUE(has_assumed_bandwidth(again, uplink_of(again, "a")));
+  }
+}
+
+TEST(Formats, ListsThatTogetherPassTheLimitAreRefusedBeforeAnyHostIsBuilt) {
+  EXPECT_TRUE(contains(errors_in("a[1-2]\nb[1-999999]"), "f:2: the lists name more than"));
+  EXPECT_TRUE(contains(errors_in("SwitchName=a Nodes=a[1-2]\nSwitchName=b Nodes=b[1-999999]"),
+                       "f:2: the lists name more than"));
+}
+
+TEST(Formats, AFileOfAnotherKindOrCutOffSaysSo) {
+  EXPECT_TRUE(contains(errors_in(R"({"archive": "<platform"})"), "this is JSON"));
+  EXPECT_TRUE(contains(errors_in(to_simgrid_xml(flat(2)).substr(0, 300)), "cut off"));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/dot_syntax.hpp"
 #include "mpitwin/topology/formats.hpp"
 #include "mpitwin/topology/reshape.hpp"
@@ -105,7 +106,6 @@ class DotReader {
   void add_node(std::size_t position) {
     const DotGraph::Node& node = graph_.nodes[position];
     const std::string name = dot_name(node, is_host(position));
-    if (name.empty()) findings_.fatal(node.line, "a name is empty");
     if (!is_host(position)) {
       devices_.push_back(cabling_.fabric.add_switch(name, node.line));
       return;
@@ -190,9 +190,9 @@ std::string to_dot(const Topology& topology) {
   const auto add_edge = [&](int child, SwitchId parent, const std::vector<LinkId>& uplinks) {
     const Link& link = tree.link(uplinks.front());
     std::vector<std::string> known;
-    if (!tree.bandwidths_assumed)
+    if (!has_assumed_bandwidth(tree, link))
       known.push_back(fmt::format("bandwidth=\"{}\"", bandwidth_text(link.bandwidth)));
-    if (!tree.latencies_assumed)
+    if (!has_assumed_latency(tree, link))
       known.push_back(fmt::format("latency=\"{}\"", latency_text(link.latency)));
     edges += fmt::format("  {} -> {} [{}];\n", child, parent, join(known, ", "));
   };

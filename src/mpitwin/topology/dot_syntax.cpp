@@ -230,9 +230,8 @@ class DotParser {
 
   void add_edges(const Members& tails, const Members& heads, std::size_t line,
                  const Props& attributes) {
-    constexpr std::size_t most_edges = std::size_t{4} * limits::hosts;
-    if (graph_.edges.size() + tails.size() * heads.size() > most_edges)
-      findings_.stop(line, fmt::format("there are more than {} edges", most_edges));
+    if (graph_.edges.size() + tails.size() * heads.size() > most_cables)
+      findings_.stop(line, fmt::format("there are more than {} edges", most_cables));
     for (const std::size_t tail : tails) {
       for (const std::size_t head : heads) {
         const bool keeps_order = graph_.is_directed || tail < head;

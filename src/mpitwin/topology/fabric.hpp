@@ -4,10 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/base/limits.hpp"
 #include "mpitwin/topology/findings.hpp"
 #include "mpitwin/topology/topology.hpp"
 
 namespace mpitwin::topology {
+
+inline constexpr int most_cables = 4 * limits::hosts;
 
 /// Hosts, switches and cables as a file describes them: any graph. Every reader builds one, and
 /// `arrange` finds the hierarchy in it.
@@ -61,6 +64,9 @@ struct Fabric {
   /// Whether a cycle that is not parallel uplinks is an error rather than a way to cable a cluster.
   bool must_have_levels = false;
 };
+
+/// Reports the names that XML, SVG or a launcher's host file could not hold.
+void check_names(const Fabric& fabric, Findings& findings);
 
 /// Adds the switches to `topology`, which holds the fabric's hosts and links, and sets the hosts'
 /// parents and uplinks. Switches that lie side by side over the same hosts become one. Returns

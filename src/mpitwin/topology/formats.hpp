@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "mpitwin/topology/fabric.hpp"
 #include "mpitwin/topology/generate.hpp"
@@ -36,6 +37,9 @@ class Cabling {
   bool has_host(const std::string& name) const { return hosts_.contains(name); }
   Host& details(Fabric::Node node) { return topology_.host(fabric.devices[at(node)].host); }
 
+  /// Counts the hosts of a list before they are added, so that too many are refused at once.
+  void announce_hosts(std::size_t count, std::size_t line);
+
   /// Values that are left out are assumed.
   void connect(Fabric::Node from, Fabric::Node to, std::size_t line,
                std::optional<double> bandwidth = {}, std::optional<double> latency = {});
@@ -49,7 +53,10 @@ class Cabling {
 
   Findings& findings_;
   Topology topology_;
+  std::size_t announced_ = 0;
   std::unordered_map<std::string, Fabric::Node> hosts_;
+  std::vector<LinkId> with_bandwidth_;
+  std::vector<LinkId> with_latency_;
 };
 
 /// `as_tree`, told whether uplinks lie side by side or in a row.

@@ -66,20 +66,25 @@ HostEntry parse_host_entry(std::string_view line) {
 
 Topology read_host_file(std::string_view text, Findings& findings) {
   Cabling cabling(findings);
-  cabling.fabric.is_directed = true;
-  const Fabric::Node top = cabling.fabric.add_switch("switch");
-  std::size_t line = 0;
+  std::vector<std::pair<std::size_t, HostEntry>> entries;
+  std::size_t number = 0;
   for (const std::string_view whole : lines_of(text)) {
-    ++line;
+    ++number;
     const std::string_view content = trim(whole.substr(0, whole.find('#')));
     if (content.empty()) continue;
-    HostEntry entry;
     try {
-      entry = parse_host_entry(content);
+      entries.emplace_back(number, parse_host_entry(content));
     } catch (const InputError& error) {
-      findings.stop(line, error.what());
+      findings.stop(number, error.what());
     }
-    // A host that is listed again, as batch systems do once a core, gets the further slots.
+    // Lone names are not counted here, as batch systems repeat a host once a core.
+    const std::size_t listed = entries.back().second.names.size();
+    if (listed > 1) cabling.announce_hosts(listed, number);
+  }
+
+  cabling.fabric.is_directed = true;
+  const Fabric::Node top = cabling.fabric.add_switch("switch");
+  for (const auto& [line, entry] : entries) {
     for (const std::string& name : entry.names) {
       const bool is_new = !cabling.has_host(name);
       const Fabric::Node host = cabling.host(name, line);

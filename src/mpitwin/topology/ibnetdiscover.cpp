@@ -108,7 +108,8 @@ std::string host_name_in(const std::string& description) {
 /// Managed switches call themselves "MF0;NAME:MODEL/U1".
 std::string switch_name_in(const IbNode& node) {
   std::string_view description = node.description;
-  if (const auto name = take_between(description, ';', ':')) return *name;
+  std::string name = take_between(description, ';', ':').value_or("");
+  if (!name.empty()) return name;
   return is_plain_name(node.description) ? node.description : node.id;
 }
 

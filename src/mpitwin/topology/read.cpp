@@ -13,6 +13,8 @@ namespace {
 
 std::optional<Topology> read_any_format(std::string_view text, Findings& findings) {
   try {
+    if (trim(text).starts_with('{'))
+      findings.stop(0, "this is JSON, such as a result, and not a topology");
     if (looks_like_dot(text)) return read_dot(text, findings);
     if (trim(text).starts_with('<') || text.find("<platform") != std::string_view::npos)
       return read_simgrid(text, findings);

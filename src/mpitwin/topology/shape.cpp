@@ -32,11 +32,10 @@ ShapeNumbers shape_numbers(const std::string& parameters) {
 }  // namespace
 
 void require_buildable(double hosts, double links) {
-  constexpr int most_links = 4 * limits::hosts;
   if (hosts > limits::hosts)
     throw InputError(fmt::format("{:.0f} hosts are past the limit of {}", hosts, limits::hosts));
-  if (links > most_links)
-    throw InputError(fmt::format("{:.0f} links are past the limit of {}", links, most_links));
+  if (links > most_cables)
+    throw InputError(fmt::format("{:.0f} links are past the limit of {}", links, most_cables));
 }
 
 std::shared_ptr<Shape> Shape::named(const ShapeName& name) {

@@ -82,9 +82,12 @@ class DocumentReader {
     pugi::xml_document xml;
     const pugi::xml_parse_result parsed = xml.load_buffer(
         text_.data(), text_.size(), pugi::parse_default | pugi::parse_doctype, pugi::encoding_utf8);
-    if (!parsed)
+    if (!parsed) {
+      const bool is_cut = text_.find("</platform") == std::string_view::npos;
       findings_.stop(line_at(parsed.offset),
-                     fmt::format("this is not XML: {}", parsed.description()));
+                     fmt::format("this is not XML: {}{}", parsed.description(),
+                                 is_cut ? "; without </platform>, it seems to be cut off" : ""));
+    }
     const pugi::xml_node root = xml.document_element();
     const std::size_t line = line_at(root.offset_debug());
     if (std::string_view(root.name()) != "platform")

@@ -28,6 +28,8 @@ Topology read_simgrid(std::string_view text, Findings& findings) {
 }
 
 Topology SimGridReader::read(const PlatformDocument& document) {
+  std::size_t hosts = 0;
+  count_hosts(document.platform, hosts);
   is_current_ = document.is_current;
   for (const Element& element : document.platform.children) {
     if (element.tag == "config") {

@@ -27,6 +27,14 @@ std::vector<int> SimGridReader::radicals(const Element& element) {
   return numbers;
 }
 
+void SimGridReader::count_hosts(const Element& element, std::size_t& count) {
+  if (element.tag == "host") ++count;
+  if (element.tag == "cluster" || element.tag == "cabinet") count += radicals(element).size();
+  if (count > limits::hosts)
+    findings_.stop(element.line, fmt::format("there are more than {} hosts", limits::hosts));
+  for (const Element& child : element.children) count_hosts(child, count);
+}
+
 std::vector<SimGridReader::Numbered> SimGridReader::add_cluster_hosts(const Element& element,
                                                                       ZoneId id) {
   Host host = host_like(element);

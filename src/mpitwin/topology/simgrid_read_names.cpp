@@ -89,8 +89,6 @@ PointId SimGridReader::add_point(const std::string& name, std::size_t line, Zone
 }
 
 PointId SimGridReader::add_host(Host host, std::size_t line, ZoneId id) {
-  if (count_of(topology_.hosts()) == limits::hosts)
-    findings_.stop(line, fmt::format("there are more than {} hosts", limits::hosts));
   const PointId point = add_point(host.name, line, id);
   const HostId added = topology_.add_host(std::move(host));
   zones_->points.back().host = added;

@@ -36,6 +36,8 @@ class SimGridReader {
   };
   std::vector<Numbered> add_cluster_hosts(const Element& element, ZoneId id);
   std::vector<int> radicals(const Element& element);
+  /// Stops once `count`, with the hosts in `element`, passes the limit: before any is built.
+  void count_hosts(const Element& element, std::size_t& count);
 
   // simgrid_read_names.cpp: values, and the names that must be unique or known.
   double measure(const Element& element, std::string_view attribute, std::string_view text,

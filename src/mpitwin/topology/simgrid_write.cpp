@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <pugixml.hpp>
+#include <sstream>
 #include <unordered_set>
 
 #include "mpitwin/base/text.hpp"
@@ -13,85 +15,44 @@
 namespace mpitwin::topology {
 namespace {
 
-class XmlText {
- public:
-  void open(std::string_view tag, const Attributes& attributes) {
-    start(tag, attributes);
-    text += ">\n";
-    open_.push_back(tag);
-  }
+using Xml = pugi::xml_node;
 
-  void close() {
-    const std::string_view tag = open_.back();
-    open_.pop_back();
-    text += fmt::format("{:{}}</{}>\n", "", 2 * open_.size(), tag);
-  }
-
-  void add(std::string_view tag, const Attributes& attributes, const Props& props = {}) {
-    if (props.empty()) {
-      start(tag, attributes);
-      text += "/>\n";
-      return;
-    }
-    open(tag, attributes);
-    add_props(props);
-    close();
-  }
-
-  void add_props(const Props& props) {
-    for (const auto& [id, value] : props) add("prop", {{"id", id}, {"value", value}});
-  }
-
-  std::string text =
-      "<?xml version=\"1.0\"?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n";
-
- private:
-  void start(std::string_view tag, const Attributes& attributes) {
-    text.append(2 * open_.size(), ' ').append("<").append(tag);
-    for (const auto& [name, value] : attributes) {
-      text.append(" ").append(name).append("=\"");
-      for (const char letter : value) {
-        if (std::string_view("&<>\"\n\r\t").find(letter) == std::string_view::npos)
-          text += letter;
-        else
-          text += fmt::format("&#{};", static_cast<int>(letter));
-      }
-      text += '"';
-    }
-  }
-
-  std::vector<std::string_view> open_;
-};
+Xml add_element(Xml parent, const char* tag, const Attributes& attributes,
+                const Props& props = {}) {
+  Xml element = parent.append_child(tag);
+  for (const auto& [name, value] : attributes)
+    element.append_attribute(std::string(name).c_str()) = value.c_str();
+  for (const auto& [id, value] : props)
+    add_element(element, "prop", {{"id", id}, {"value", value}});
+  return element;
+}
 
 class PlatformWriter {
  public:
   explicit PlatformWriter(const Topology& topology) : topology_(topology), hierarchy_(topology) {}
 
-  std::string write() {
+  void write(Xml platform) {
     Props config = topology_.config;
     config.merge(exact_config());
-    xml_.open("platform", {{"version", "4.1"}});
-    xml_.add("config", {}, config);
-    xml_.open("zone", {{"id", std::string(zone_names::platform)}, {"routing", "Full"}});
-    xml_.add_props(outer_props());
+    add_element(platform, "config", {}, config);
+    const Xml outer = add_zone(platform, zone_names::platform, "Full", outer_props());
     if (fits_nested_zones()) {
-      xml_.open("zone", {{"id", std::string(zone_names::links)}, {"routing", "None"}});
-      write_links(true);
-      xml_.close();
-      write_switch(Hierarchy::root);
+      write_links(add_zone(outer, zone_names::links, "None", {}), true);
+      write_switch(outer, Hierarchy::root);
     } else if (const auto cluster = cluster_attributes(topology_)) {
-      xml_.add("cluster", *cluster, topology_.host(0).props);
+      add_element(outer, "cluster", *cluster, topology_.host(0).props);
     } else {
-      write_table();
+      write_table(outer);
     }
-    xml_.close();
-    xml_.close();
-    return std::move(xml_.text);
   }
 
  private:
   /// SimGrid refuses a route without links; this one stands in.
   static constexpr std::string_view free_link = "mpitwin:free";
+
+  static Xml add_zone(Xml outer, std::string_view name, const char* routing, const Props& props) {
+    return add_element(outer, "zone", {{"id", std::string(name)}, {"routing", routing}}, props);
+  }
 
   Props outer_props() const {
     std::vector<std::string> assumed;
@@ -124,7 +85,7 @@ class PlatformWriter {
   }
 
   /// All but the backbones of stars, which belong to their zones.
-  void write_links(bool has_stars) {
+  void write_links(Xml zone, bool has_stars) {
     std::unordered_set<std::string> backbones;
     for (SwitchId id = 0; has_stars && id < hierarchy_.switch_count(); ++id) {
       const LinkId backbone = topology_.switch_at(id).backbone;
@@ -135,34 +96,34 @@ class PlatformWriter {
     for (const Link& link : topology_.links()) {
       has_free_link |= link.name == free_link;
       if (backbones.contains(link.name)) continue;
-      xml_.add("link",
-               {{"id", link.name},
-                {"bandwidth", bandwidth_text(link.bandwidth)},
-                {"latency", latency_text(link.latency)},
-                {"sharing_policy", policy_name(link.sharing)}},
-               link.props);
+      add_element(zone, "link",
+                  {{"id", link.name},
+                   {"bandwidth", bandwidth_text(link.bandwidth)},
+                   {"latency", latency_text(link.latency)},
+                   {"sharing_policy", policy_name(link.sharing)}},
+                  link.props);
     }
     for (const Host& host : topology_.hosts()) needs_free_link |= host.uplinks.empty();
     for (const Switch& each : topology_.switches())
       needs_free_link |= each.parent != none && each.uplinks.empty();
     if (needs_free_link && !has_free_link) {
-      xml_.add("link", {{"id", std::string(free_link)},
-                        {"bandwidth", "1EBps"},
-                        {"latency", "0s"},
-                        {"sharing_policy", "FATPIPE"}});
+      add_element(zone, "link",
+                  {{"id", std::string(free_link)},
+                   {"bandwidth", "1EBps"},
+                   {"latency", "0s"},
+                   {"sharing_policy", "FATPIPE"}});
     }
   }
 
-  void write_route(std::string_view tag, const Attributes& ends, const Route& route) {
-    xml_.open(tag, ends);
-    if (route.empty()) xml_.add("link_ctn", {{"id", std::string(free_link)}});
+  void write_route(Xml zone, const char* tag, const Attributes& ends, const Route& route) {
+    const Xml element = add_element(zone, tag, ends);
+    if (route.empty()) add_element(element, "link_ctn", {{"id", std::string(free_link)}});
     for (const Hop hop : route) {
       Attributes attributes{{"id", topology_.link(hop.link).name}};
       if (topology_.link(hop.link).sharing == Sharing::split_duplex)
         attributes.emplace_back("direction", hop.down ? "DOWN" : "UP");
-      xml_.add("link_ctn", attributes);
+      add_element(element, "link_ctn", attributes);
     }
-    xml_.close();
   }
 
   static Route rising(const std::vector<LinkId>& links) {
@@ -171,23 +132,33 @@ class PlatformWriter {
     return route;
   }
 
-  void write_host(const Host& host) {
+  static void write_host(Xml zone, const Host& host) {
     Attributes attributes{{"id", host.name}, {"speed", speed_text(host.speed)}};
     if (host.cores > 1) attributes.emplace_back("core", std::to_string(host.cores));
-    xml_.add("host", attributes, host.props);
+    add_element(zone, "host", attributes, host.props);
   }
 
-  void write_self_route(HostId id) {
+  void write_self_route(Xml zone, HostId id) {
     const std::string& name = topology_.host(id).name;
-    write_route("route", {{"src", name}, {"dst", name}, {"symmetrical", "NO"}},
+    write_route(zone, "route", {{"src", name}, {"dst", name}, {"symmetrical", "NO"}},
                 topology_.route(id, id));
   }
 
+  /// Hosts, routers and zones share their names, so a switch gives way.
   std::string zone_name(SwitchId id) const {
-    const std::string& name = topology_.switch_at(id).name;
-    const auto host = topology_.find_host(name);
-    return host && topology_.host(*host).name == name ? name + std::string(zone_names::renamed)
-                                                      : name;
+    const auto is_taken = [this](const std::string& name) {
+      const auto names_a_host = [&](std::string_view ending) {
+        const std::string whole = name + std::string(ending);
+        const auto host = topology_.find_host(whole);
+        return host && topology_.host(*host).name == whole;
+      };
+      return name == zone_names::platform || name == zone_names::links ||
+             name.ends_with(zone_names::hub) || name.ends_with(zone_names::router) ||
+             names_a_host("") || names_a_host(zone_names::hub) || names_a_host(zone_names::router);
+    };
+    std::string name = topology_.switch_at(id).name;
+    while (is_taken(name)) name += zone_names::renamed;
+    return name;
   }
   std::string router_name(SwitchId id) const {
     return zone_name(id) + std::string(zone_names::router);
@@ -195,86 +166,84 @@ class PlatformWriter {
 
   /// A switch with its own hosts: a star, whose routes cost nothing to load. What a star cannot
   /// hold, links in a row, takes a zone that finds its routes.
-  void write_hub(SwitchId id, const std::string& name, const Props& props) {
+  void write_hub(Xml outer, SwitchId id, const std::string& name, const Props& props) {
     const std::vector<HostId>& hosts = hierarchy_.hosts_at(id);
     const bool as_star = is_star(id);
     const LinkId backbone = topology_.switch_at(id).backbone;
     const char* const routing = backbone == none ? "DijkstraCache" : "Full";
-    xml_.open("zone", {{"id", name}, {"routing", as_star ? "Cluster" : routing}});
-    xml_.add_props(props);
-    for (const HostId host : hosts) write_host(topology_.host(host));
-    xml_.add("router", {{"id", router_name(id)}});
+    const Xml zone = add_zone(outer, name, as_star ? "Cluster" : routing, props);
+    for (const HostId host : hosts) write_host(zone, topology_.host(host));
+    add_element(zone, "router", {{"id", router_name(id)}});
     if (as_star)
-      write_spokes(hosts, backbone);
+      write_spokes(zone, hosts, backbone);
     else
-      write_hub_routes(id, backbone);
+      write_hub_routes(zone, id, backbone);
     for (const HostId host : hosts) {
-      if (topology_.host(host).loopback != none || !as_star) write_self_route(host);
+      if (topology_.host(host).loopback != none || !as_star) write_self_route(zone, host);
     }
-    xml_.close();
   }
 
-  void write_spokes(const std::vector<HostId>& hosts, LinkId backbone) {
+  void write_spokes(Xml zone, const std::vector<HostId>& hosts, LinkId backbone) {
     if (backbone != none) {
       const Link& link = topology_.link(backbone);
-      xml_.add("backbone", {{"id", link.name},
-                            {"bandwidth", bandwidth_text(link.bandwidth)},
-                            {"latency", latency_text(link.latency)}});
+      add_element(zone, "backbone",
+                  {{"id", link.name},
+                   {"bandwidth", bandwidth_text(link.bandwidth)},
+                   {"latency", latency_text(link.latency)}});
     }
     for (const HostId id : hosts) {
       const Link& link = topology_.link(topology_.host(id).uplinks.front());
       const bool is_split = link.sharing == Sharing::split_duplex;
-      xml_.add("host_link", {{"id", topology_.host(id).name},
-                             {"up", link.name + (is_split ? "_UP" : "")},
-                             {"down", link.name + (is_split ? "_DOWN" : "")}});
+      add_element(zone, "host_link",
+                  {{"id", topology_.host(id).name},
+                   {"up", link.name + (is_split ? "_UP" : "")},
+                   {"down", link.name + (is_split ? "_DOWN" : "")}});
     }
   }
 
-  void write_hub_routes(SwitchId id, LinkId backbone) {
+  void write_hub_routes(Xml zone, SwitchId id, LinkId backbone) {
     for (const HostId host : hierarchy_.hosts_at(id)) {
       Route up = rising(topology_.host(host).uplinks);
       if (backbone != none) up.push_back({backbone});
-      write_route("route", {{"src", topology_.host(host).name}, {"dst", router_name(id)}}, up);
+      write_route(zone, "route", {{"src", topology_.host(host).name}, {"dst", router_name(id)}},
+                  up);
     }
-    if (backbone != none) write_pairs(hierarchy_.hosts_at(id));
+    if (backbone != none) write_pairs(zone, hierarchy_.hosts_at(id));
   }
 
-  void write_switch(SwitchId id) {
+  void write_switch(Xml outer, SwitchId id) {
     const Switch& here = topology_.switch_at(id);
     const std::vector<SwitchId>& children = hierarchy_.children(id);
-    if (children.empty()) return write_hub(id, zone_name(id), here.props);
+    if (children.empty()) return write_hub(outer, id, zone_name(id), here.props);
 
+    // Its children meet in its hub or, pair by pair, across its backbone.
+    const bool has_hub = here.backbone == none;
     const std::string hub = zone_name(id) + std::string(zone_names::hub);
-    xml_.open("zone", {{"id", zone_name(id)},
-                       {"routing", here.backbone == none ? "DijkstraCache" : "Full"}});
-    xml_.add_props(here.props);
-    if (here.backbone == none) write_hub(id, hub, {});
-    for (const SwitchId child : children) write_switch(child);
-    for (const SwitchId child : children) {
-      const auto write_to = [&](const std::string& zone, SwitchId gateway, const Route& route) {
-        write_route("zoneRoute",
-                    {{"src", zone_name(child)},
-                     {"dst", zone},
-                     {"gw_src", router_name(child)},
+    const Xml zone = add_zone(outer, zone_name(id), has_hub ? "DijkstraCache" : "Full", here.props);
+    if (has_hub) write_hub(zone, id, hub, {});
+    for (const SwitchId child : children) write_switch(zone, child);
+    for (auto child = children.begin(); child != children.end(); ++child) {
+      const auto write_to = [&](const std::string& goal, SwitchId gateway, const Route& route) {
+        write_route(zone, "zoneRoute",
+                    {{"src", zone_name(*child)},
+                     {"dst", goal},
+                     {"gw_src", router_name(*child)},
                      {"gw_dst", router_name(gateway)}},
                     route);
       };
-      const Route up = rising(topology_.switch_at(child).uplinks);
-      if (here.backbone == none) write_to(hub, id, up);
-      for (const SwitchId other : children) {
-        if (here.backbone == none) break;
-        if (other <= child) continue;
+      const Route up = rising(topology_.switch_at(*child).uplinks);
+      if (has_hub) write_to(hub, id, up);
+      for (auto other = child + 1; !has_hub && other != children.end(); ++other) {
         Route across = up;
         across.push_back({here.backbone});
-        for (const Hop hop : mirrored(rising(topology_.switch_at(other).uplinks), topology_))
+        for (const Hop hop : mirrored(rising(topology_.switch_at(*other).uplinks), topology_))
           across.push_back(hop);
-        write_to(zone_name(other), other, across);
+        write_to(zone_name(*other), *other, across);
       }
     }
-    xml_.close();
   }
 
-  void write_pairs(const std::vector<HostId>& hosts) {
+  void write_pairs(Xml zone, const std::vector<HostId>& hosts) {
     if (count_of(hosts) > most_tabulated_hosts) {
       throw InputError(fmt::format(
           "SimGrid takes this irregular network only as a table of all routes, which is limited to "
@@ -288,27 +257,26 @@ class PlatformWriter {
         if (from == to || (is_symmetrical && from > to)) continue;
         Attributes ends{{"src", topology_.host(from).name}, {"dst", topology_.host(to).name}};
         if (!is_symmetrical) ends.emplace_back("symmetrical", "NO");
-        write_route("route", ends, route);
+        write_route(zone, "route", ends, route);
       }
     }
   }
 
-  void write_table() {
+  void write_table(Xml zone) {
     std::vector<HostId> hosts;
     for (const Host& host : topology_.hosts()) {
       hosts.push_back(count_of(hosts));
-      write_host(host);
+      write_host(zone, host);
     }
-    write_links(false);
-    write_pairs(hosts);
+    write_links(zone, false);
+    write_pairs(zone, hosts);
     for (const HostId host : hosts) {
-      if (!topology_.route(host, host).empty()) write_self_route(host);
+      if (!topology_.route(host, host).empty()) write_self_route(zone, host);
     }
   }
 
   const Topology& topology_;
   Hierarchy hierarchy_;
-  XmlText xml_;
 };
 
 }  // namespace
@@ -319,6 +287,14 @@ Props exact_config() {
           {"smpi/lat-factor", "0:1"}, {"smpi/simulate-computation", "no"}};
 }
 
-std::string to_simgrid_xml(const Topology& topology) { return PlatformWriter(topology).write(); }
+std::string to_simgrid_xml(const Topology& topology) {
+  pugi::xml_document xml;
+  xml.append_child(pugi::node_doctype)
+      .set_value("platform SYSTEM \"https://simgrid.org/simgrid.dtd\"");
+  PlatformWriter(topology).write(add_element(xml, "platform", {{"version", "4.1"}}));
+  std::ostringstream text;
+  xml.save(text, "  ");
+  return std::move(text).str();
+}
 
 }  // namespace mpitwin::topology

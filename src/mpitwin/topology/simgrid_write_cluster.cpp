@@ -32,11 +32,6 @@ bool is_regular(const Topology& topology, const Shape& shape) {
 
 }  // namespace
 
-std::string policy_name(Sharing sharing) {
-  if (sharing == Sharing::split_duplex) return "SPLITDUPLEX";
-  return sharing == Sharing::shared ? "SHARED" : "FATPIPE";
-}
-
 std::optional<Attributes> cluster_attributes(const Topology& topology) {
   const Shape* const shape = topology.routing ? topology.routing->shape() : nullptr;
   if (shape == nullptr || !is_regular(topology, *shape)) return std::nullopt;

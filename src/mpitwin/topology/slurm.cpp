@@ -82,7 +82,10 @@ class SlurmReader {
   }
 
   Topology read(const std::vector<SlurmRecord>& records) && {
-    for (const SlurmRecord& record : records) declare(record);
+    for (const SlurmRecord& record : records) {
+      declare(record);
+      cabling_.announce_hosts(own_hosts(record).size(), record.line);
+    }
     for (const SlurmRecord& record : records) {
       if (const std::string* name = name_in(record)) connect(record, switches_.at(*name));
     }
@@ -136,6 +139,13 @@ class SlurmReader {
     return names;
   }
 
+  /// scontrol repeats all the hosts below an upper switch.
+  std::vector<std::string> own_hosts(const SlurmRecord& record) {
+    if (name_in(record) == nullptr || (record.has("level") && !list(record, "switches").empty()))
+      return {};
+    return list(record, "nodes");
+  }
+
   void connect(const SlurmRecord& record, Fabric::Node upper) {
     const std::vector<std::string> children = list(record, "switches");
     std::set<Fabric::Node> connected;
@@ -146,9 +156,7 @@ class SlurmReader {
       else if (connected.insert(lower->second).second)
         cabling_.connect(lower->second, upper, record.line);
     }
-    // scontrol repeats all the hosts below an upper switch.
-    if (record.has("level") && !children.empty()) return;
-    const std::vector<std::string> hosts = list(record, "nodes");
+    const std::vector<std::string> hosts = own_hosts(record);
     if (hosts.empty() && children.empty())
       findings_.remark(record.line, fmt::format("'{}' has nothing below it", *name_in(record)));
     for (const std::string& name : hosts) add_host(name, upper, record.line);

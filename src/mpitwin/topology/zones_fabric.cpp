@@ -250,9 +250,11 @@ void adopt_zones(std::shared_ptr<const Zones> zones, const Fabric& fabric,
 
   Fabric wired = ZoneWiring(*zones, topology, fabric, node_of_host, {}).take();
   const bool reuses_links = reuses_duplex_links(wired, topology);
+  check_names(wired, findings);
+  findings.stop_if_fatal();
   Topology tree = topology;
   Findings first_try = findings;
-  const bool is_tree = !topology.hosts().empty() && arrange(std::move(wired), tree, first_try);
+  const bool is_tree = arrange(std::move(wired), tree, first_try);
   std::set<ZoneId> irregular;
   if (is_tree) irregular = zones_unlike(tree, *zones);
   if (is_tree && irregular.empty() && !reuses_links) {
