@@ -9,6 +9,7 @@
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/generate.hpp"
+#include "mpitwin/topology/read.hpp"
 #include "support/files.hpp"
 
 namespace mpitwin::calibrate {
@@ -283,6 +284,16 @@ TEST(Calibrate, UnmeasuredUplinksKeepTheirStatedProportionAndSaySo) {
   const Calibration bare = planted.fit(without_values(stated));
   EXPECT_NEAR(uplink_of(bare, "rack-1").bandwidth, 8e9, 1e3);
   EXPECT_TRUE(notes(bare, "capacity of 2 uplinks was not measured"));
+}
+
+TEST(Calibrate, AFileThatGivesOnlyItsUplinksKeepsThem) {
+  const Topology partly = topology::parse(
+      R"(digraph { {a b} -> l; {c d} -> m; m -> top; l -> top [bandwidth="4Gbps", latency="7us"] })",
+      "f");
+  const Calibration fitted = Planted().ping_pong("one_way_time", line(2e-6, 1e9)).fit(partly);
+  EXPECT_NEAR(uplink_of(fitted, "l").bandwidth, 0.5e9, 1e3);
+  EXPECT_NEAR(uplink_of(fitted, "l").latency, 7e-6, 1e-12);
+  EXPECT_NEAR(uplink_of(fitted, "m").bandwidth, 2e9, 1e3);
 }
 
 TEST(Calibrate, KeepsOnNodeAndOffNodeApart) {

@@ -20,12 +20,6 @@
 namespace mpitwin::calibrate {
 namespace {
 
-/// Terms that other kernels measure, each kept in props of its own.
-void add_further_terms(const std::vector<Input>& inputs, Calibration& calibration) {
-  add_queues(inputs, calibration);
-  add_resize_costs(inputs, calibration);
-}
-
 [[noreturn]] void refuse_without_times(const std::vector<Input>& inputs) {
   std::vector<std::string> files;
   files.reserve(inputs.size());
@@ -130,9 +124,7 @@ void add_network(const Evidence& evidence, Calibration& calibration) {
   calibration.protocol = find_protocol(curves[0]);
   calibration.twin.burst = find_burst(curves[0]);
   for (Curves& path : curves) path.time = with_bucket_bend(path, calibration.twin.burst);
-  for (std::string& note : fit_links(calibration.platform, routes, evidence)) {
-    calibration.notes.push_back(std::move(note));
-  }
+  fit_links(calibration.platform, routes, evidence, calibration.notes);
   add_switch_levels(evidence.paths, curves, calibration);
   if (curves[0].send.empty() && curves[0].gap.empty()) {
     calibration.notes.emplace_back(
@@ -187,7 +179,8 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
   }
   platform.bandwidths_assumed = platform.latencies_assumed = platform.source_loads_in_simgrid =
       false;
-  add_further_terms(inputs, calibration);
+  add_queues(inputs, calibration);
+  add_resize_costs(inputs, calibration);
   model::write_twin(calibration.twin, platform);
   return calibration;
 }

@@ -29,35 +29,38 @@ std::optional<double> error_of_median(const stats::Histogram& samples) {
          std::sqrt(static_cast<double>(samples.count()));
 }
 
-/// Launches differ more than the samples within one. How much is judged from the sizes nearby that
-/// have three or more, so that a size with fewer counts for less.
-double launch_error(const Samples& samples, Bytes bytes) {
-  const auto own = samples.launch_medians.find(bytes);
-  if (own == samples.launch_medians.end()) return 0;
-  std::vector<double> spreads;
-  for (auto near = samples.launch_medians.lower_bound(bytes / 4);
-       near != samples.launch_medians.end() && near->first / 4 <= bytes; ++near) {
-    const std::vector<double>& medians = near->second;
+/// The relative distance between the quartiles of the launches, for each size with three or more.
+std::map<Bytes, double> launch_spreads(const Samples& samples) {
+  std::map<Bytes, double> spreads;
+  for (const auto& [bytes, medians] : samples.launch_medians) {
     if (medians.size() < 3) continue;
     const double quartiles = stats::quantile(medians, 0.75) - stats::quantile(medians, 0.25);
-    spreads.push_back(quartiles / std::max(stats::median(medians), least_time));
+    spreads[bytes] = quartiles / std::max(stats::median(medians), least_time);
   }
-  if (spreads.empty()) return 0;
-  return 0.93 * stats::median(spreads) / std::sqrt(static_cast<double>(own->second.size()));
+  return spreads;
 }
 
-/// Neighbours are merged past this many sizes, which bounds the fit's time and the twin's size.
-Medians thinned(Medians all) {
-  constexpr std::size_t most_sizes = 2000;
-  const std::size_t stride = (all.points.size() + most_sizes - 1) / most_sizes;
-  if (stride <= 1) return all;
+/// Launches differ more than the samples within one. How much is judged from the sizes nearby, so
+/// that a size with few launches counts for less.
+double launch_error(const Samples& samples, const std::map<Bytes, double>& spreads, Bytes bytes) {
+  std::vector<double> nearby;
+  for (auto near = spreads.lower_bound(bytes / 4);
+       near != spreads.end() && near->first / 4 <= bytes; ++near)
+    nearby.push_back(near->second);
+  const auto own = samples.launch_medians.find(bytes);
+  if (nearby.empty() || own == samples.launch_medians.end()) return 0;
+  return 0.93 * stats::median(nearby) / std::sqrt(static_cast<double>(own->second.size()));
+}
+
+/// Each `stride` neighbours as one point, of unknown error.
+Medians thinned(const std::vector<model::Knot>& points, std::size_t stride) {
   Medians fewer;
-  for (std::size_t begin = 0; begin < all.points.size(); begin += stride) {
+  for (std::size_t begin = 0; begin < points.size(); begin += stride) {
     std::vector<double> sizes;
     std::vector<double> times;
-    for (std::size_t i = begin; i < std::min(begin + stride, all.points.size()); ++i) {
-      sizes.push_back(all.points[i].bytes);
-      times.push_back(all.points[i].seconds);
+    for (std::size_t i = begin; i < std::min(begin + stride, points.size()); ++i) {
+      sizes.push_back(points[i].bytes);
+      times.push_back(points[i].seconds);
     }
     fewer.points.push_back({std::floor(stats::median(sizes)), stats::median(times)});
     fewer.errors.emplace_back();
@@ -75,12 +78,20 @@ Medians medians_of(const Samples& samples) {
   for (const auto& [bytes, histogram] : chosen) {
     medians.points.push_back(
         {static_cast<double>(bytes), std::max(histogram->median(), least_time)});
+  }
+  // This bounds the twin's size, and the time of what follows, which is quadratic in the sizes.
+  constexpr std::size_t most_sizes = 2000;
+  if (chosen.size() > most_sizes)
+    return thinned(medians.points, (chosen.size() + most_sizes - 1) / most_sizes);
+
+  const std::map<Bytes, double> spreads = launch_spreads(samples);
+  for (const auto& [bytes, histogram] : chosen) {
     std::optional<double> error =
         samples.single.contains(bytes) ? error_of_median(*histogram) : 0.0;
-    if (error) error = std::max(*error, launch_error(samples, bytes));
+    if (error) error = std::max(*error, launch_error(samples, spreads, bytes));
     medians.errors.push_back(error);
   }
-  return thinned(std::move(medians));
+  return medians;
 }
 
 /// Empirical Bayes: of a size's distance from `smooth`, keep the share that its standard error

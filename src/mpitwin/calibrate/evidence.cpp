@@ -56,17 +56,17 @@ std::map<NamePair, NamePair> representatives(const results::Result& result) {
   return pairs;
 }
 
-int saturation_flows(const results::Result& result, const results::Key& key) {
+/// How many flows `saturation` ran at each (level, variant).
+std::map<NamePair, int> saturation_flows(const results::Result& result) {
+  std::map<NamePair, int> flows;
   for (const results::Table* table : result.tables_named("saturation", "flows")) {
     for (std::size_t row = 0; row < table->rows(); ++row) {
-      if (table->text_column("variant")[row] == key.variant &&
-          table->text_column("level")[row] == key.level) {
-        return static_cast<int>(
-            std::clamp(table->number_column("flows")[row], 1.0, 1.0 * limits::ranks));
-      }
+      const double count = std::clamp(table->number_column("flows")[row], 1.0, 1.0 * limits::ranks);
+      flows.try_emplace({table->text_column("level")[row], table->text_column("variant")[row]},
+                        static_cast<int>(count));
     }
   }
-  return 1;
+  return flows;
 }
 
 double shortest_time(const Metrics& metrics) {
@@ -87,16 +87,21 @@ void merge_metrics(Metrics& into, const Metrics& more) {
 class EvidenceSorter {
  public:
   explicit EvidenceSorter(const topology::Topology& platform)
-      : platform_(platform), hierarchy_(platform), nearest_pair_(find_nearest_pair()) {}
+      : platform_(platform), hierarchy_(platform), nearest_pair_(find_nearest_pair()) {
+    for (topology::SwitchId id = 1; id < hierarchy_.switch_count(); ++id)
+      below_root_.emplace(platform.switch_at(id).name, id);
+  }
 
   void add(const Input& input) {
     const std::map<NamePair, NamePair> pairs = representatives(input.result);
+    const std::map<NamePair, int> flows = saturation_flows(input.result);
     const HostPair ping_pong = place(ping_pong_hosts(input)).value_or(nearest_pair_);
     for (const results::Series& series : input.result.series) {
       const results::Key& key = series.key;
       if (series.merged().empty()) continue;
       if (key.kernel == "saturation" && key.metric == "throughput") {
-        add_throughput(series, saturation_flows(input.result, key));
+        const auto count = flows.find({key.level, key.variant});
+        add_throughput(series, count == flows.end() ? 1 : count->second);
       } else if (key.kernel == "bandwidth" && key.variant == "one_way") {
         add_stream(series, metrics_for(key, ping_pong, ""));
       } else if (key.kernel == "ping_pong" && is_point_to_point_metric(key.metric)) {
@@ -199,15 +204,15 @@ class EvidenceSorter {
 
   void add_throughput(const results::Series& series, int flows) {
     const results::Key& key = series.key;
-    const std::optional<topology::SwitchId> above = platform_.find_switch(key.level);
+    const auto lower = below_root_.find(key.level);
     const bool of_host = key.variant.starts_with("host");
-    if (!of_host && above.value_or(topology::Hierarchy::root) == topology::Hierarchy::root) {
+    if (!of_host && lower == below_root_.end()) {
       if (key.variant != "uplink") return;
       evidence_.notes.push_back(fmt::format(
           "the uplink of '{}' was measured, but the topology has no such uplink", key.level));
       return;
     }
-    Throughput& measured = of_host ? evidence_.host_link : evidence_.uplinks[above.value_or(0)];
+    Throughput& measured = of_host ? evidence_.host_link : evidence_.uplinks[lower->second];
     const bool is_duplex = key.variant.ends_with("duplex");
     // Interference only ever lowers a throughput, so of several inputs the best counts.
     double& rate = is_duplex ? measured.duplex : measured.one_way;
@@ -232,12 +237,14 @@ class EvidenceSorter {
   void merge_ping_pong_with_its_class() {
     for (auto entry = paths_.begin(); entry != paths_.end();) {
       const Path& path = entry->second;
-      const auto alike = std::find_if(std::next(entry), paths_.end(), [&](const auto& other) {
-        return entry->first.second.empty() && other.first.first == entry->first.first &&
-               links_between({other.second.from, other.second.to}) ==
-                   links_between({path.from, path.to});
+      const auto& [meeting, kind] = entry->first;
+      const auto others = std::next(entry);
+      const auto end = kind.empty() ? paths_.lower_bound({meeting + 1, ""}) : others;
+      const auto alike = std::find_if(others, end, [&](const auto& other) {
+        return links_between({other.second.from, other.second.to}) ==
+               links_between({path.from, path.to});
       });
-      if (alike == paths_.end()) {
+      if (alike == end) {
         ++entry;
       } else {
         merge_metrics(alike->second.metrics, path.metrics);
@@ -249,6 +256,7 @@ class EvidenceSorter {
   const topology::Topology& platform_;
   topology::Hierarchy hierarchy_;
   HostPair nearest_pair_;
+  std::map<std::string, topology::SwitchId> below_root_;
   std::map<Where, Path> paths_;
   std::map<std::string, Metrics> unplaced_;
   std::map<const stats::Histogram*, const Input*> first_input_;

@@ -27,18 +27,20 @@ void add_measured_host(Topology& tree, const std::string& name, topology::Switch
 
 Topology recorded_hierarchy(const results::Table& table, const std::string& file) {
   Topology tree;
+  std::map<std::string, topology::SwitchId> switches;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     const std::string& name = table.text_column("name")[row];
     const bool is_host = table.text_column("kind")[row] == "host";
-    const auto parent = tree.find_switch(table.text_column("parent")[row]);
+    const auto parent = switches.find(table.text_column("parent")[row]);
     if (row == 0 && !is_host) {
-      tree.add_switch({name});
-    } else if (!parent) {
+      switches.emplace(name, tree.add_switch({name}));
+    } else if (parent == switches.end()) {
       throw InputError({file}, fmt::format("its hierarchy gives '{}' no switch", name));
     } else if (is_host) {
-      add_measured_host(tree, name, *parent);
+      add_measured_host(tree, name, parent->second);
     } else {
-      tree.add_switch({name, *parent, {add_stand_in_link(tree, name + ":uplink")}});
+      const topology::LinkId uplink = add_stand_in_link(tree, name + ":uplink");
+      switches.emplace(name, tree.add_switch({name, parent->second, {uplink}}));
     }
   }
   return tree;

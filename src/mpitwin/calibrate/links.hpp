@@ -17,9 +17,9 @@ struct MeasuredRoute {
 };
 
 /// Gives the links of a tree the values that explain `routes`, of which there is at least one, and
-/// the throughputs in `evidence`. Links in like places get like values. Returns what it assumed.
-std::vector<std::string> fit_links(topology::Topology& tree,
-                                   const std::vector<MeasuredRoute>& routes,
-                                   const Evidence& evidence);
+/// the throughputs in `evidence`. Links in like places get like values. What is assumed goes to
+/// `notes`.
+void fit_links(topology::Topology& tree, const std::vector<MeasuredRoute>& routes,
+               const Evidence& evidence, std::vector<std::string>& notes);
 
 }  // namespace mpitwin::calibrate
