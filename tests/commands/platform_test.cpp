@@ -45,6 +45,50 @@ TEST(PlatformCommand, ConvertsAndSaysWhatIsLost) {
   EXPECT_TRUE(exits(mpitwin({"platform", "route", scratch.path("t.xml"), "node-0", "node-9"}), 2));
 }
 
+TEST(PlatformCommand, ConvertReplacesOnlyTheValuesThatWereAssumed) {
+  const Scratch scratch;
+  const std::string mixed = scratch.write(
+      "m.dot", R"(digraph { a -> top; b -> top [bandwidth="1GBps", latency="5us"] })");
+  ASSERT_TRUE(exits(mpitwin({"platform", "convert", mixed, "--bandwidth", "50GBps", "--latency",
+                             "2us", "--out", scratch.path("m.xml")}),
+                    0));
+  const topology::Topology read = topology::load(scratch.path("m.xml"));
+  EXPECT_EQ(read.link(read.host(0).uplinks[0]).bandwidth, 50e9);
+  EXPECT_EQ(read.bandwidth(read.route(0, 1)), 1e9);
+  EXPECT_NEAR(read.latency(read.route(0, 1)), 7e-6, 1e-12);
+}
+
+TEST(PlatformCommand, ChecksATwinsProps) {
+  const Scratch scratch;
+  topology::Topology twin = topology::load(source_path("tests/samples/twin_v1.xml"));
+  const auto checked = [&] {
+    return mpitwin({"platform", "check", scratch.write("t.xml", topology::to_simgrid_xml(twin))});
+  };
+  EXPECT_TRUE(exits(checked(), 0));
+  twin.props["mpitwin/twin/sizes"] = "x";
+  EXPECT_TRUE(contains(checked().output, "t.xml: error: the twin's prop 'mpitwin/twin/sizes'"));
+  twin.props["mpitwin/twin"] = "99";
+  EXPECT_TRUE(contains(checked().output, "newer release"));
+  EXPECT_TRUE(exits(checked(), 1));
+}
+
+TEST(PlatformCommand, OddNamesSurviveSimGridAndTheTableOfPairs) {
+  REQUIRE_SIMGRID();
+  const Scratch scratch;
+  const std::string odd = scratch.write(
+      "o.dot", R"(digraph { {"<script>" "a \"b\", 'c'" "=1&amp;" "5%20é"} -> "s>" })");
+  const std::string result = scratch.path("r.json");
+  results::save(run_scenario("[[kernel]]\nname = 'p2p_model'\nsizes = [8]\nrepetitions = 3",
+                             {"--platform", odd}),
+                result);
+  for (const std::string& table : {scratch.path("t.csv"), scratch.path("t.txt")}) {
+    ASSERT_TRUE(exits(mpitwin({"model", "export", result, "--out", table}), 0));
+    EXPECT_EQ(platform::parse_pair_times(read_file(table), table).times.hosts(),
+              (std::vector<std::string>{"<script>", "a \"b\", 'c'", "=1&amp;", "5%20é"}));
+  }
+  EXPECT_EQ(platform::parse_pair_times("Host A;Host B;Seconds\na;b;0,5\n", "f").times(0, 1), 0.5);
+}
+
 TEST(PlatformCommand, GeneratesEachKind) {
   const Scratch scratch;
   const std::string out = scratch.path("p.xml");

@@ -11,6 +11,7 @@
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/platform/describe.hpp"
 #include "mpitwin/report/topology_drawing.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/inspect.hpp"
 #include "mpitwin/topology/write.hpp"
 
@@ -36,6 +37,10 @@ ExitStatus check_platform(const PlatformArguments& arguments) {
     fmt::print("{}\n", located(finding.where, label + finding.text));
   }
   if (!cluster) return exit_no;
+  if (const auto fault = platform::fault_in_twin(*cluster)) {
+    fmt::print("{}\n", located({arguments.file}, "error: " + *fault));
+    return exit_no;
+  }
   fmt::print("{}\n", platform::summary(*cluster));
   if (std::ranges::count(findings, Severity::repaired, &topology::Finding::severity) == 0)
     return exit_done;
@@ -68,8 +73,11 @@ void replace_assumed_values(topology::Topology& cluster, const PlatformArguments
       link_values_or(arguments.bandwidth, arguments.latency, topology::assumed_link);
   for (topology::LinkId id = 0; id < count_of(cluster.links()); ++id) {
     if (id == cluster.host(0).loopback) continue;
-    cluster.link(id).bandwidth *= cable.bandwidth / topology::assumed_link.bandwidth;
-    if (!arguments.latency.empty()) cluster.link(id).latency = cable.latency;
+    topology::Link& link = cluster.link(id);
+    if (has_assumed_bandwidth(cluster, link))
+      link.bandwidth *= cable.bandwidth / topology::assumed_link.bandwidth;
+    if (has_assumed_latency(cluster, link) && !arguments.latency.empty())
+      link.latency = cable.latency;
   }
   for (const std::string& given : {arguments.bandwidth, arguments.latency}) {
     if (!given.empty())

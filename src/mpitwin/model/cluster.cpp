@@ -46,7 +46,7 @@ Row class_cells(const Predictor::Class& found, const std::vector<Bytes>& sizes) 
 std::string table_line(Row cells, TableForm form) {
   if (form == TableForm::csv) return to_csv({cells});
   for (std::string& cell : cells) {
-    if (cell.find_first_of(" \t\r\n#") != std::string::npos) cell = percent_encode(cell);
+    if (cell.find_first_of(" \t\r\n#%\"") != std::string::npos) cell = percent_encode(cell);
   }
   return join(cells, "\t") + "\n";
 }

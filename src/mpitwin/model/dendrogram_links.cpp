@@ -161,7 +161,6 @@ class LinkPruner {
     const double error =
         noise_ * std::sqrt(1 / below.pairs + std::pow(typical_ / time, 2) / outside);
     return 2 * length / time > std::max(least_level_gap, errors_needed(hosts_) * error);
-    std::max(least_level_gap, errors_needed(hosts_) * error);
   }
 
   Dendrogram& tree_;

@@ -115,10 +115,7 @@ double scatter_about(const Dendrogram& tree, const PairTimes& times) {
       --waiting[at(tree.nodes[at(node)].parent)];
     }
   }
-  const auto switches =
-      std::ranges::count(tree.nodes, false, &Dendrogram::Node::is_dropped) - times.size();
-  const double pairs = times.size() * (times.size() - 1) / 2.0;
-  return std::sqrt(squares / std::max(pairs - static_cast<double>(switches), 1.0));
+  return std::sqrt(squares / std::max(pairs_of(times) - switches_in(tree, times), 1.0));
 }
 
 Inference infer_hierarchy(const PairTimes& times) {

@@ -1,1 +1,1 @@
-mpitwin_module(platform USES base stats results topology model diagnose)
+mpitwin_module(platform USES base stats results topology model diagnose importers)

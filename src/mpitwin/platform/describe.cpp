@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "mpitwin/base/error.hpp"
 #include "mpitwin/base/tabular.hpp"
+#include "mpitwin/model/queue.hpp"
+#include "mpitwin/model/resize_cost.hpp"
 #include "mpitwin/model/twin.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
@@ -36,6 +39,20 @@ std::string summary(const topology::Topology& cluster) {
                      counted(hierarchy.switch_count(), "switch", "switches"),
                      counted(hierarchy.height(topology::Hierarchy::root) + 1, "level", "levels"),
                      cluster.is_tree() ? "" : ", not routed as a tree");
+}
+
+std::optional<std::string> fault_in_twin(const topology::Topology& cluster) {
+  try {
+    model::read_twin(cluster);
+    model::read_queue_limits(cluster);
+    for (const auto& [name, value] : cluster.props) {
+      if (name == model::spawn_cost_property) model::parse_spawn_cost(value);
+      if (name == model::compute_cost_property) model::parse_compute_cost(value);
+    }
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return std::nullopt;
 }
 
 std::string describe_route(const topology::Topology& cluster, topology::HostId from,

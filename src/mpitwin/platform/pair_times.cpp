@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <optional>
 #include <utility>
@@ -10,13 +11,12 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/diagnose/survey.hpp"
+#include "mpitwin/importers/sheet.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/stats/order.hpp"
 
 namespace mpitwin::platform {
 namespace {
-
-bool is_result_text(std::string_view text) { return trim(text).starts_with('{'); }
 
 /// Takes the median where a pair was measured more than once.
 class PairCollector {
@@ -90,63 +90,69 @@ model::PairTimes predicted_times(model::ClusterModel cluster, const std::string&
   return times;
 }
 
-std::vector<std::string> pair_table_cells(std::string_view line, char separator) {
-  std::vector<std::string> cells;
-  for (std::string_view cell : separator == ' ' ? words_of(line) : split(line, separator)) {
-    if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"'))
-      cell = trim(cell.substr(1, cell.size() - 2));
-    cells.emplace_back(cell);
-  }
-  return cells;
-}
-
 struct PairColumns {
   char separator = ' ';
+  /// It is the text form of `model export`.
+  bool is_percent_encoded = false;
   std::size_t host_a = 0;
   std::size_t host_b = 0;
   std::size_t time = 0;
   std::size_t count = 0;
+
+  /// A name as it was before `to_csv` or the text form made it safe.
+  std::string name_in(std::string_view cell) const {
+    if (is_percent_encoded) return percent_decode(cell);
+    if (cell.starts_with('\'') && cell.find_first_of("=+-@") == 1) cell.remove_prefix(1);
+    return boost::replace_all_copy(std::string(cell), "\"\"", "\"");
+  }
 };
 
 std::optional<PairColumns> pair_columns_in(std::string_view line) {
-  const std::string heading = lower_case(line.substr(line.starts_with('#') ? 1 : 0));
-  const std::size_t mark = heading.find_first_of(",;|\t");
-  const char separator = mark == std::string::npos ? ' ' : heading[mark];
-  const std::vector<std::string> cells = pair_table_cells(heading, separator);
+  const std::size_t mark = line.find_first_of(",;|\t");
+  const char separator = mark == std::string_view::npos ? ' ' : line[mark];
+  const auto cells =
+      importers::cut_line(0, line.substr(line.starts_with('#') ? 1 : 0), separator).cells;
   const auto column = [&](const char* name) {
-    return static_cast<std::size_t>(std::ranges::find(cells, name) - cells.begin());
+    return static_cast<std::size_t>(std::ranges::find(cells, name, importers::keywords_of) -
+                                    cells.begin());
   };
-  const std::size_t time = column("seconds") < cells.size() ? column("seconds") : column("latency");
-  const PairColumns columns{separator, column("host_a"), column("host_b"), time, cells.size()};
+  const std::size_t seconds = column(" seconds ");
+  const PairColumns columns{separator,
+                            line.starts_with("#i\t"),
+                            column(" host a "),
+                            column(" host b "),
+                            seconds < cells.size() ? seconds : column(" latency "),
+                            cells.size()};
   if (std::max({columns.host_a, columns.host_b, columns.time}) == cells.size()) return std::nullopt;
   return columns;
 }
 
 model::PairTimes tabulated_times(std::string_view text, const std::string& file) {
+  const importers::Sheet sheet(text, file);
   PairCollector collector;
   std::optional<PairColumns> columns;
-  std::size_t line = 0;
-  for (const std::string_view content : lines_of(text)) {
-    ++line;
-    if (const auto heading = pair_columns_in(content)) {
+  for (std::size_t index = 0; index < sheet.size(); ++index) {
+    const std::string keywords = importers::keywords_of(sheet.text(index));
+    const bool may_head = importers::mentions(keywords, "host a");
+    if (const auto heading = may_head ? pair_columns_in(sheet.text(index)) : std::nullopt) {
       columns = heading;
       continue;
     }
-    if (!columns || content.starts_with('#') ||
-        content.find_first_not_of(" \t,;|\"") == std::string_view::npos)
-      continue;
-    const std::vector<std::string> cells = pair_table_cells(content, columns->separator);
-    if (cells.size() != columns->count)
-      throw InputError({file, line}, fmt::format("{} cells, where the heading has {}", cells.size(),
-                                                 columns->count));
-    const auto seconds = parse_number(cells[columns->time]);
-    const bool is_pair = cells[columns->host_a] != cells[columns->host_b];
-    if (!seconds || (is_pair && *seconds <= 0))
-      throw InputError({file, line},
+    if (!columns || sheet.text(index).starts_with('#') || keywords == " ") continue;
+    const importers::Line line = importers::cut_line(index, sheet.text(index), columns->separator);
+    if (line.cells.size() != columns->count) {
+      throw InputError(sheet.where(line), fmt::format("{} cells, where the heading has {}",
+                                                      line.cells.size(), columns->count));
+    }
+    const int a = collector.host(columns->name_in(line.cells[columns->host_a]));
+    const int b = collector.host(columns->name_in(line.cells[columns->host_b]));
+    const auto seconds = sheet.number(line, columns->time);
+    if (!seconds || (a != b && *seconds <= 0)) {
+      throw InputError(sheet.where(line),
                        fmt::format("'{}' is not a positive number of seconds, such as 1.5e-6",
-                                   cells[columns->time]));
-    const int a = collector.host(cells[columns->host_a]);
-    collector.add(a, collector.host(cells[columns->host_b]), *seconds);
+                                   line.cells[columns->time]));
+    }
+    collector.add(a, b, *seconds);
   }
   if (!columns)
     throw InputError({file},
@@ -164,7 +170,7 @@ model::ClusterModel parse_cluster_model(std::string_view text, const std::string
 ReadPairTimes parse_pair_times(std::string_view text, const std::string& file) {
   if (model::is_archive(text))
     return {predicted_times(model::from_archive(text, file), file), true};
-  if (!is_result_text(text)) return {tabulated_times(text, file)};
+  if (!trim(text).starts_with('{')) return {tabulated_times(text, file)};
   const results::Result result = results::from_json(text, file);
   const std::vector<diagnose::Survey> surveys = diagnose::surveys_in(result);
   if (!surveys.empty()) return {surveyed_times(surveys, file)};
