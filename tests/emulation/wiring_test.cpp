@@ -79,6 +79,19 @@ TEST(LinkCounters, AreThoseOfTheNamedDevice) {
       " Sent 90 bytes 1 pkt (dropped 631, overlimits 5 requeues 0) \n";
   EXPECT_EQ(packets_dropped(queues, "port2"), 631U);
   EXPECT_EQ(packets_dropped(queues, "eth0"), 0U);
+
+  EXPECT_EQ(segments_retransmitted("Ip: Forwarding DefaultTTL\nIp: 1 255\n"
+                                   "Tcp: InSegs OutSegs RetransSegs InErrs\nTcp: 80 90 7 0\n"),
+            7U);
+}
+
+TEST(Wiring, AReceiveWindowOutlastsTheWaitInAFullQueue) {
+  for (const Bytes queue : {128 * KiB, 64 * MiB}) {
+    const std::string limits =
+        kernel_settings({.nodes = {{}}, .queue = queue}, false).at("tcp_rmem");
+    // The kernel may keep half of a buffer for itself.
+    EXPECT_GT(std::stoul(limits) / 2, queue);
+  }
 }
 
 }  // namespace

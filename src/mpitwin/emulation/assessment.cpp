@@ -78,6 +78,7 @@ results::Table link_table(const Network& network, const Report& report) {
     table.numbers["bytes_down"].push_back(static_cast<double>(report.down[i].bytes));
     table.numbers["drops"].push_back(
         static_cast<double>(report.up[i].drops + report.down[i].drops));
+    table.numbers["retransmissions"].push_back(static_cast<double>(report.up[i].retransmissions));
   }
   return table;
 }

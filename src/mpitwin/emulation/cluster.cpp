@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/emulation/counters.hpp"
 #include "mpitwin/emulation/monitor.hpp"
@@ -121,6 +122,7 @@ void read_counters(const Network& network, Monitor& monitor, Report& report) {
                      packets_dropped(queues[at(from)], device)};
     };
     report.up[at(id)] = leaving(id, uplink_device);
+    report.up[at(id)].retransmissions = segments_retransmitted(read_file("/proc/self/net/snmp"));
     report.down[at(id)] = leaving(node.parent, downlink_device(id));
   }
 }

@@ -40,6 +40,18 @@ std::uint64_t packets_dropped(std::string_view queue_listing, std::string_view d
   return 0;
 }
 
+std::uint64_t segments_retransmitted(std::string_view protocol_table) {
+  // Each protocol has a line of names, and then one of values.
+  const auto lines = lines_of(protocol_table);
+  for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
+    const auto names = words_of(lines[i]);
+    const auto name = std::ranges::find(names, "RetransSegs");
+    if (name == names.end()) continue;
+    return counter_at(lines[i + 1], static_cast<std::size_t>(name - names.begin()));
+  }
+  return 0;
+}
+
 bool is_starved(const CpuUse& use, double seconds, int cores) {
   constexpr double long_wait = 0.5e6;
   const double period = seconds * 1e9;

@@ -12,6 +12,9 @@ Bytes bytes_sent(std::string_view device_table, std::string_view device);
 /// What the queue of `device` has dropped, from the output of `tc -s qdisc show`.
 std::uint64_t packets_dropped(std::string_view queue_listing, std::string_view device);
 
+/// What TCP has sent again, from the text of /proc/net/snmp.
+std::uint64_t segments_retransmitted(std::string_view protocol_table);
+
 /// As in /proc/PID/schedstat: nanoseconds on a core and waiting for one, and turns on one.
 struct CpuUse {
   double running = 0;

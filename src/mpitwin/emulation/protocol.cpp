@@ -9,7 +9,7 @@ namespace mpitwin::emulation {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, name, alias, address, parent, rate, delay, backbone_rate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Network, nodes, queue, window)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, network, command, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, bytes, drops)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, bytes, drops, retransmissions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, failure, has_netem, up, down, samples, starved_samples,
                                    peak_rate)
 

@@ -22,6 +22,8 @@ struct Request {
 struct Traffic {
   Bytes bytes = 0;
   std::uint64_t drops = 0;
+  /// The segments that a host's TCP sent again, whether or not a queue had dropped them.
+  std::uint64_t retransmissions = 0;
 };
 
 struct Report {

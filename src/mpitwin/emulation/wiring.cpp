@@ -138,6 +138,9 @@ std::string shaping_commands(const Network& network, int node, bool with_delay) 
 
 std::map<std::string, std::string> kernel_settings(const Network& network, bool with_delay) {
   const Bytes window = window_of(network, with_delay);
+  // TCP discards a segment whose acknowledgement is more than a receive window out of date. While
+  // one waits in a queue, the other direction may move on by as much as that queue holds.
+  const Bytes receive_buffer = 2 * (network.queue + window);
   return {{"ip_forward", "1"},
           {"ip_default_ttl", "255"},
           {"conf/all/rp_filter", "0"},
@@ -147,7 +150,7 @@ std::map<std::string, std::string> kernel_settings(const Network& network, bool 
           {"tcp_slow_start_after_idle", "0"},
           {"tcp_no_metrics_save", "1"},
           {"tcp_wmem", fmt::format("{0} {0} {0}", window)},
-          {"tcp_rmem", fmt::format("{0} {0} {0}", 3 * window)}};
+          {"tcp_rmem", fmt::format("{0} {0} {0}", receive_buffer)}};
 }
 
 std::string hosts_file(const Network& network) {
