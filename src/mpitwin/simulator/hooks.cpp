@@ -6,6 +6,7 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/kernel/resource/NetworkModelIntf.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
@@ -45,11 +46,14 @@ model::RouteValues values_of(const Links& links) {
 class TwinNetwork {
  public:
   TwinNetwork(const LoadedTwin& loaded, const std::vector<std::string>& rank_hosts,
-              std::uint64_t seed)
+              std::uint64_t seed, simgrid::kernel::resource::Model& network)
       : levels_(loaded.twin, loaded.platform),
         traffic_(count_of(loaded.platform.hosts()), seed),
-        queues_(loaded.platform),
         burst_(loaded.twin.burst) {
+    if (const auto limits = model::read_queue_limits(loaded.platform)) {
+      queues_.emplace(*limits, network);
+      Engine::on_time_advance_cb([&queues = *queues_](double) { queues.follow(); });
+    }
     for (const std::string& name : rank_hosts) {
       Endpoint& endpoint = endpoints_[Engine::get_instance()->host_by_name(name)];
       endpoint = {loaded.platform.host_named(name), endpoint.ranks + 1};
@@ -61,7 +65,9 @@ class TwinNetwork {
     const model::RouteValues route = values_of(links);
     const double bytes = size - smpi_envelope;
     model::Passage passage = time(bytes, from, to, links, route);
-    passage.wait += queues_.admit(bytes, endpoints_.at(from).id, endpoints_.at(to).id, links);
+    if (queues_) {
+      passage.wait += queues_->admit(bytes, endpoints_.at(from).id, endpoints_.at(to).id, links);
+    }
     latency_factor_ = route.latency > 0 ? std::max(passage.wait, instant) / route.latency : 1;
     return size / route.bandwidth / std::max(passage.transfer, instant);
   }
@@ -107,7 +113,7 @@ class TwinNetwork {
 
   model::LevelMap levels_;
   model::Traffic traffic_;
-  Queues queues_;
+  std::optional<Queues> queues_;
   double burst_;
   std::unordered_map<const Host*, Endpoint> endpoints_;
   std::unordered_map<const Link*, model::TokenBucket> buckets_;
@@ -154,7 +160,8 @@ void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<st
   }
   auto& network = *Engine::get_instance()->get_netzone_root()->get_network_model();
   if (loaded && config::is_default("network/latency-factor")) {
-    follow_twin(network, std::make_shared<TwinNetwork>(*loaded, hosts, seed));
+    auto& transfers = dynamic_cast<simgrid::kernel::resource::Model&>(network);
+    follow_twin(network, std::make_shared<TwinNetwork>(*loaded, hosts, seed, transfers));
   } else {
     network.set_bw_factor_cb(
         [](double size, const auto&...) { return size / std::max(size - smpi_envelope, 1e-3); });

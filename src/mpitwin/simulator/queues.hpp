@@ -2,30 +2,63 @@
 
 #include <simgrid/forward.h>
 
-#include <optional>
+#include <cstdint>
 #include <unordered_map>
 #include <vector>
 
-#include "mpitwin/model/queue.hpp"
+#include "mpitwin/model/standing_queues.hpp"
 
 namespace mpitwin::simulator {
 
-/// A platform's queues, laid over SimGrid's links.
+/// A platform's queues, laid over SimGrid's links and the transfers under way on them.
 class Queues {
  public:
-  /// Throws InputError if the platform's queue props are corrupt.
-  explicit Queues(const topology::Topology& platform);
+  Queues(const model::QueueLimits& limits, simgrid::kernel::resource::Model& network)
+      : standing_(limits), network_(network) {}
 
-  /// Takes in a message that starts now, and returns how long it queues.
+  /// Takes in the transfer that SimGrid is creating, and returns how long it queues.
   double admit(double bytes, topology::HostId from, topology::HostId to,
-               const std::vector<simgrid::s4u::Link*>& route);
+               const std::vector<simgrid::s4u::Link*>& links);
+
+  /// After each step of the clock: gives the transfers the shares that their queues leave them.
+  void follow();
 
  private:
-  std::optional<model::QueueLimits> limits_;
-  std::vector<model::LinkQueue> adapters_;
-  std::unordered_map<const simgrid::s4u::Link*, model::LinkQueue> links_;
-  /// Kept to save an allocation for each message.
-  std::vector<model::LinkQueue*> route_;
+  using Action = simgrid::kernel::resource::Action;
+
+  struct Transfer {
+    std::uint64_t connection = 0;
+    std::vector<int> route;
+    double latency = 0;
+    /// The one that SimGrid has been told.
+    double handicap = 1;
+  };
+
+  void trace(std::vector<int>& route, const std::vector<simgrid::s4u::Link*>& links);
+  void settle_if_changed(const Action* newcomer);
+  void settle(const Action* newcomer);
+  void reweigh(Action& action, Transfer& transfer);
+
+  model::StandingQueues standing_;
+  simgrid::kernel::resource::Model& network_;
+  std::unordered_map<const simgrid::s4u::Link*, int> link_ids_;
+  /// An entry outlives its action, until another takes the same address.
+  std::unordered_map<const Action*, Transfer> transfers_;
+
+  /// As of the latest settling.
+  std::vector<model::StandingQueues::Backlog> backlogs_;
+  std::unordered_map<std::uint64_t, std::size_t> backlog_of_connection_;
+  std::size_t under_way_ = 0;
+  /// Since then.
+  std::size_t admitted_ = 0;
+  std::size_t overdue_ = 0;
+  /// Transfers that could not be reweighed, because they had not begun to flow.
+  std::size_t waiting_ = 0;
+  bool has_backlog_ = false;
+
+  /// Kept to save allocations.
+  std::vector<int> route_;
+  std::vector<std::pair<Action*, Transfer*>> flowing_;
 };
 
 }  // namespace mpitwin::simulator
