@@ -106,8 +106,13 @@ struct MulticastEngine::Awaited {
 };
 
 plan::MulticastTransport multicast_transport() {
-  return comm::capabilities().simulated ? plan::MulticastTransport::fluid()
-                                        : plan::MulticastTransport{};
+  if (comm::capabilities().simulated) return plan::MulticastTransport::fluid();
+  // Over TCP, MPICH sends 8 KiB eagerly, header included. Longer chunks that are under way together
+  // also arrive together, and the pipeline stalls.
+  if (comm::library_version().starts_with("MPICH")) {
+    return {.least_chunk = 6000, .largest_chunk = 8000};
+  }
+  return {};
 }
 
 void refuse_short_multicast() {
