@@ -7,6 +7,7 @@
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/comm/backend.hpp"
+#include "mpitwin/patterns/bursts.hpp"
 
 namespace mpitwin::kernels::congestion {
 namespace {
@@ -23,17 +24,18 @@ class QueueProbe {
   stats::Histogram run() {
     if (context_.rank() == 0) return ask();
     if (context_.rank() == hub_) answer();
-    if (std::ranges::count(senders_, context_.rank()) > 0) stream();
+    for (std::size_t flow = 0; flow < senders_.size(); ++flow) {
+      if (context_.rank() == senders_[flow]) stream(flow);
+    }
     return {};
   }
 
   double rate() const { return reply_; }
 
  private:
-  static constexpr int load_tag = 0;
-  static constexpr int probe_tag = 1;
-  static constexpr int messages = 6;
-  static constexpr int length = MiB;
+  static constexpr int probe_tag = 2;
+  static constexpr int bursts = 6;
+  static constexpr Bytes length = MiB;
   static constexpr std::uint64_t most_samples = 500;
   /// The hub's replies before its last one, which is the rate.
   static constexpr double starting = -1;
@@ -43,10 +45,21 @@ class QueueProbe {
     return {at(count) * length, comm::capabilities().one_address_space};
   }
 
-  void stream() const {
+  /// How much a connection keeps in the network can depend on the size of its messages, so every
+  /// second flow sends small ones.
+  patterns::BurstStream bursts_of(std::size_t flow, std::byte* memory) const {
+    constexpr Bytes small = 4 * KiB;
+    const bool is_whole = flow % 2 == 0 || comm::capabilities().simulated;
+    return {{small, length / small, is_whole}, memory, context_.comm()};
+  }
+
+  void stream(std::size_t flow) const {
     const measure::Payload payload = buffer(1);
-    for (int i = 0; i < messages; ++i) {
-      MPI_Send(payload.data(), length, MPI_BYTE, hub_, load_tag, context_.comm());
+    patterns::BurstStream load = bursts_of(flow, payload.data());
+    for (int burst = 1; burst <= bursts; ++burst) {
+      MPI_Request closing = load.send(hub_, burst == bursts);
+      MPI_Wait(&closing, MPI_STATUS_IGNORE);
+      load.finish_body();
     }
   }
 
@@ -76,26 +89,31 @@ class QueueProbe {
     const auto expect_question = [&] {
       MPI_Irecv(&has_enough, 1, MPI_DOUBLE, 0, probe_tag, context_.comm(), requests.data());
     };
+    std::vector<patterns::BurstStream> loads;
     const auto expect_load = [&](std::size_t flow) {
-      MPI_Irecv(payload.data() + flow * length, length, MPI_BYTE, senders_[flow], load_tag,
-                context_.comm(), &requests[flow + 1]);
+      requests[flow + 1] = loads[flow].receive(senders_[flow]);
     };
     const double began = MPI_Wtime();
     expect_question();
-    for (std::size_t flow = 0; flow < at(flows); ++flow) expect_load(flow);
+    for (std::size_t flow = 0; flow < at(flows); ++flow) {
+      loads.push_back(bursts_of(flow, payload.data() + flow * length));
+      expect_load(flow);
+    }
 
     for (int index = 0;;) {
       MPI_Waitany(count_of(requests), requests.data(), &index, MPI_STATUS_IGNORE);
       if (index == MPI_UNDEFINED) break;
       if (index > 0) {
-        if (++received[at(index - 1)] < messages) expect_load(at(index - 1));
-      } else if (has_enough == 0 && std::ranges::count(received, messages) == 0) {
+        const std::size_t flow = at(index - 1);
+        loads[flow].finish_body();
+        if (++received[flow] < bursts) expect_load(flow);
+      } else if (has_enough == 0 && std::ranges::count(received, bursts) == 0) {
         const double state = std::ranges::count(received, 0) == 0 ? loaded : starting;
         MPI_Send(&state, 1, MPI_DOUBLE, 0, probe_tag, context_.comm());
         expect_question();
       }
     }
-    const double rate = flows == 0 ? 0 : 1.0 * flows * messages * length / (MPI_Wtime() - began);
+    const double rate = flows == 0 ? 0 : 1.0 * flows * bursts * length / (MPI_Wtime() - began);
     MPI_Send(&rate, 1, MPI_DOUBLE, 0, probe_tag, context_.comm());
   }
 

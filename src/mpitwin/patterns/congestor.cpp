@@ -10,6 +10,7 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/comm/window.hpp"
+#include "mpitwin/patterns/bursts.hpp"
 
 namespace mpitwin::patterns {
 namespace congestors {
@@ -48,69 +49,9 @@ class Meter {
   Throughput moved_;
 };
 
-/// The messages of one burst, which lie side by side in memory.
-struct BurstShape {
-  explicit BurstShape(const CongestorOptions& options)
-      : bytes(options.size * at(options.window)),
-        messages(options.fuse_window ? 1 : options.window),
-        length(static_cast<int>(bytes / at(messages))) {}
-
-  std::size_t offset(int message) const { return at(message) * at(length); }
-
-  Bytes bytes;
-  int messages;
-  int length;
-};
-
-/// Bursts from or to one peer. A burst's closing message is synchronous, which keeps the sender
-/// from running ahead, and its tag says whether the sender wants to stop: so ending the load costs
-/// no collective, which would leave gaps in it.
-class Stream {
- public:
-  Stream(const BurstShape& shape, std::byte* memory, MPI_Comm comm)
-      : shape_(shape), memory_(memory), comm_(comm), body_(at(shape.messages - 1)) {}
-
-  /// Both return the request of the closing message, to be waited for before `finish_body`.
-  MPI_Request send(int peer, bool is_last) {
-    for (int i = 0; i < count_of(body_); ++i) {
-      MPI_Isend(message(i), shape_.length, MPI_BYTE, peer, more_tag, comm_, &body_[at(i)]);
-    }
-    MPI_Request closing = MPI_REQUEST_NULL;
-    MPI_Issend(message(count_of(body_)), shape_.length, MPI_BYTE, peer,
-               is_last ? last_tag : more_tag, comm_, &closing);
-    return closing;
-  }
-  MPI_Request receive(int peer) {
-    for (int i = 0; i < count_of(body_); ++i) {
-      MPI_Irecv(message(i), shape_.length, MPI_BYTE, peer, more_tag, comm_, &body_[at(i)]);
-    }
-    MPI_Request closing = MPI_REQUEST_NULL;
-    MPI_Irecv(message(count_of(body_)), shape_.length, MPI_BYTE, peer, MPI_ANY_TAG, comm_,
-              &closing);
-    return closing;
-  }
-
-  void finish_body() {
-    if (!body_.empty()) MPI_Waitall(count_of(body_), body_.data(), MPI_STATUSES_IGNORE);
-  }
-
-  static bool was_last(const MPI_Status& received) { return received.MPI_TAG == last_tag; }
-
- private:
-  static constexpr int more_tag = 0;
-  static constexpr int last_tag = 1;
-
-  std::byte* message(int index) const { return memory_ + shape_.offset(index); }
-
-  BurstShape shape_;
-  std::byte* memory_;
-  MPI_Comm comm_;
-  std::vector<MPI_Request> body_;
-};
-
 /// One burst at a time, to or from each of `peers` in turn.
 struct Lane {
-  Stream stream;
+  BurstStream stream;
   bool sends = false;
   std::deque<int> peers;
   bool counts = true;
@@ -126,7 +67,7 @@ class Member {
  public:
   Member(const CongestorOptions& options, Meter& meter, MPI_Comm comm)
       : options_(options),
-        shape_(options),
+        shape_(options.size, options.window, options.fuse_window),
         meter_(meter),
         comm_(comm),
         rank_(comm::rank_in(comm)),
@@ -181,7 +122,7 @@ class Member {
     return lanes;
   }
 
-  Stream stream_at(int lane) const {
+  BurstStream stream_at(int lane) const {
     return {shape_, memory_.data() + at(lane) * shape_.bytes, comm_};
   }
 
@@ -213,7 +154,7 @@ class Member {
       closing.erase(closing.begin() + index);
       lane.stream.finish_body();
       if (lane.counts && ++bursts % counted == 0) meter_.count_burst(reported);
-      if (!(lane.sends ? lane.sent_last : Stream::was_last(status)))
+      if (!(lane.sends ? lane.sent_last : BurstStream::was_last(status)))
         lane.peers.push_back(lane.peers.front());
       lane.peers.pop_front();
       if (!lane.peers.empty()) post(lane);
