@@ -4,6 +4,9 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+if(MPITWIN_SANITIZE)
+  add_subdirectory(fuzz)
+endif()
 add_compile_options(-O0) # test bodies are long to optimise and quick to run
 add_subdirectory(support)
 add_subdirectory(layering)
@@ -78,8 +81,4 @@ endforeach()
 
 if("mpi" IN_LIST MPITWIN_FLAVOURS)
   add_subdirectory(spawning)
-endif()
-
-if(MPITWIN_SANITIZE)
-  add_subdirectory(fuzz)
 endif()
