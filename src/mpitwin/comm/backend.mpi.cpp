@@ -1,7 +1,6 @@
 #include "mpitwin/comm/backend.hpp"
 
 #include <sys/prctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 #include <thread>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/comm/team.hpp"
 
 namespace mpitwin::comm {
@@ -18,16 +18,6 @@ namespace {
 
 /// A sleep can overshoot by this much, so the last stretch before a deadline is spun.
 constexpr double wake_up_time = 300e-6;
-
-bool is_tuning_variable(std::string_view name) {
-  const auto has = [name](std::string_view part) { return name.find(part) != name.npos; };
-  // What a launcher sets to wire up one job says nothing about timing, and includes its keys.
-  if (has("_orte_") || has("_ess") || has("_pmix") || has("KEY") || has("_initial_wdir"))
-    return false;
-  return std::ranges::any_of(
-      std::array{"OMPI_MCA_", "MPIR_CVAR_", "MPICH_", "I_MPI_", "MV2_", "UCX_", "FI_", "PSM2_"},
-      [name](const char* prefix) { return name.starts_with(prefix); });
-}
 
 }  // namespace
 
@@ -95,16 +85,6 @@ std::string library_version() {
   return join({words.begin(), words.end()}, " ");
 }
 
-std::map<std::string, std::string> library_settings() {
-  std::map<std::string, std::string> settings;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view assignment = *entry;
-    const std::string_view name = assignment.substr(0, assignment.find('='));
-    if (name != assignment && is_tuning_variable(name)) {
-      settings.emplace(name, assignment.substr(name.size() + 1));
-    }
-  }
-  return settings;
-}
+std::map<std::string, std::string> library_settings() { return mpi_tuning_variables(); }
 
 }  // namespace mpitwin::comm

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/comm/communicator.hpp"
 
 /// The seam for new ranks: spawn.mpi.cpp starts processes, which spawn.smpi.cpp cannot.
@@ -19,8 +20,8 @@ struct SpawnSupport {
 };
 SpawnSupport spawn_support();
 
-/// This process's own program and arguments.
-std::vector<std::string> own_command();
+/// What a process spawns to get more of itself.
+using mpitwin::own_command;
 
 /// The processes of one call to MPI_Comm_spawn.
 struct SpawnBatch {

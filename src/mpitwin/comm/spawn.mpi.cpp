@@ -3,46 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <thread>
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/comm/backend.hpp"
+#include "mpitwin/comm/errors_returned.hpp"
 
 namespace mpitwin::comm {
 namespace {
 
 bool is_open_mpi() { return library_version().starts_with("Open MPI"); }
 bool is_open_mpi_4() { return library_version().starts_with("Open MPI v4"); }
-
-std::string environment_value(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? lower_case(value) : "";
-}
-
-/// While it lives, failed calls on `comm` return instead of ending the job.
-class ErrorsReturned {
- public:
-  explicit ErrorsReturned(MPI_Comm comm) : comm_(comm) {
-    MPI_Comm_get_errhandler(comm_, &usual_);
-    MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-  }
-  ErrorsReturned(const ErrorsReturned&) = delete;
-  ErrorsReturned& operator=(const ErrorsReturned&) = delete;
-  ~ErrorsReturned() {
-    MPI_Comm_set_errhandler(comm_, usual_);
-    MPI_Errhandler_free(&usual_);
-  }
-
-  /// A communicator made meanwhile inherits the wrong handler.
-  void restore_on(MPI_Comm other) const { MPI_Comm_set_errhandler(other, usual_); }
-
- private:
-  MPI_Comm comm_;
-  MPI_Errhandler usual_ = MPI_ERRHANDLER_NULL;
-};
 
 /// Every spawn needs a port, and a library built without dynamic processes cannot open one.
 bool can_open_port() {
@@ -62,8 +34,8 @@ bool was_started_by_srun() {
 }
 
 bool may_oversubscribe() {
-  const std::string flag = environment_value("OMPI_MCA_rmaps_base_oversubscribe");
-  const std::string policy = environment_value("OMPI_MCA_rmaps_base_mapping_policy");
+  const std::string flag = lower_case(environment_value("OMPI_MCA_rmaps_base_oversubscribe"));
+  const std::string policy = lower_case(environment_value("OMPI_MCA_rmaps_base_mapping_policy"));
   return (!flag.empty() && flag != "0" && flag != "false") ||
          (policy.find("oversub") != policy.npos && policy.find("nooversub") == policy.npos);
 }
@@ -123,14 +95,6 @@ SpawnSupport spawn_support() {
   }
   if (!can_open_port()) return {.obstacle = "this MPI library was built without MPI_Comm_spawn"};
   return {.slots = launcher_slots()};
-}
-
-std::vector<std::string> own_command() {
-  std::vector<std::string> command;
-  std::ifstream words("/proc/self/cmdline");
-  for (std::string word; std::getline(words, word, '\0');) command.push_back(word);
-  command.at(0) = std::filesystem::read_symlink("/proc/self/exe");
-  return command;
 }
 
 std::vector<SpawnBatch> spawn_batches(const std::vector<std::string>& hosts) {

@@ -13,8 +13,6 @@ constexpr const char* smpi_cannot_spawn = "SMPI cannot spawn processes";
 
 SpawnSupport spawn_support() { return {.obstacle = smpi_cannot_spawn}; }
 
-std::vector<std::string> own_command() { throw std::logic_error(smpi_cannot_spawn); }
-
 std::vector<SpawnBatch> spawn_batches(const std::vector<std::string>& /*hosts*/) {
   throw std::logic_error(smpi_cannot_spawn);
 }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "mpitwin/base/index.hpp"
+#include "mpitwin/base/nul_fields.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 
@@ -144,12 +145,7 @@ std::vector<double> Team::sum(const std::vector<double>& mine) const {
 bool Team::all(bool mine) const { return max({mine ? 0.0 : 1.0}).front() == 0; }
 
 std::vector<std::string> Team::gather_text(const std::string& mine) const {
-  const std::string all = concatenate(mine + '\0');
-  std::vector<std::string> texts;
-  for (std::size_t start = 0; start < all.size(); start += texts.back().size() + 1) {
-    texts.emplace_back(&all[start]);
-  }
-  return texts;
+  return nul_terminated_fields(concatenate(mine + '\0'));
 }
 
 Team::Erased Team::share_erased(const std::string& text,

@@ -3,18 +3,15 @@
 #include <exception>
 
 #include "mpitwin/comm/communicator.hpp"
+#include "mpitwin/comm/errors_returned.hpp"
 
 namespace mpitwin::comm {
 
 Window::Window(std::span<std::byte> memory, MPI_Comm comm) {
-  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-  MPI_Comm_get_errhandler(comm, &handler);
-  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-  const int code = MPI_Win_create(memory.data(), static_cast<MPI_Aint>(memory.size()), 1,
-                                  MPI_INFO_NULL, comm, &window_);
-  MPI_Comm_set_errhandler(comm, handler);
-  MPI_Errhandler_free(&handler);
-  check(code, "MPI_Win_create (Open MPI over TCP needs OMPI_MCA_osc=pt2pt)");
+  const ErrorsReturned errors(comm);
+  check(MPI_Win_create(memory.data(), static_cast<MPI_Aint>(memory.size()), 1, MPI_INFO_NULL, comm,
+                       &window_),
+        "MPI_Win_create (Open MPI over TCP needs OMPI_MCA_osc=pt2pt)");
   MPI_Win_lock_all(0, window_);
 }
 

@@ -24,20 +24,6 @@ Run emulate(const Request& request, const std::map<std::string, std::string>& en
   return run;
 }
 
-std::optional<std::string> why_unavailable() {
-  const Network network{
-      .nodes = {{.alias = "switch"},
-                {.name = "host", .alias = "host", .address = "10.0.0.1", .parent = 0, .rate = 1e6}},
-      .queue = MiB};
-  try {
-    const Run run = emulate({.network = network, .command = {"true"}}, {}, {});
-    if (run.exit.succeeded()) return std::nullopt;
-    return "mpitwin-emu " + run.exit.describe();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-}
-
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;

@@ -19,9 +19,6 @@ struct Run {
 Run emulate(const Request& request, const std::map<std::string, std::string>& environment,
             const process::Watch& watch);
 
-/// Builds a small cluster. If that fails, says why and what to do about it.
-std::optional<std::string> why_unavailable();
-
 /// The cores that this process may run on.
 int usable_cores();
 

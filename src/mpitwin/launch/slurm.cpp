@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/process/process.hpp"
 
 namespace mpitwin::launch::slurm {
@@ -13,25 +12,22 @@ namespace {
 
 constexpr double scontrol_patience = 60;
 
-std::string variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 bool in_allocation() {
-  return !variable("SLURM_JOB_ID").empty() && !variable("SLURM_JOB_NODELIST").empty();
+  return !environment_value("SLURM_JOB_ID").empty() &&
+         !environment_value("SLURM_JOB_NODELIST").empty();
 }
 
 std::vector<Candidate> allocated_hosts() {
-  const process::Captured names = process::capture(
-      {{"scontrol", "show", "hostnames", variable("SLURM_JOB_NODELIST")}}, scontrol_patience);
+  const process::Captured names =
+      process::capture({{"scontrol", "show", "hostnames", environment_value("SLURM_JOB_NODELIST")}},
+                       scontrol_patience);
   if (!names.exit.succeeded()) {
     throw RunError(
         fmt::format("scontrol show hostnames {}: {}", names.exit.describe(), trim(names.errors)));
   }
-  const std::vector<int> cpus = expand_counts(variable("SLURM_JOB_CPUS_PER_NODE"));
+  const std::vector<int> cpus = expand_counts(environment_value("SLURM_JOB_CPUS_PER_NODE"));
   std::vector<Candidate> hosts;
   for (const std::string_view name : words_of(names.output)) {
     hosts.push_back(

@@ -17,6 +17,7 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/process/child.hpp"
 
 namespace mpitwin::process {
@@ -173,7 +174,7 @@ std::optional<std::string> find_on_path(const std::string& program) {
 }
 
 std::optional<std::string> find_sibling(const std::string& program) {
-  const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path() / program;
+  const auto path = std::filesystem::path(own_program()).parent_path() / program;
   return std::filesystem::exists(path) ? std::optional<std::string>(path) : std::nullopt;
 }
 

@@ -6,7 +6,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/index.hpp"
-#include "mpitwin/base/text.hpp"
+#include "mpitwin/base/nul_fields.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/runner/resources.hpp"
@@ -20,14 +20,6 @@ using Note = results::Note;
 /// What the leader sends to all: the scenario, its platform, and for each rank its host and
 /// machine.
 enum Field : std::size_t { scenario_field, platform_field, first_rank_field };
-
-std::vector<std::string> fields_of(const std::string& text) {
-  std::vector<std::string> fields;
-  for (std::size_t start = 0; start < text.size(); start += fields.back().size() + 1) {
-    fields.emplace_back(&text[start]);
-  }
-  return fields;
-}
 
 measure::Job job_of(const std::vector<std::string>& fields, const scenario::Scenario& scenario) {
   measure::Job job{.seed = scenario.seed};
@@ -61,7 +53,7 @@ void note_launch_keys(Study& study) {
 }
 
 Study plan_study(const std::string& text) {
-  const std::vector<std::string> fields = fields_of(text);
+  const std::vector<std::string> fields = nul_terminated_fields(text);
   Study study{.scenario = scenario::unpack(fields[scenario_field])};
   study.job = job_of(fields, study.scenario);
   note_launch_keys(study);
@@ -99,8 +91,8 @@ std::shared_ptr<const Study> share_study(const comm::Team& world,
   }
   const bool speaks_for_machine = world.leads() || !comm::capabilities().one_address_space;
   mine += comm::host_name() + '\0' + (speaks_for_machine ? describe_machine() : "") + '\0';
-  const auto append = [](std::string& into, const std::string& next) { into += next; };
-  return world.share<Study>(world.reduce(std::move(mine), append), plan_study);
+  const std::vector<char> all = world.gather(std::vector(mine.begin(), mine.end()));
+  return world.share<Study>({all.begin(), all.end()}, plan_study);
 }
 
 }  // namespace mpitwin::runner

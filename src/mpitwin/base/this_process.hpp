@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+/// How this process was started.
+namespace mpitwin {
+
+/// The full path of its program.
+std::string own_program();
+/// Its command line, as typed.
+std::vector<std::string> own_command_line();
+/// The same with `own_program` first, which starts it again from any directory.
+std::vector<std::string> own_command();
+
+/// Empty if the variable is not set.
+std::string environment_value(const char* name);
+/// The environment variables that tune an MPI library or its transports.
+std::map<std::string, std::string> mpi_tuning_variables();
+
+}  // namespace mpitwin
