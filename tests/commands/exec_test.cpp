@@ -33,6 +33,12 @@ TEST_F(ExecOnSim, TimesCAndCxxAsTheClosedFormDoes) {
   }
 }
 
+TEST_F(ExecOnSim, KnowsAProgramThatNamesNoLibrary) {
+  const std::string program = built_with("smpicc", "bare.c");
+  EXPECT_TRUE(exits(exec({"--launches", "1", "--", program}), 0));
+  EXPECT_TRUE(contains(exec({"--backend", "mpi", "--", program}).errors, "Build it with mpicc"));
+}
+
 TEST_F(ExecOnSim, TimesFortran) {
   REQUIRE_PROGRAM("gfortran");
   EXPECT_NEAR(run_time_of(exec({"--no-compute", "--", built_with("smpif90", "user.f90")})),

@@ -13,4 +13,6 @@ std::vector<std::string> needed_libraries(const std::string& path);
 
 Library library_among(const std::vector<std::string>& needed);
 
+Library library_of(const std::string& path);
+
 }  // namespace mpitwin::exec

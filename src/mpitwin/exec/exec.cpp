@@ -29,7 +29,7 @@ std::string locate(const std::string& name) {
 }
 
 void require_built_for_simulation(const std::string& path) {
-  if (library_among(needed_libraries(path)) == Library::smpi) return;
+  if (library_of(path) == Library::smpi) return;
   throw InputError(
       {path},
       "it was not built for the simulator. Build it with smpicc, smpicxx or smpif90 in "
@@ -38,7 +38,7 @@ void require_built_for_simulation(const std::string& path) {
 
 void require_built_natively(const std::string& path, const launch::Options& options) {
   using Dialect = launch::MpiLauncher::Dialect;
-  const Library library = library_among(needed_libraries(path));
+  const Library library = library_of(path);
   if (library == Library::smpi) {
     throw InputError({path},
                      "it was built for the simulator. Build it with mpicc, mpicxx or mpif90 in "
