@@ -87,6 +87,50 @@ TEST_F(RunCommand, AHostFileGivesItsSlots) {
   EXPECT_TRUE(exits(run(kernel, {"--backend", "mpi", "--hostfile", hosts, "--ranks", "4"}), 2));
 }
 
+TEST_F(RunCommand, AHostsNameNeverReachesALauncherAsItsSyntax) {
+  REQUIRE_MPI();
+  for (const std::string name : {"a slots=4", "a:4", "#a", "-a", "=a", "it's"}) {
+    const process::Captured refused =
+        run(fmt::format("hosts = [\"{}\"]\n[[kernel]]\nname = 'ping_pong'", name),
+            {"--backend", "mpi", "--launcher", "false"});
+    EXPECT_TRUE(exits(refused, 2));
+    EXPECT_TRUE(contains(refused.errors, name + "' cannot be the name of a real machine"));
+  }
+}
+
+TEST_F(RunCommand, MaxTimeEndsASeriesBeforeItsCount) {
+  REQUIRE_SIMGRID();
+  for (const char* kernel : {"ping_pong", "collective", "saturation", "elastic"}) {
+    const auto result = run_scenario(scenario(fmt::format(
+        "ranks = 2\n[[kernel]]\nname = '{}'\nsizes = 64\nrepetitions = 20\nmax_time = '1ns'",
+        kernel)));
+    const results::Series& series = result.series.front();
+    EXPECT_LT(series.merged().count(), 20U) << results::describe(series.key);
+  }
+}
+
+TEST_F(RunCommand, NoCommandReplacesItsOwnInput) {
+  const std::string times = scratch.write("times.csv", "size,us\n8,1\n1024,2\n");
+  const std::string hosts = scratch.write("hosts", "a\nb\n");
+  const std::string toml = scratch.write("s.toml", "[[kernel]]\nname = 'ping_pong'");
+  for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
+           {"run", toml, "--out", toml},
+           {"run", toml, "--platform", hosts, "--out", hosts},
+           {"exec", "--out", times, "--", times},
+           {"report", times, "--out", scratch.path("./times.csv")},
+           {"export", times, "--out", times},
+           {"calibrate", times, "--out", times},
+           {"calibrate", times, "--topology", hosts, "--out", hosts},
+           {"validate", times, times, "--html", times},
+           {"platform", "draw", hosts, "--out", hosts},
+           {"model", "export", times, "--out", times},
+           {"model", "infer", times, "--topology", hosts, "--out", hosts}}) {
+    const process::Captured refused = mpitwin(words);
+    EXPECT_TRUE(exits(refused, 2));
+    EXPECT_TRUE(contains(refused.errors, "is an input too")) << words.front();
+  }
+}
+
 TEST_F(RunCommand, TheSameSeedGivesTheSameCsvOverSeveralLaunches) {
   REQUIRE_SIMGRID();
   const auto csv = [&] {

@@ -17,7 +17,6 @@ namespace mpitwin::exec {
 namespace {
 
 using launch::Backend;
-using NoteKind = results::Note::Kind;
 
 /// On standard error, the stopwatch and mpitwin-sim put this before a time in seconds.
 constexpr std::string_view elapsed_marker = "@mpitwin-elapsed ";
@@ -109,22 +108,18 @@ results::Result launch_once(const Program& program, const launch::Job& job,
     elapsed = std::max(elapsed, seconds);
   };
   const auto began = std::chrono::steady_clock::now();
-  launch::Outcome outcome = launch::run_job(job, options, watch);
+  const launch::Outcome outcome = launch::run_job(job, options, watch);
   const std::chrono::duration<double> wall_time = std::chrono::steady_clock::now() - began;
 
   results::Result result{.failure = failure_of(outcome.exit, timeout),
                          .provenance = {.backend = launch::name_of(options.backend),
                                         .mpitwin_version = std::string(version()),
-                                        .hosts = job.hosts,
-                                        .settings = std::move(outcome.settings)},
-                         .tables = std::move(outcome.tables),
-                         .notes = std::move(outcome.notes)};
+                                        .hosts = job.hosts}};
+  outcome.annotate(result);
   if (!result.is_complete()) return result;
   if (!elapsed) {
-    result.add_note({NoteKind::warning, "exec",
+    result.add_note({results::Note::Kind::warning, "exec",
                      "no call of MPI_Finalize was seen, so the run time includes the launch"});
-  } else if (outcome.bytes_carried == 0 && job.hosts.front() != job.hosts.back()) {
-    result.add_note({NoteKind::warning, "exec", "nothing crossed the emulated links"});
   }
   stats::Histogram sample;
   sample.add(elapsed.value_or(wall_time.count()));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "mpitwin/emulation/assessment.hpp"
 #include "mpitwin/emulation/cluster.hpp"
@@ -97,6 +98,34 @@ std::string slowed_platform(const std::string& file, double slowdown) {
   return topology::to_simgrid_xml(tree);
 }
 
+/// Some transports find out that emulated hosts share one memory, and use it.
+void check_for_bypass(results::Result& launch, Bytes carried) {
+  const std::vector<std::string>& hosts = launch.provenance.hosts;
+  if (const Bytes implied = emulation::bytes_implied(launch); carried < implied) {
+    launch.failure = fmt::format(
+        "the MPI library bypassed the emulated links: they carried {} of at least {}; restrict it "
+        "to TCP",
+        format_bytes(carried), format_bytes(implied));
+  } else if (carried == 0 && std::set(hosts.begin(), hosts.end()).size() > 1) {
+    launch.add_note({results::Note::Kind::warning, "", "nothing crossed the emulated links"});
+  }
+}
+
+void annotate_emulated(results::Result& launch, const emulation::Plan& plan,
+                       const std::optional<emulation::Report>& report) {
+  launch.provenance.settings.merge(
+      emulation::recorded_settings(plan, report.value_or(emulation::Report{})));
+  if (!report) {
+    return launch.add_note(
+        {results::Note::Kind::warning, "",
+         "the emulated cluster was stopped, so its links and CPUs were not checked"});
+  }
+  for (results::Note& note : emulation::assess(plan, *report)) launch.add_note(std::move(note));
+  launch.tables.push_back(emulation::link_table(plan.network, *report));
+  if (launch.is_complete())
+    check_for_bypass(launch, emulation::bytes_carried(plan.network, *report));
+}
+
 }  // namespace
 
 Outcome run_on_emu(const Job& job, const Options& options, const process::Watch& watch) {
@@ -119,15 +148,8 @@ Outcome run_on_emu(const Job& job, const Options& options, const process::Watch&
     request.files[job.platform_file] = slowed_platform(job.platform_file, plan.slowdown);
 
   const emulation::Run run = emulation::emulate(request, command.environment, watch);
-  Outcome outcome{
-      .exit = run.exit,
-      .settings = emulation::recorded_settings(plan, run.report.value_or(emulation::Report{}))};
-  if (run.report) {
-    outcome.notes = emulation::assess(plan, *run.report);
-    outcome.tables = {emulation::link_table(plan.network, *run.report)};
-    outcome.bytes_carried = emulation::bytes_carried(plan.network, *run.report);
-  }
-  return outcome;
+  return {run.exit,
+          [plan, run](results::Result& launch) { annotate_emulated(launch, plan, run.report); }};
 }
 
 }  // namespace mpitwin::launch

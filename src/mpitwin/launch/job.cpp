@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
@@ -10,6 +11,7 @@
 #include "mpitwin/launch/slurm.hpp"
 #include "mpitwin/model/twin.hpp"
 #include "mpitwin/topology/read.hpp"
+#include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::launch {
 namespace {
@@ -24,9 +26,6 @@ Job plan_on_platform(const scenario::Scenario& scenario, Backend backend) {
   Job job{.platform = topology::load(scenario.platform), .platform_file = scenario.platform};
   model::read_twin(*job.platform, scenario.platform);  // a corrupt one is bad input, not a crash
   apply_faults(*job.platform, scenario.faults);
-  if (job.platform->source_loads_in_simgrid && scenario.faults.empty()) {
-    job.simgrid_file = scenario.platform;
-  }
 
   std::vector<Candidate> candidates;
   for (const std::string& name : scenario.hosts) {
@@ -36,11 +35,17 @@ Job plan_on_platform(const scenario::Scenario& scenario, Backend backend) {
                   ? place_ranks(scenario, candidates_in(*job.platform, false), scenario.platform)
                   : place_ranks(scenario, candidates, "the list 'hosts'");
   job.ranks = count_of(job.hosts);
-  if (backend == Backend::sim && job.ranks > limits::simulated_ranks) {
+  if (backend != Backend::sim) return job;
+
+  if (job.ranks > limits::simulated_ranks) {
     throw InputError(fmt::format(
         "{} ranks are more than the simulator's limit of {}, where their stacks use up Linux's "
         "memory mappings; lower 'ranks'",
         job.ranks, limits::simulated_ranks));
+  }
+  if (!job.platform->source_loads_in_simgrid || !scenario.faults.empty()) {
+    job.rewritten_platform =
+        std::make_shared<const process::MemoryFile>(topology::to_simgrid_xml(*job.platform));
   }
   return job;
 }
@@ -52,6 +57,18 @@ std::vector<Candidate> real_hosts(const scenario::Scenario& scenario, const Opti
   if (!candidates.empty()) return candidates;
   if (!options.hostfile.empty()) return candidates_in(topology::load(options.hostfile), true);
   return slurm::in_allocation() ? slurm::allocated_hosts() : candidates;
+}
+
+/// Launchers read other signs as syntax of their host files, or pass them on to ssh as an option.
+void require_machine_name(const std::string& name) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-' || c == '@';
+  };
+  if (std::ranges::all_of(name, is_plain) && !name.empty() && name.front() != '-') return;
+  throw InputError(
+      fmt::format("'{}' cannot be the name of a real machine, which has letters, digits, '.', '_' "
+                  "and '-', and does not start with '-'",
+                  name));
 }
 
 /// A job on real machines. The platform only tells which of them share a rack.
@@ -75,6 +92,7 @@ Job plan_on_machines(const scenario::Scenario& scenario, const Options& options)
                           !scenario.hosts.empty()    ? "the list 'hosts'"
                           : options.hostfile.empty() ? "the Slurm allocation"
                                                      : options.hostfile);
+  std::ranges::for_each(job.hosts, require_machine_name);
   job.ranks = count_of(job.hosts);
   return job;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,8 +19,8 @@ struct Job {
   std::optional<topology::Topology> platform;
   /// Where `platform` was read from, and where our ranks read it again.
   std::string platform_file;
-  /// A file that SimGrid can load as it is in place of `platform`, or empty.
-  std::string simgrid_file;
+  /// For `sim`: `platform` as SimGrid's XML, unless SimGrid can load `platform_file` as it is.
+  std::shared_ptr<const process::MemoryFile> rewritten_platform;
   int ranks = 0;
   /// The host of each rank, and then of each that will be spawned. Under real MPI it may be empty,
   /// which leaves them to the launcher.
@@ -42,12 +43,9 @@ std::uint64_t launch_seed(std::uint64_t seed, int launch);
 
 struct Outcome {
   process::Exit exit;
-  /// What the back end adds to a result's provenance and notes.
-  std::map<std::string, std::string> settings;
-  std::vector<results::Note> notes;
-  std::vector<results::Table> tables;
-  /// What the hosts sent over their links, if the back end counts it.
-  std::optional<Bytes> bytes_carried;
+  /// Adds what the back end knows to the launch's result: settings, notes and tables, and a failure
+  /// if its numbers cannot be trusted.
+  std::function<void(results::Result&)> annotate;
 };
 
 /// Runs `job` to its end on `options.backend`, through one of the three below.

@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/emulation/assessment.hpp"
 #include "mpitwin/launch/campaign.hpp"
 #include "mpitwin/launch/elastic.hpp"
 #include "mpitwin/launch/job.hpp"
@@ -27,16 +26,6 @@ std::string scenario_argument(scenario::Scenario scenario, const Job& job, Backe
   return std::string(results::stream::inline_scenario) + percent_encode(scenario::pack(scenario));
 }
 
-/// Some transports find out that emulated hosts share one memory, and use it.
-std::string bypass_in(const results::Result& launch, const Outcome& outcome) {
-  const Bytes implied = emulation::bytes_implied(launch);
-  if (outcome.bytes_carried.value_or(implied) >= implied) return {};
-  return fmt::format(
-      "the MPI library bypassed the emulated links: they carried {} of at least {}; restrict it to "
-      "TCP",
-      format_bytes(*outcome.bytes_carried), format_bytes(implied));
-}
-
 results::Result run_launch(const scenario::Scenario& scenario, Job& job, const Options& options,
                            int launch) {
   job.seed = launch_seed(scenario.seed, launch);
@@ -48,14 +37,11 @@ results::Result run_launch(const scenario::Scenario& scenario, Job& job, const O
   const auto hear = [&listener](std::string_view line) { listener.hear(line); };
 
   // Rank 0's own watchdog comes first; this one is for a job that never starts, or is stopped.
-  Outcome outcome = run_job(job, options, {hear, hear, 1.5 * scenario.timeout + 5});
+  const Outcome outcome = run_job(job, options, {hear, hear, 1.5 * scenario.timeout + 5});
   results::Result result = listener.conclude(outcome.exit, job.ranks);
-  if (result.is_complete()) result.failure = bypass_in(result, outcome);
-  result.tables.insert(result.tables.end(), outcome.tables.begin(), outcome.tables.end());
   result.provenance.backend = name_of(options.backend);
   result.provenance.command.clear();
-  result.provenance.settings.merge(outcome.settings);
-  for (results::Note& note : outcome.notes) result.add_note(std::move(note));
+  outcome.annotate(result);
   return result;
 }
 

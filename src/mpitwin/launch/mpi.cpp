@@ -26,14 +26,16 @@ Outcome run_on_mpi(const Job& job, const Options& options, const process::Watch&
   const process::Command command =
       mpi_command(launcher, job.ranks, job.hosts.empty() ? "" : hosts.path(), job.program);
 
-  std::vector<std::string> words = launcher.arguments;
-  words.insert(words.begin(), launcher.program);
-  Outcome outcome{process::run(command, watch), {{"launcher", join(words, " ")}}};
-  if (!job.hosts.empty() && launcher.dialect == MpiLauncher::Dialect::other) {
-    outcome.notes.push_back({results::Note::Kind::warning, "",
-                             launcher.program + " chose the hosts, as its options are not known"});
-  }
-  return outcome;
+  const auto annotate = [launcher, has_hosts = !job.hosts.empty()](results::Result& launch) {
+    std::vector<std::string> words = launcher.arguments;
+    words.insert(words.begin(), launcher.program);
+    launch.provenance.settings["launcher"] = join(words, " ");
+    if (has_hosts && launcher.dialect == MpiLauncher::Dialect::other) {
+      launch.add_note({results::Note::Kind::warning, "",
+                       launcher.program + " chose the hosts, as its options are not known"});
+    }
+  };
+  return {process::run(command, watch), annotate};
 }
 
 }  // namespace mpitwin::launch
