@@ -90,6 +90,14 @@ TEST_F(Failure, OnRealMpiItExitsThreeWithItsCause) {
   expect_failure("mpi", "crash", "Segmentation fault");
 }
 
+TEST_F(Failure, AHangInShuttingDownLosesNothing) {
+  REQUIRE_MPI();
+  ASSERT_TRUE(exits(mpitwin(arguments("mpi", "1000"), {{"PLANTED_FAULT", "linger"}}), 0));
+  const results::Result result = results::load(out);
+  EXPECT_EQ(result.series.size(), 2U);
+  EXPECT_TRUE(contains(result.notes.at(result.notes.size() - 1).text, "shutting down"));
+}
+
 TEST_F(Failure, AnInterruptOrKillLeavesNoProcess) {
   REQUIRE_MPI();
   std::vector<std::string> words = arguments("mpi", "100");

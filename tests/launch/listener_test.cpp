@@ -35,6 +35,14 @@ TEST(Listener, RanksThatNeverMetAreAFailure) {
   EXPECT_TRUE(test::contains(listener.conclude({}, 4).failure, "4 ranks were started but 2 met"));
 }
 
+TEST(Listener, AJobThatHasToBeStoppedAfterItsEndIsComplete) {
+  Listener listener = halfway();
+  listener.hear(results::stream::encode(Kind::done, ""));
+  const results::Result result = listener.conclude({.status = 143, .timed_out = true}, 2);
+  EXPECT_TRUE(result.is_complete());
+  EXPECT_TRUE(test::contains(result.notes.at(0).text, "shutting down"));
+}
+
 TEST(Listener, AGarbledPartIsNotSilentlyLost) {
   Listener listener = halfway();
   listener.hear(results::stream::encode(Kind::part, "{\"format\":"));

@@ -1,5 +1,6 @@
 // Linked into a rank program, this breaks rank 1's broadcasts in the way that $PLANTED_FAULT names.
 #include <mpi.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -31,4 +32,11 @@ extern "C" int MPI_Recv(void* buffer, int count, MPI_Datatype type, int source, 
     static_cast<char*>(buffer)[count / 2] ^= 1;
   }
   return code;
+}
+
+// "linger" never comes back from the end.
+extern "C" int MPI_Finalize() {
+  const char* const planted = std::getenv("PLANTED_FAULT");
+  while (planted != nullptr && planted == std::string_view("linger")) pause();
+  return PMPI_Finalize();
 }

@@ -50,16 +50,15 @@ void Listener::keep(std::string_view output) {
 std::string Listener::failure_of(const process::Exit& exit, int ranks) const {
   if (exit.interrupted) return fmt::format("interrupted (in {})", phase_);
   if (!result_.is_complete()) return result_.failure;
-  if (done_ && exit.succeeded()) {
+  if (done_) {
     if (count_of(result_.provenance.hosts) == ranks) return {};
     return fmt::format(
         "{} ranks were started but {} met: the launcher does not belong to {}; name "
         "the right one with --launcher",
         ranks, result_.provenance.hosts.size(), result_.provenance.mpi_library);
   }
-  std::string failure = fmt::format("the job {} (in {})",
-                                    exit.succeeded() ? "ended without a result" : exit.describe(),
-                                    done_ ? "shut-down" : phase_);
+  std::string failure = fmt::format(
+      "the job {} (in {})", exit.succeeded() ? "ended without a result" : exit.describe(), phase_);
   for (const std::string& line : output_) failure += "\n  " + line;
   return failure;
 }
@@ -67,6 +66,9 @@ std::string Listener::failure_of(const process::Exit& exit, int ranks) const {
 results::Result Listener::conclude(const process::Exit& exit, int ranks) {
   if (!refusal_.empty()) throw InputError(refusal_);
   result_.failure = failure_of(exit, ranks);
+  if (result_.is_complete() && !exit.succeeded())
+    result_.add_note(
+        {.text = "the MPI library hung or failed in shutting down, after the last result"});
   return std::move(result_);
 }
 

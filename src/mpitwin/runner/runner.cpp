@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <ctime>
 #include <memory>
@@ -50,6 +51,14 @@ results::Result heading_of(const Study& study, const std::vector<std::string>& c
   return heading;
 }
 
+/// MPI_Finalize hangs in some libraries, with every result delivered. A rank that dies makes its
+/// launcher end the job, and the launching command knows what to make of that.
+void limit_shut_down(const std::vector<std::string>& command) {
+  constexpr unsigned seconds = 5;
+  if (!comm::capabilities().simulated && command.at(2) == results::stream::destination)
+    alarm(seconds);
+}
+
 void run_scenario(const std::vector<std::string>& command, comm::Team world, Journal& journal) {
   scenario::Scenario scenario;
   std::unique_ptr<Watchdog> watchdog;
@@ -73,6 +82,7 @@ void run_scenario(const std::vector<std::string>& command, comm::Team world, Jou
   world.barrier();
   watchdog.reset();
   journal.close();
+  limit_shut_down(command);
 }
 
 }  // namespace
