@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "mpitwin/base/index.hpp"
@@ -109,7 +110,9 @@ void study_course(const measure::Context& context, const ElasticStudy& study, co
   std::vector<Passage> passages;
   std::vector<double> totals;
   const auto wants_more = [&] {
-    return context.world.all(context.rank() != 0 || study.repetitions.rule.next_batch(totals) > 0);
+    const double elapsed = std::reduce(totals.begin(), totals.end());
+    return context.world.all(context.rank() != 0 ||
+                             study.repetitions.rule.next_batch(totals, elapsed) > 0);
   };
   for (int pass = 0; wants_more(); ++pass) {
     Passage passage = pass_through(context, course, source, "resizing");

@@ -126,10 +126,12 @@ Bytes saturate(const measure::Context& context, const comm::Team& team,
     took *= 2;
   }
 
+  const double duration = messages_a_flow * took;
   std::vector<double> samples;
-  while (const int more = study.repetitions.rule.next_batch(samples)) {
+  while (const int more =
+             study.repetitions.rule.next_batch(samples, count_of(samples) * duration)) {
     for (int i = 0; i < more; ++i) {
-      samples.push_back(me.throughput(bytes, messages_a_flow * took));
+      samples.push_back(me.throughput(bytes, duration));
       context.recorder.heartbeat();
     }
   }

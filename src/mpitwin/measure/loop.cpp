@@ -120,9 +120,11 @@ Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults) 
   rule.maximum = std::max(rule.maximum, rule.minimum);
   rule.precision = keys.number("precision", rule.precision, 1e-6, 1);
   rule.confidence = keys.number("confidence", rule.confidence, 0.5, 0.9999);
-  if (keys.has("repetitions"))
+  if (keys.has("repetitions")) {
     rule.minimum = rule.maximum = keys.integer("repetitions", 1, 1, most);
-  if (keys.has("repetitions")) rule.max_time = stats::StoppingRule().max_time;
+    rule.max_time =
+        stats::StoppingRule().max_time;  // a kernel's default must not cut a count short
+  }
   rule.max_time = keys.seconds("max_time", rule.max_time);
   read.warm_up = keys.integer("warm_up", read.warm_up, 0, most);
   return read;
