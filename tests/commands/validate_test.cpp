@@ -94,6 +94,17 @@ TEST(ValidateCommand, ReplaysAStoredScenarioAndFailsAWrongPlatform) {
       mpitwin({"validate", measured, "--platform", source_path("platforms/two_racks.xml")}), 1));
 }
 
+TEST(ReportCommand, DrawsNoPlatformThatTheRunWasNotOn) {
+  REQUIRE_MPI();
+  const Scratch scratch;
+  const std::string result = scratch.path("r.json");
+  ASSERT_TRUE(exits(mpitwin({"run", "scenarios/ping_pong.toml", "--backend", "mpi", "--set",
+                             "sizes=8", "--set", "repetitions=2", "--out", result}),
+                    0));
+  ASSERT_TRUE(exits(mpitwin({"report", result, "--out", scratch.path("r.html")}), 0));
+  EXPECT_FALSE(contains(read_file(scratch.path("r.html")), "The hierarchy"));
+}
+
 TEST(ReportCommand, ComparesAMeasurementWithItsSimulation) {
   REQUIRE_SIMGRID();
   const Scratch scratch;

@@ -1,6 +1,8 @@
 #include "mpitwin/compare/replay.hpp"
 
+#include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "mpitwin/base/error.hpp"
@@ -55,20 +57,33 @@ std::string path_of(const results::Key& key) {
   return key.level.empty() || key.level == "on_node" ? key.level : "off_node";
 }
 
-}  // namespace
+struct Replay {
+  results::Result result;
+  /// The measured series that could not be replayed.
+  std::vector<Unmatched> excused;
+};
 
-Replay replay(const results::Result& measured, const std::string& platform,
+struct PlatformFile {
+  explicit PlatformFile(const std::string& file)
+      : path(file), topology(topology::load(file)), twin(model::read_twin(topology, file)) {}
+
+  std::string path;
+  topology::Topology topology;
+  std::optional<model::Twin> twin;
+};
+
+Replay replay(const results::Result& measured, const PlatformFile& platform,
               const launch::Options& simulator) {
-  const topology::Topology topology = topology::load(platform);
   Replay replay;
   if (!measured.scenario.empty()) {
-    replay.result = simulate(scenario_as_measured(measured, topology), platform, simulator);
+    replay.result =
+        simulate(scenario_as_measured(measured, platform.topology), platform.path, simulator);
   }
-  ReplayPlan plan =
-      plan_from_keys(measured, keys_lacking(measured, replay.result), count_of(topology.hosts()));
+  ReplayPlan plan = plan_from_keys(measured, keys_lacking(measured, replay.result),
+                                   count_of(platform.topology.hosts()));
   replay.excused = std::move(plan.excused);
   for (const ReplayRun& run : plan.runs) {
-    results::Result part = simulate(run.scenario, platform, simulator);
+    results::Result part = simulate(run.scenario, platform.path, simulator);
     add_bandwidths(part, run.keys);
     if (replay.result.series.empty()) replay.result.provenance = part.provenance;
     results::add_launch(replay.result, std::move(part));
@@ -76,8 +91,7 @@ Replay replay(const results::Result& measured, const std::string& platform,
   return replay;
 }
 
-KeyTest fitted_series(const std::string& platform) {
-  const auto twin = model::read_twin(topology::load(platform), platform);
+KeyTest fitted_on(const std::optional<model::Twin>& twin) {
   if (!twin) return {};
   std::map<results::Key, std::set<std::string>> levels;
   for (const results::Key& key : twin->fitted) levels[as_ping_pong(key)].insert(path_of(key));
@@ -88,26 +102,39 @@ KeyTest fitted_series(const std::string& platform) {
   };
 }
 
+std::optional<PlatformFile> read_platform_of(const results::Result& result) {
+  try {
+    const std::string path = scenario::parse(result.scenario, "").platform;
+    return std::filesystem::is_regular_file(path) ? std::optional(PlatformFile(path))
+                                                  : std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // results outlive their platforms
+  }
+}
+
+}  // namespace
+
 KeyTest fitted_series(const results::Result& simulated) {
-  const std::string platform = simulated.provenance.backend == "sim" ? platform_of(simulated) : "";
-  return platform.empty() ? KeyTest() : fitted_series(platform);
+  if (simulated.provenance.backend != "sim") return {};
+  const auto platform = read_platform_of(simulated);
+  return platform ? fitted_on(platform->twin) : KeyTest();
 }
 
 std::string platform_of(const results::Result& result) {
-  try {
-    std::string path = scenario::parse(result.scenario, "").platform;
-    if (!std::filesystem::is_regular_file(path)) return {};
-    model::read_twin(topology::load(path), path);
-    return path;
-  } catch (const std::runtime_error&) {
-    return {};  // results outlive their platforms
-  }
+  const auto platform = read_platform_of(result);
+  if (!platform) return {};
+  // Real MPI runs on whatever machines there are, whichever platform the scenario names.
+  const auto is_listed = [&platform](const std::string& host) {
+    return platform->topology.find_host(host).has_value();
+  };
+  return std::ranges::any_of(result.provenance.hosts, is_listed) ? platform->path : "";
 }
 
 Comparison validate(const results::Result& measured, const std::string& platform, Options options,
                     const launch::Options& simulator) {
-  if (!options.was_fitted) options.was_fitted = fitted_series(platform);
-  const Replay replayed = replay(measured, platform, simulator);
+  const PlatformFile file(platform);
+  if (!options.was_fitted) options.was_fitted = fitted_on(file.twin);
+  const Replay replayed = replay(measured, file, simulator);
   return compare(measured, replayed.result, options, replayed.excused);
 }
 

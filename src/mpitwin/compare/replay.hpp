@@ -1,35 +1,22 @@
 #pragma once
 
-#include <functional>
 #include <string>
-#include <vector>
 
 #include "mpitwin/compare/compare.hpp"
 #include "mpitwin/launch/launch.hpp"
 
 namespace mpitwin::compare {
 
-struct Replay {
-  results::Result result;
-  /// The measured series that could not be replayed.
-  std::vector<Unmatched> excused;
-};
-
-/// Simulates on the file `platform` what `measured` measured: its own scenario on the same hosts,
-/// if it has one, and any other series from its key. Throws RunError if a simulation fails.
-Replay replay(const results::Result& measured, const std::string& platform,
-              const launch::Options& simulator = {});
-
-/// Tells which series the twin in the file `platform` was fitted on. For a platform that records
-/// no calibration it is empty.
-KeyTest fitted_series(const std::string& platform);
-/// The same for the `platform_of` a simulated result.
+/// Tells which series the twin was fitted on that `simulated` ran on. It is empty if that platform
+/// records no calibration, or can no longer be read.
 KeyTest fitted_series(const results::Result& simulated);
 
-/// The platform file that `result` ran on; empty if it had none, or that can no longer be read.
+/// The platform file that describes the hosts of `result`; empty if it had none, or that can no
+/// longer be read.
 std::string platform_of(const results::Result& result);
 
-/// `replay`, then `compare` with what the twin was fitted on.
+/// Compares `measured` with its replay on the file `platform`: its own scenario on the same hosts,
+/// if it has one, and any other series from its key. Throws RunError if a simulation fails.
 Comparison validate(const results::Result& measured, const std::string& platform,
                     Options options = {}, const launch::Options& simulator = {});
 
