@@ -72,6 +72,21 @@ TEST(Chart, APointShowsItsValuesOnHover) {
   EXPECT_TRUE(contains(svg, "<title>ring, 1 KiB: 2 µs (1 µs to 3 µs)</title>"));
 }
 
+TEST(Chart, SaysWhatALogarithmicAxisHides) {
+  EXPECT_TRUE(
+      contains(to_svg({"t", size_axis(), {"y", "s", true}, {{"a", {{0, 1}, {8, 0}, {16, 1}}}}}),
+               "cannot show: 2"));
+}
+
+TEST(Page, BadNewsComesFirst) {
+  Page page;
+  page.conclude("sound", Page::Tone::good);
+  page.conclude("faulty", Page::Tone::bad);
+  page.conclude("worse", Page::Tone::bad);
+  EXPECT_EQ(page.headline, "faulty");
+  EXPECT_EQ(page.conclusions, (std::vector<std::string>{"sound", "worse"}));
+}
+
 TEST(Chart, AHistogramsBarsAddUpAndATailStartsAtAll) {
   const std::vector<NamedSamples> both{{"a", series_of({}, {1e-6}).merged()},
                                        {"b", series_of({}, {5e-5}).merged()}};
@@ -183,6 +198,14 @@ TEST(SweepCharts, ALineFollowsItsSeriesAsTheRanksChange) {
   const std::string page = to_html({.sweeps = {scratch.path("sweep.csv")}});
   EXPECT_TRUE(contains(page, "a factor of 4."));
   EXPECT_TRUE(contains(page, "Points that failed: 1"));
+}
+
+TEST(SweepCharts, NamesAreDrawnAsTyped) {
+  const test::Scratch scratch;
+  scratch.write("sweep.csv", "Rack-A." + sweep_heading + "1,'=b,ok,,collective,,,4,8,time,s,1,,");
+  const Chart chart = sweep_charts(scratch.path()).at(0).chart;
+  EXPECT_EQ(chart.x.label, "Rack-A.set_ranks");
+  EXPECT_EQ(chart.lines.at(0).name, "placement =b");
 }
 
 TEST(SweepCharts, ABadRowIsRefusedWithItsLine) {

@@ -13,9 +13,9 @@
 namespace mpitwin::report {
 namespace {
 
-/// Okabe and Ito's colours, less the yellow that vanishes on white.
-constexpr std::array<std::string_view, 7> palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                                  "#e69f00", "#56b4e9", "#000000"};
+/// Okabe and Ito's colours, with Tol's wine for the yellow that vanishes on white.
+constexpr std::array<std::string_view, 8> palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                                  "#e69f00", "#56b4e9", "#000000", "#882255"};
 constexpr std::array<std::string_view, 4> marker_shapes{
     "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m-2.7-2.7h5.4v5.4h-5.4z", "m0-3.8l3.6 6.4h-7.2z",
     "m0-4l3.6 4l-3.6 4l-3.6-4z"};
@@ -61,6 +61,7 @@ class ChartDrawing {
     for (const Rule& rule : chart_.rules) draw_rule(rule);
     for (int index = 0; index < count_of(chart_.lines); ++index) draw_line(index);
     draw_legend();
+    note_hidden_points();
     return svg::document(chart_.width, next_row_, chart_.title, body_);
   }
 
@@ -144,8 +145,8 @@ class ChartDrawing {
   void draw_line(int index) {
     const Line& line = chart_.lines[at(index)];
     std::vector<Point> points = line.points;
-    std::erase_if(points,
-                  [this](const Point& p) { return !x_.can_show(p.x) || !y_.can_show(p.y); });
+    hidden_points_ += std::erase_if(
+        points, [this](const Point& p) { return !x_.can_show(p.x) || !y_.can_show(p.y); });
     if (points.empty()) return;
     const Pen pen = pen_of(index);
     if (line.style == Line::Style::blocks) return draw_blocks(line, points, pen);
@@ -253,6 +254,15 @@ class ChartDrawing {
     ring(x, y);
   }
 
+  void note_hidden_points() {
+    if (hidden_points_ == 0) return;
+    next_row_ += 16;
+    body_ += svg::text(
+        margin_left, next_row_ - 6,
+        fmt::format("Points at zero, which a logarithmic axis cannot show: {}", hidden_points_),
+        R"(fill="#555" font-size="11")");
+  }
+
   const Chart& chart_;
   const double right_;
   const double bottom_;
@@ -262,6 +272,7 @@ class ChartDrawing {
   double next_row_ = 0;
   double entry_x_ = 0;
   bool has_rings_ = false;
+  std::size_t hidden_points_ = 0;
 };
 
 }  // namespace

@@ -145,12 +145,16 @@ void add_comparison(Page& page, const Comparison& comparison) {
     });
     curves.resize(most_curves_compared);
   }
-  page.sections.push_back(std::move(overview));
 
   const std::size_t overlays =
       std::clamp<std::size_t>(most_distributions_compared / curves.size(), 1, 5);
+  const bool stands_alone = !overview.figures.empty();
+  if (stands_alone) page.sections.push_back(overview);
   for (const PairCurve& curve : curves) {
-    page.sections.push_back(curve_section(comparison, curve, overlays));
+    Section& section = page.sections.emplace_back(curve_section(comparison, curve, overlays));
+    if (stands_alone || &curve != curves.data()) continue;
+    section.paragraphs.insert(section.paragraphs.begin(), overview.paragraphs.begin(),
+                              overview.paragraphs.end());
   }
 }
 

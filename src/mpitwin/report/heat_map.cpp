@@ -187,7 +187,9 @@ std::string HeatMap::to_svg(const std::string& title) const {
   const std::string frame =
       fmt::format(R"(<rect x="{0}" y="{1}" width="{2}" height="{2}" fill="none" stroke="#aaa"/>)",
                   map_left, map_top, map_side);
-  return svg::document(560, map_top + map_side + map_left, title,
+  const double longest_name =
+      hosts_.empty() ? 0 : svg::width_of(std::ranges::max(hosts_, {}, &std::string::size));
+  return svg::document(560, map_top + map_side + std::min(map_left, longest_name + 14), title,
                        cells + frame + host_labels() + marks() + shades.legend());
 }
 

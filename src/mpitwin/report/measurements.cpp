@@ -60,9 +60,12 @@ std::map<std::string, CurvesOfKernel> curves_by_kernel(const std::vector<NamedRe
 
 void add_size_curves(Section& section, const std::string& title, std::vector<SizeCurve> curves) {
   std::erase_if(curves, [](const SizeCurve& curve) { return curve.series.size() < 2; });
-  for (std::size_t first = 0; first < curves.size(); first += lines_in_a_chart) {
-    Chart chart{title, size_axis(), value_axis(*curves.front().series.front())};
-    for (std::size_t i = first; i < std::min(curves.size(), first + lines_in_a_chart); ++i) {
+  const std::size_t parts = (curves.size() + lines_in_a_chart - 1) / lines_in_a_chart;
+  for (std::size_t part = 0; part < parts; ++part) {
+    Chart chart{parts == 1 ? title : fmt::format("{} ({} of {})", title, part + 1, parts),
+                size_axis(), value_axis(*curves.front().series.front())};
+    for (std::size_t i = part * curves.size() / parts; i < (part + 1) * curves.size() / parts;
+         ++i) {
       chart.lines.push_back(size_line(curves[i].name, curves[i].series));
     }
     section.add(chart);
@@ -81,7 +84,9 @@ void add_single_sizes(Section& section, const std::string& title,
     chart.x.categories.push_back(name);
   }
   choose_y_scale(chart);
-  if (!chart.x.categories.empty()) section.add(chart);
+  // A lone dot says less than its row of the table, so it is drawn only where nothing else is.
+  const std::size_t dots = chart.x.categories.size();
+  if (dots > 1 || (dots == 1 && section.figures.empty())) section.add(chart);
 }
 
 void add_distributions(Section& section, const std::string& title,
@@ -104,7 +109,7 @@ void add_distributions(Section& section, const std::string& title,
 }
 
 Listing values_listing(const std::string& title, const std::vector<SizeCurve>& curves) {
-  Listing listing{title,
+  Listing listing{"Table of " + title,
                   {{"series", "size", "samples", "min", "p50", "p90", "p99", "max", "mean"}}};
   for (const SizeCurve& curve : curves) {
     for (const Series* series : curve.series) {

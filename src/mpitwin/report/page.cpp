@@ -70,7 +70,8 @@ void Section::add_side_by_side(const Chart& left, const Chart& right) {
 }
 
 void Page::conclude(const std::string& sentence, Tone its_tone) {
-  if (headline.empty()) {
+  if (headline.empty() || (its_tone == Tone::bad && tone != Tone::bad)) {
+    if (!headline.empty()) conclusions.insert(conclusions.begin(), headline);
     headline = sentence;
     tone = its_tone;
   } else if (std::ranges::count(conclusions, sentence) == 0) {

@@ -43,7 +43,7 @@ struct Page {
   std::vector<std::string> conclusions;
   std::vector<Section> sections;
 
-  /// The first conclusion becomes the headline.
+  /// The first bad conclusion becomes the headline, or else the first of all.
   void conclude(const std::string& sentence, Tone its_tone = Tone::neutral);
 };
 

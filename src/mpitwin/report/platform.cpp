@@ -58,34 +58,15 @@ void add_platform(Page& page, const std::string& path) {
   std::map<std::string, std::string> captions;
   if (twin) {
     for (const model::Level& level : twin->levels) {
-      captions[level.name] = fmt::format("{}, {}", format_seconds(smallest_time(level)),
+      captions[level.name] = fmt::format("{}, {}", value_text(smallest_time(level), "s"),
                                          format_rate(peak_rate(level)));
     }
   }
-  // DRAW
   section.figures.push_back(
       {"Topology",
        draw_topology(topology, twin ? "The twin's hierarchy" : "The hierarchy", captions)});
   if (twin) add_fitted_levels(section, *twin);
   page.sections.push_back(std::move(section));
-}
-
-void add_models(Page& page, const results::Result& result, const std::string& suffix) {
-  const auto tables = result.tables_named("p2p_model", "fits");
-  if (tables.empty()) return;
-  const results::Table& fits = *tables.front();
-  Listing listing{"Each model's fit, in the first launch",
-                  {{"level", "route", "model", "parameters", "median error", "worst error"}}};
-  for (std::size_t row = 0; row < fits.rows(); ++row) {
-    Row& cells = listing.rows.emplace_back();
-    for (const std::string column : {"level", "variant", "model", "parameters"}) {
-      cells.push_back(fits.text_column(column)[row]);
-    }
-    for (const std::string column : {"median_error", "worst_error"}) {
-      cells.push_back(fmt::format("{:.1f}%", 100 * fits.number_column(column)[row]));
-    }
-  }
-  page.sections.push_back({.title = "Point-to-point models" + suffix, .listings = {listing}});
 }
 
 }  // namespace mpitwin::report

@@ -48,7 +48,7 @@ void add_result_provenance(Page& page, Section& section, const NamedResult& name
   const auto& [name, result] = named;
   section.listings.push_back(provenance_listing(name, result.provenance));
   if (!result.scenario.empty()) {
-    Listing scenario{name + ": the scenario as run", {{""}}};
+    Listing scenario{name + ": the scenario", {{""}}};
     for (const std::string_view line : lines_of(result.scenario)) {
       if (!line.empty()) scenario.rows.push_back({std::string(line)});
     }
@@ -71,10 +71,12 @@ void add_result_provenance(Page& page, Section& section, const NamedResult& name
 void add_provenance(Page& page, const Contents& contents) {
   Section section{"Provenance", {fmt::format("Written by mpitwin {}.", version())}};
   std::vector<std::string> origins;
-  for (const NamedResult& named : contents.results) {
-    add_result_provenance(page, section, named);
-    origins.push_back(
-        fmt::format("{} is {}", named.name, kind_of_run(named.result.provenance.backend)));
+  for (const auto* runs : {&contents.results, &contents.sources}) {
+    for (const NamedResult& named : *runs) {
+      add_result_provenance(page, section, named);
+      origins.push_back(
+          fmt::format("{} is {}", named.name, kind_of_run(named.result.provenance.backend)));
+    }
   }
   if (contents.comparison) {
     const compare::SideNames sides = compare::side_names(*contents.comparison);

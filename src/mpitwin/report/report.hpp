@@ -23,6 +23,8 @@ struct Contents {
   std::string platform;
   /// Directories that `mpitwin sweep` wrote, or their CSV files.
   std::vector<std::string> sweeps;
+  /// Runs that lie behind the rest, of which only the provenance and the warnings are told.
+  std::vector<NamedResult> sources;
 };
 
 /// One self-contained page, with the conclusion first. Throws InputError.

@@ -119,6 +119,7 @@ Axis size_axis() { return {.label = "message size", .unit = "B", .logarithmic = 
 Axis value_axis(const results::Series& series) {
   std::string label = series.key.metric;
   std::ranges::replace(label, '_', ' ');
+  if (series.key.metric == "break_even") label += " (iterations)";
   return {.label = label, .unit = series.unit, .logarithmic = true};
 }
 

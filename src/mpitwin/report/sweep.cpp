@@ -85,9 +85,9 @@ Item& named(std::vector<Item>& items, std::string Item::*field, const std::strin
   return items.back();
 }
 
-void finish_sweep_chart(Chart& chart, const SweepAxis& x, const SweepRow& row) {
+void finish_sweep_chart(Chart& chart, const SweepAxis& x, const Axis& y) {
   chart.x = x.axis;
-  chart.y = value_axis({.key = {.metric = row.metric}, .unit = row.unit});
+  chart.y = y;
   chart.marked_means = "beyond the calibrated range";
   for (Line& line : chart.lines) {
     std::ranges::stable_sort(line.points, {}, &Point::x);
@@ -105,6 +105,7 @@ std::vector<Chart> charts_of_metric(const std::vector<const SweepRow*>& rows, co
     }
   }
   const bool by_size = tells_apart(rows, &SweepRow::size) || is_constant(rows, &SweepRow::size);
+  const Axis y = value_axis({.key = {.metric = rows.front()->metric}, .unit = rows.front()->unit});
   std::vector<Chart> charts;
   for (const SweepRow* row : rows) {
     Row name;
@@ -113,14 +114,14 @@ std::vector<Chart> charts_of_metric(const std::vector<const SweepRow*>& rows, co
     std::erase(name, "");
     Chart& chart =
         named(charts, &Chart::title,
-              fmt::format("{} {}{}", row->kernel, row->metric, by_size ? ", " + row->size : ""));
+              fmt::format("{} {}{}", row->kernel, y.label, by_size ? ", " + row->size : ""));
     const bool is_beyond = !row->beyond_calibration.empty();
     named(chart.lines, &Line::name, join(name, ", "))
         .points.push_back({x.positions.at(row->values[0]), row->median, row->low, row->high,
                            is_beyond,
                            is_beyond ? "beyond the calibrated " + row->beyond_calibration : ""});
   }
-  for (Chart& chart : charts) finish_sweep_chart(chart, x, *rows.front());
+  for (Chart& chart : charts) finish_sweep_chart(chart, x, y);
   return charts;
 }
 
@@ -169,6 +170,19 @@ std::string strongest_effect(const std::vector<Chart>& charts) {
   return sentence;
 }
 
+void conclude_extrapolation(Page& page, const SweepTable& table) {
+  for (const auto& [word, what] :
+       {std::pair("ranks", "more ranks than"), {"size", "sizes beyond those"}}) {
+    const auto beyond = std::ranges::count_if(table.rows, [marker = word](const SweepRow& row) {
+      return row.beyond_calibration.find(marker) != std::string::npos;
+    });
+    if (beyond == 0) continue;
+    page.conclude(fmt::format(
+        "{} of {} medians are extrapolated, and ringed: they have {} the twin was calibrated on.",
+        beyond, table.rows.size(), what));
+  }
+}
+
 Listing sweep_listing(const SweepTable& table) {
   Listing listing{"Every point", {table.keys}};
   listing.rows[0].insert(listing.rows[0].end(),
@@ -211,10 +225,7 @@ void add_sweep(Page& page, const std::string& path) {
     page.conclude(fmt::format("Points that failed: {}, the first at {}.", table.failed.size(),
                               join(table.failed.front(), ", ")));
   }
-  if (!std::ranges::all_of(table.rows, &std::string::empty, &SweepRow::beyond_calibration)) {
-    page.conclude(
-        "Ringed points lie beyond what the twin was calibrated on: they are extrapolated.");
-  }
+  conclude_extrapolation(page, table);
   Section section{"Sweep over " + join(table.keys, ", "),
                   {"Points are medians; bands and bars are their intervals over launches."}};
   if (charts.size() > most_sweep_charts_in_a_page) {

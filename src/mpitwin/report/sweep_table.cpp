@@ -30,7 +30,11 @@ Row csv_cells(std::string_view line, char separator) {
       cells.back() += line[i];
     }
   }
-  for (std::string& cell : cells) cell = std::string(trim(cell));
+  for (std::string& cell : cells) {
+    cell = std::string(trim(cell));
+    const bool is_guarded = cell.starts_with('\'') && cell.find_first_of("=+-@") == 1;  // by to_csv
+    if (is_guarded) cell.erase(0, 1);
+  }
   return cells;
 }
 
@@ -85,7 +89,9 @@ SweepTable load_sweep(const std::string& path) {
       if (marker == std::string::npos) continue;
       separator = lower[std::min(lower.find_first_of(",;\t", marker), lower.size())];
       heading = csv_cells(lower, separator);
-      table.keys.assign(heading.begin(), std::ranges::find(heading, "status"));
+      table.keys = csv_cells(lines[index], separator);  // a switch's name keeps its capitals
+      table.keys.resize(
+          static_cast<std::size_t>(std::ranges::find(heading, "status") - heading.begin()));
       if (table.keys.empty() || table.keys.size() + 1 >= heading.size() ||
           heading[table.keys.size() + 1] != sweep_marker) {
         throw InputError(

@@ -7,6 +7,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
+#include "mpitwin/report/series_charts.hpp"
 #include "mpitwin/report/svg.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/reshape.hpp"
@@ -76,7 +77,7 @@ class TopologyDrawing {
     const topology::Link& link = tree_.link(uplinks.front());
     return fmt::format("{}{}, {}{}", tree_.bandwidths_assumed ? "~" : "",
                        format_rate(link.bandwidth), tree_.latencies_assumed ? "~" : "",
-                       format_seconds(link.latency));
+                       value_text(link.latency, "s"));
   }
 
   std::vector<HostRun> host_runs(SwitchId id) const {
