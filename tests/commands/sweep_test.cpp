@@ -13,7 +13,7 @@ class SweepCommand : public testing::Test {
   void SetUp() override { REQUIRE_SIMGRID(); }
 
   process::Captured sweep(const std::vector<std::string>& varied) const {
-    scratch.write("p.xml", plain_platform(4));
+    scratch.write("p.xml", platform);
     std::vector<std::string> words{
         "sweep",
         scratch.write(
@@ -32,6 +32,7 @@ class SweepCommand : public testing::Test {
   }
 
   Scratch scratch;
+  std::string platform = plain_platform(4);
 };
 
 TEST_F(SweepCommand, HalfTheBandwidthTakesTwiceTheTime) {
@@ -56,6 +57,52 @@ TEST_F(SweepCommand, AKeyThatNoPointTakesIsBadInput) {
   const process::Captured run = sweep({"szies=1,2"});
   EXPECT_TRUE(exits(run, 2));
   EXPECT_TRUE(contains(run.errors, "did you mean 'sizes'?"));
+}
+
+TEST_F(SweepCommand, AnEditedPlatformRunsAgain) {
+  ASSERT_TRUE(exits(sweep({"ranks=2"}), 0));
+  platform.replace(platform.find("1GBps"), 1, "2");
+  ASSERT_TRUE(exits(sweep({"ranks=2"}), 0));
+  EXPECT_NEAR(std::stod(cell(1, "p50")) / plain_time(MiB / 2.0), 1, 0.002);
+}
+
+TEST_F(SweepCommand, TheReportSaysHowItsNumbersCameAbout) {
+  ASSERT_TRUE(exits(sweep({"seed=1,2"}), 0));
+  const std::string page = read_file(scratch.path("out/report.html"));
+  for (const char* part : {"The sweep is simulated", "varying seed changed nothing",
+                           "--vary seed=1,2", "The hierarchy"})
+    EXPECT_TRUE(contains(page, part));
+}
+
+TEST_F(SweepCommand, RealPointsRunAgainWhenAnythingThatDecidesThemChanges) {
+  REQUIRE_MPI();
+  // Every point fails at once, and leaves a file under its name.
+  std::vector<std::string> words{"sweep", "scenarios/what_if.toml", "--vary", "ranks=99",
+                                 "--out", scratch.path("out")};
+  std::map<std::string, std::string> environment;
+  const auto names_after = [&](std::vector<std::string> options) {
+    options.insert(options.begin(), words.begin(), words.end());
+    EXPECT_TRUE(contains(mpitwin(options, environment).errors, "99 ranks are too many"));
+    return std::distance(std::filesystem::directory_iterator(scratch.path("out/points")), {});
+  };
+  EXPECT_EQ(names_after({"--backend", "emu"}), 1);
+  EXPECT_EQ(names_after({"--backend", "emu", "--jobs", "2"}), 1);
+  EXPECT_EQ(names_after({"--backend", "emu", "--emu", "slowdown=4"}), 2);
+
+  const std::string program = scratch.write("ranks", "one build");
+  words.insert(words.end(), {"--backend", "mpi", "--rank-program", program, "--hostfile",
+                             scratch.write("hosts", "localhost\n")});
+  EXPECT_EQ(names_after({}), 3);
+  scratch.write("hosts", "localhost slots=2\n");
+  EXPECT_EQ(names_after({}), 4);
+  scratch.write("ranks", "another build");
+  EXPECT_EQ(names_after({}), 5);
+  environment["UNRELATED"] = "1";
+  EXPECT_EQ(names_after({}), 5);
+  environment["OMPI_MCA_btl"] = "tcp,self";
+  EXPECT_EQ(names_after({}), 6);
+  EXPECT_EQ(names_after({"--launcher-arg=a b"}), 7);
+  EXPECT_EQ(names_after({"--launcher-arg=a", "--launcher-arg=b"}), 8);
 }
 
 TEST_F(SweepCommand, ASecondRunKeepsWhatIsDone) {

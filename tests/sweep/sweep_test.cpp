@@ -54,6 +54,23 @@ TEST(Tabulate, FindsTheKeyThatChangedNothing) {
   EXPECT_THAT(idle_keys(axes, points), ElementsAre("idle"));
 }
 
+TEST(Tabulate, KeepsWhatPointsShareAndSaysWhereTheyWarned) {
+  const auto point = [](const std::string& slowdown, std::vector<results::Note> notes) {
+    return Finished{
+        {slowdown},
+        results::Result{.provenance = {.settings = {{"same", "1"}, {"slowdown", slowdown}}},
+                        .notes = std::move(notes)}};
+  };
+  const results::Note always{results::Note::Kind::warning, "", "always"};
+  const results::Note once{results::Note::Kind::warning, "", "once"};
+  const results::Result origin =
+      common_origin({point("1", {always}), {{"2"}}, point("4", {always, once})});
+  EXPECT_THAT(origin.provenance.settings, ElementsAre(testing::Pair("same", "1")));
+  ASSERT_EQ(origin.notes.size(), 2U);
+  EXPECT_EQ(origin.notes[0], always);
+  EXPECT_EQ(origin.notes[1].text, "once (1 of 2 points, the first at 4)");
+}
+
 TEST(Tabulate, MarksWhatWasNotCalibrated) {
   const model::Twin twin{.smallest_size = 8, .largest_size = MiB, .most_ranks = 16};
   EXPECT_EQ(beyond_calibration({.ranks = 16, .bytes = MiB}, twin), "");

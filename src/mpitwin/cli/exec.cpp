@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "mpitwin/base/files.hpp"
+#include "mpitwin/base/this_process.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/results/summary.hpp"
 
@@ -31,9 +32,10 @@ scenario::Scenario exec_scenario(const ExecArguments& arguments, launch::Backend
     overrides.insert(overrides.begin(), fmt::format("launches={}", simulated_exec_launches));
   if (arguments.timeout) overrides.push_back(fmt::format("timeout={}", *arguments.timeout));
   scenario::Scenario scenario = scenario::parse("[[kernel]]\nname = 'exec'", "exec", overrides);
-  for (const auto& [key, value] : scenario.kernels.front().settings.values) {
+  if (const auto& strays = scenario.kernels.front().settings.values; !strays.empty()) {
     throw InputError(fmt::format(
-        "exec has no setting '{}'; it takes ranks_per_host, placement, hosts and fault.KEY", key));
+        "exec has no setting '{}'; it takes ranks_per_host, placement, hosts and fault.KEY",
+        strays.begin()->first));
   }
   return scenario;
 }
@@ -57,7 +59,8 @@ std::function<void(std::string_view)> echo_to(std::FILE* stream) {
 ExitStatus exec_program(const ExecArguments& arguments) {
   const launch::Options options = arguments.launch.options();
   const scenario::Scenario scenario = exec_scenario(arguments, options.backend);
-  if (!arguments.out.empty()) require_writable(arguments.out);
+  if (!arguments.out.empty())
+    require_output(arguments.out, {arguments.program.front(), scenario.platform, options.hostfile});
 
   results::Result result = exec::run({.words = program_as_typed(arguments),
                                       .computes = !arguments.no_compute,

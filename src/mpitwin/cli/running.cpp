@@ -4,21 +4,14 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/launch/programs.hpp"
 #include "mpitwin/launch/slurm.hpp"
 #include "mpitwin/results/json.hpp"
 
 namespace mpitwin::cli {
-
-std::vector<std::string> own_command_line() {
-  std::vector<std::string> words;
-  std::ifstream line("/proc/self/cmdline");
-  for (std::string word; std::getline(line, word, '\0');) words.push_back(word);
-  return words;
-}
 
 void LaunchArguments::add_to(Command& command) {
   command.optional("--backend", backend, "sim, mpi or emu; by default " + backend)
@@ -32,13 +25,11 @@ void LaunchArguments::add_to(Command& command) {
 }
 
 launch::Options LaunchArguments::options() const {
-  return {launch::backend_named(backend),
-          hostfile,
-          launcher,
-          launcher_arguments,
-          rank_program,
-          show_progress,
-          emulation};
+  const launch::Backend chosen = launch::backend_named(backend);
+  if (chosen == launch::Backend::sim && !(launcher.empty() && launcher_arguments.empty()))
+    fmt::print(stderr,
+               "warning: a simulation uses no launcher; for a real run add --backend mpi\n");
+  return {chosen, hostfile, launcher, launcher_arguments, rank_program, show_progress, emulation};
 }
 
 void ScenarioArguments::add_to(Command& command) {

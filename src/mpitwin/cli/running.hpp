@@ -37,8 +37,6 @@ struct ScenarioArguments {
   std::vector<std::string> overrides() const;
 };
 
-std::vector<std::string> own_command_line();
-
 /// Rewrites the last line of a terminal; empty text clears it. Does nothing elsewhere.
 void show_progress(const std::string& text);
 

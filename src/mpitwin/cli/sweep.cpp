@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <thread>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/cli/running.hpp"
+#include "mpitwin/emulation/emulator.hpp"
 #include "mpitwin/launch/programs.hpp"
 #include "mpitwin/report/report.hpp"
+#include "mpitwin/results/summary.hpp"
+#include "mpitwin/sweep/conditions.hpp"
 #include "mpitwin/sweep/execute.hpp"
 #include "mpitwin/sweep/tabulate.hpp"
 #include "mpitwin/topology/read.hpp"
@@ -26,62 +29,79 @@ struct SweepArguments {
   bool slurm = false;
   std::vector<std::string> sbatch_arguments;
   std::optional<int> point;
+  std::string conditions;
   LaunchArguments launch;
   ScenarioArguments changes;
 };
 
 void run_sweep_points(const SweepArguments& arguments, const sweep::Request& request,
                       const std::vector<sweep::Point>& points) {
+  if (const auto done = std::ranges::count_if(points, &sweep::Point::is_done); done > 0)
+    fmt::print(stderr, "{} of {} points are kept from an earlier run\n", done, points.size());
   if (arguments.slurm) {
-    std::vector<std::string> command = own_command_line();
-    command.front() = std::filesystem::read_symlink("/proc/self/exe");
+    // A task's own machine and environment are not those that named the points.
+    std::vector<std::string> command = own_command();
+    command.insert(command.end(), {"--conditions", request.conditions});
     return sweep::run_on_slurm(points,
                                {command, arguments.sbatch_arguments, request.directory + "/points"},
                                show_progress);
   }
   // Real runs side by side would measure each other.
   const bool simulated = request.launch.backend == launch::Backend::sim;
-  const int jobs = arguments.jobs.value_or(
-      simulated ? static_cast<int>(std::thread::hardware_concurrency()) : 1);
+  const int jobs = arguments.jobs.value_or(simulated ? emulation::usable_cores() : 1);
   if (jobs < 1) throw InputError("--jobs must be at least 1");
   sweep::run_here(points, jobs, show_progress);
 }
 
-void write_sweep_plots(const std::string& directory) {
-  for (const auto& [stem, chart] : report::sweep_charts(directory + "/sweep.csv")) {
-    write_file(fmt::format("{}/{}.svg", directory, stem), report::to_svg(chart));
-  }
-  write_file(directory + "/report.html",
-             report::to_html({.title = "mpitwin sweep", .sweeps = {directory}}));
-}
+/// By platform file; empty for a plain platform.
+using SweepTwins = std::map<std::string, std::optional<model::Twin>>;
 
-ExitStatus gather_sweep(const sweep::Request& request, const std::vector<sweep::Point>& points) {
-  std::map<std::string, std::optional<model::Twin>> twins{{"", std::nullopt}};
+/// Prints why points failed, and throws if all did.
+std::vector<sweep::Finished> gather_points(const std::vector<sweep::Point>& points,
+                                           SweepTwins& twins) {
   std::vector<sweep::Finished> finished;
-  std::size_t failed = 0;
   std::size_t refused = 0;
   std::string failures;
   for (const sweep::Point& point : points) {
     sweep::Outcome outcome = point.outcome();
     finished.push_back({point.values(), std::move(outcome.result)});
     if (!finished.back().result) {
-      ++failed;
       if (outcome.refused && ++refused == points.size())
         throw InputError(points.front().outcome().failure);
       failures += fmt::format("mpitwin: {} failed: {}\n", point.label(), outcome.failure);
-      continue;
+    } else if (!point.platform().empty()) {
+      const auto [twin, is_new] = twins.try_emplace(point.platform());
+      if (is_new)
+        twin->second = model::read_twin(topology::load(point.platform()), point.platform());
+      if (twin->second) finished.back().twin = &*twin->second;
     }
-    const auto [twin, is_new] = twins.try_emplace(point.platform());
-    if (is_new) twin->second = model::read_twin(topology::load(point.platform()), point.platform());
-    if (twin->second) finished.back().twin = &*twin->second;
   }
   fmt::print(stderr, "{}", failures);
-  if (failed == points.size()) throw RunError("every point failed");
+  if (std::ranges::none_of(points, &sweep::Point::is_done)) throw RunError("every point failed");
+  return finished;
+}
 
+/// What the reader of the plots should know of how they came about.
+results::Result sweep_origin(const sweep::Request& request,
+                             const std::vector<sweep::Finished>& finished) {
+  results::Result origin = sweep::common_origin(finished);
+  origin.provenance.command = own_command_line();
+  origin.scenario = read_file(request.scenario);
   for (const std::string& key : sweep::idle_keys(request.axes, finished)) {
-    fmt::print(stderr, "warning: varying {} changed nothing, beyond the spread between launches\n",
-               key);
+    origin.notes.insert(
+        origin.notes.begin(),
+        {results::Note::Kind::warning, "",
+         fmt::format("varying {} changed nothing, beyond the spread between launches", key)});
   }
+  return origin;
+}
+
+void write_sweep_files(const sweep::Request& request, const std::vector<sweep::Point>& points) {
+  SweepTwins twins;
+  const std::vector<sweep::Finished> finished = gather_points(points, twins);
+  const results::Result origin = sweep_origin(request, finished);
+  for (const results::Note& note : origin.notes) fmt::print(stderr, "{}", results::note_line(note));
+
   const std::vector<Row> rows = sweep::tidy_rows(request.axes, finished);
   const auto is_beyond = [&request](const Row& row) {
     return !row[request.axes.size() + 1].empty();
@@ -90,28 +110,44 @@ ExitStatus gather_sweep(const sweep::Request& request, const std::vector<sweep::
     fmt::print(stderr, "warning: {} of {} rows lie beyond the calibrated range, and are marked\n",
                beyond, rows.size() - 1);
   }
-  write_file(request.directory + "/sweep.csv", to_csv(rows));
-  write_sweep_plots(request.directory);
-  fmt::print(stderr, "{} of {} points in {dir}/sweep.csv, plots in {dir}/report.html\n",
-             points.size() - failed, points.size(), fmt::arg("dir", request.directory));
-  return failed == 0 ? exit_done : exit_run_failed;
+  const std::string& directory = request.directory;
+  write_file(directory + "/sweep.csv", to_csv(rows));
+  for (const auto& [stem, chart] : report::sweep_charts(directory)) {
+    write_file(fmt::format("{}/{}.svg", directory, stem), report::to_svg(chart));
+  }
+  const bool has_one_platform = twins.size() == 1 && request.launch.backend != launch::Backend::mpi;
+  write_file(directory + "/report.html",
+             report::to_html({.title = "mpitwin sweep",
+                              .platform = has_one_platform ? twins.begin()->first : "",
+                              .sweeps = {directory},
+                              .sources = {{"The sweep", origin}}}));
 }
 
 ExitStatus sweep_scenario(const SweepArguments& arguments) {
-  sweep::Request request{launch::find_shipped(arguments.scenario), arguments.changes.overrides(),
-                         sweep::parse_axes(arguments.vary), arguments.launch.options(),
-                         arguments.out};
+  sweep::Request request{launch::find_shipped(arguments.scenario),
+                         arguments.changes.overrides(),
+                         sweep::parse_axes(arguments.vary),
+                         arguments.launch.options(),
+                         arguments.out,
+                         arguments.conditions};
   request.launch.on_progress = launch::Options().on_progress;
-  const std::vector<sweep::Point> points = sweep::plan_points(request);
+  if (request.conditions.empty()) {
+    request.conditions = sweep::conditions_of(
+        request.launch, arguments.slurm ? std::optional(arguments.sbatch_arguments) : std::nullopt);
+  }
+  const std::vector<sweep::Point> points = sweep::plan_points(request, arguments.point);
   make_directory(arguments.out + "/points");
   if (arguments.point) {
-    if (at(*arguments.point) >= points.size()) throw InputError("--point is past the last point");
-    points[at(*arguments.point)].run();
-    return points[at(*arguments.point)].is_done() ? exit_done : exit_run_failed;
+    points.front().run();
+    return points.front().is_done() ? exit_done : exit_run_failed;
   }
   run_sweep_points(arguments, request, points);
   show_progress("");
-  return gather_sweep(request, points);
+  write_sweep_files(request, points);
+  const auto done = std::ranges::count_if(points, &sweep::Point::is_done);
+  fmt::print(stderr, "{0} of {1} points in {2}/sweep.csv, plots in {2}/report.html\n", done,
+             points.size(), arguments.out);
+  return done == std::ssize(points) ? exit_done : exit_run_failed;
 }
 
 }  // namespace
@@ -133,7 +169,9 @@ void add_sweep(Command& root) {
       .flag("--slurm", arguments->slurm, "Run the points as a Slurm job array")
       .optional("--sbatch-arg", arguments->sbatch_arguments,
                 "One more word for sbatch: --sbatch-arg=--time=10")
-      .optional("--point", arguments->point, "Run only this point, from 0, as an array task does");
+      .optional("--point", arguments->point, "Run only this point, from 0, as an array task does")
+      .optional("--conditions", arguments->conditions,
+                "For array tasks: the submitter's digest of programs, machines and settings");
   arguments->launch.add_to(command);
   arguments->changes.add_to(command);
   command.action([arguments] { return sweep_scenario(*arguments); });

@@ -1,1 +1,1 @@
-mpitwin_module(sweep USES base stats scenario results topology model process launch)
+mpitwin_module(sweep USES base stats scenario results topology model process emulation launch)

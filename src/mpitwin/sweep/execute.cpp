@@ -27,6 +27,12 @@ std::vector<std::size_t> take_pending(const std::vector<Point>& points) {
   return pending;
 }
 
+std::string as_sbatch_pattern(const std::string& path) {
+  std::string pattern;
+  for (const char c : path) pattern.append(c == '%' ? 2 : 1, c);
+  return pattern;
+}
+
 std::string submit(const ArrayJob& job, const std::vector<std::size_t>& pending) {
   if (!process::find_on_path("sbatch"))
     throw InputError("--slurm needs sbatch, which is not on PATH");
@@ -34,7 +40,7 @@ std::string submit(const ArrayJob& job, const std::vector<std::size_t>& pending)
   write_file(script, "#!/bin/sh\nexec \"$@\" --point \"$SLURM_ARRAY_TASK_ID\"\n");
   std::vector<std::string> words{"sbatch", "--parsable", "--job-name=mpitwin-sweep",
                                  "--array=" + array_ranges(pending),
-                                 "--output=" + job.directory + "/slurm-%a.log"};
+                                 "--output=" + as_sbatch_pattern(job.directory) + "/slurm-%a.log"};
   words.insert(words.end(), job.sbatch_arguments.begin(), job.sbatch_arguments.end());
   words.push_back(script);
   words.insert(words.end(), job.command.begin(), job.command.end());

@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <map>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/base/version.hpp"
 #include "mpitwin/process/process.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/scenario/document.hpp"
+#include "mpitwin/sweep/conditions.hpp"
 #include "mpitwin/sweep/platform_edits.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -22,17 +24,40 @@ constexpr int default_launches = 5;
 
 }  // namespace
 
-Point::Point(const Request& request, std::vector<std::string> values)
-    : values_(std::move(values)), launch_(request.launch) {
+class Point::Inputs {
+ public:
+  explicit Inputs(const Request& asked)
+      : request(asked), scenario_text(read_file(asked.scenario, limits::scenario_bytes)) {
+    if (!scenario::parse_document(scenario_text, request.scenario)
+             .top.values.contains("launches")) {
+      request.overrides.insert(request.overrides.begin(),
+                               fmt::format("launches={}", default_launches));
+    }
+  }
+
+  const std::string& platform_digest(const std::string& path) {
+    if (!platform_digests_.contains(path))
+      platform_digests_.emplace(path, digest_of(read_file(path)));
+    return platform_digests_.at(path);
+  }
+
+  Request request;
+  std::string scenario_text;
+
+ private:
+  std::map<std::string, std::string> platform_digests_{{"", ""}};
+};
+
+Point::Point(Inputs& inputs, std::vector<std::string> values)
+    : values_(std::move(values)), launch_(inputs.request.launch) {
+  const Request& request = inputs.request;
   std::vector<std::string> varied;
   for (std::size_t i = 0; i < values_.size(); ++i)
     varied.push_back(request.axes[i].key + '=' + values_[i]);
   label_ = join(varied, " ");
   varied.insert(varied.begin(), request.overrides.begin(), request.overrides.end());
 
-  std::string identity = fmt::format(
-      "{} {} {} {} {} {}\n", version(), launch::name_of(launch_.backend), launch_.hostfile,
-      launch_.launcher, join(launch_.launcher_arguments, " "), launch_.rank_program);
+  std::string identity = request.conditions;
   std::vector<std::string> overrides;
   for (const std::string& assignment : varied) {
     const std::string key = assignment.substr(0, assignment.find('='));
@@ -44,14 +69,13 @@ Point::Point(const Request& request, std::vector<std::string> values)
     identity += assignment + '\n';
   }
   try {
-    scenario_ = scenario::load(request.scenario, overrides);
-    identity += scenario::to_toml(scenario_) + (platform().empty() ? "" : read_file(platform()));
+    scenario_ = scenario::parse(inputs.scenario_text, request.scenario, overrides);
+    identity += scenario::to_toml(scenario_) + inputs.platform_digest(platform());
   } catch (const InputError& error) {
     refusal_ = error.what();
     identity += label_;
   }
-  stem_ = fmt::format("{}/points/{:016x}", std::filesystem::absolute(request.directory).string(),
-                      std::hash<std::string>()(identity));
+  stem_ = std::filesystem::absolute(request.directory) / "points" / digest_of(identity);
 }
 
 bool Point::is_done() const { return std::filesystem::exists(stem_ + ".json"); }
@@ -72,15 +96,16 @@ results::Result Point::measure() const {
 }
 
 void Point::run() const {
+  results::Result result;
   try {
-    const results::Result result = measure();
-    if (result.is_complete()) return results::save(result, stem_ + ".json");
-    if (!process::interrupted()) write_file(stem_ + ".failed", result.failure);
+    result = measure();
   } catch (const InputError& error) {
-    write_file(stem_ + ".refused", error.what());
+    return write_file(stem_ + ".refused", error.what());
   } catch (const RunError& error) {
-    write_file(stem_ + ".failed", error.what());
+    result.failure = error.what();
   }
+  if (result.is_complete()) return results::save(result, stem_ + ".json");
+  if (!process::interrupted()) write_file(stem_ + ".failed", result.failure);
 }
 
 void Point::forget_failure() const {
@@ -95,16 +120,17 @@ Outcome Point::outcome() const {
                                                      : "it did not run to its end"};
 }
 
-std::vector<Point> plan_points(const Request& request) {
-  Request repeated = request;
-  const std::string text = read_file(request.scenario, limits::scenario_bytes);
-  if (!scenario::parse_document(text, request.scenario).top.values.contains("launches")) {
-    repeated.overrides.insert(repeated.overrides.begin(),
-                              fmt::format("launches={}", default_launches));
+std::vector<Point> plan_points(const Request& request, std::optional<int> only) {
+  Point::Inputs inputs(request);
+  const std::vector<std::vector<std::string>> all = combinations(request.axes);
+  if (only) {
+    if (at(*only) >= all.size())
+      throw InputError(fmt::format("the points go from 0 to {}", all.size() - 1));
+    return {Point(inputs, all[at(*only)])};
   }
   std::vector<Point> points;
-  for (std::vector<std::string>& values : combinations(request.axes))
-    points.emplace_back(repeated, std::move(values));
+  points.reserve(all.size());
+  for (const std::vector<std::string>& values : all) points.emplace_back(inputs, values);
   return points;
 }
 

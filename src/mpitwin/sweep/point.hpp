@@ -16,6 +16,8 @@ struct Request {
   std::vector<Axis> axes;
   launch::Options launch;
   std::string directory;
+  /// From `conditions_of`.
+  std::string conditions;
 };
 
 /// What became of a point.
@@ -30,7 +32,9 @@ struct Outcome {
 /// that is resumed or extended finds what it has done, and never takes a stale result for it.
 class Point {
  public:
-  Point(const Request& request, std::vector<std::string> values);
+  /// What the points of a sweep read once and share.
+  class Inputs;
+  Point(Inputs& inputs, std::vector<std::string> values);
 
   const std::vector<std::string>& values() const { return values_; }
   /// "ranks=8 placement=block"
@@ -57,7 +61,8 @@ class Point {
   std::string stem_;
 };
 
-/// Throws InputError if the scenario is at fault whatever the values.
-std::vector<Point> plan_points(const Request& request);
+/// Every point, or `only` the one at that position. Throws InputError if the scenario is at fault
+/// whatever the values.
+std::vector<Point> plan_points(const Request& request, std::optional<int> only = {});
 
 }  // namespace mpitwin::sweep

@@ -1,5 +1,7 @@
 #include "mpitwin/sweep/tabulate.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -77,6 +79,33 @@ std::vector<std::string> idle_keys(const std::vector<Axis>& axes,
     if (is_idle(axis, points)) idle.push_back(axes[axis].key);
   }
   return idle;
+}
+
+results::Result common_origin(const std::vector<Finished>& points) {
+  results::Result origin;
+  std::size_t finished = 0;
+  std::map<std::string, std::vector<const Finished*>> warned;
+  for (const Finished& point : points) {
+    if (!point.result) continue;
+    const results::Provenance& own = point.result->provenance;
+    if (++finished == 1) origin.provenance = own;
+    if (origin.provenance.hosts != own.hosts) origin.provenance.hosts.clear();
+    std::erase_if(origin.provenance.settings, [&own](const auto& setting) {
+      return !own.settings.contains(setting.first) ||
+             own.settings.at(setting.first) != setting.second;
+    });
+    for (const results::Note& note : point.result->notes) {
+      if (note.kind == results::Note::Kind::remark) continue;
+      warned[note.kernel.empty() ? note.text : note.kernel + ": " + note.text].push_back(&point);
+    }
+  }
+  for (const auto& [text, where] : warned) {
+    const std::string share = fmt::format(" ({} of {} points, the first at {})", where.size(),
+                                          finished, join(where.front()->values, ", "));
+    origin.notes.push_back(
+        {results::Note::Kind::warning, "", where.size() == finished ? text : text + share});
+  }
+  return origin;
 }
 
 std::string beyond_calibration(const results::Key& key, const model::Twin& twin) {
