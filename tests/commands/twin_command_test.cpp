@@ -14,6 +14,18 @@ TEST(TwinCommand, TheTwinOfASimulatedClusterHoldsWithinThreePercent) {
   EXPECT_TRUE(contains(read_file(scratch.path("t/report.html")), "binomial_broadcast"));
 }
 
+TEST(TwinCommand, FewRanksGoToDifferentHosts) {
+  REQUIRE_SIMGRID();
+  const Scratch scratch;
+  const std::string scenario = scratch.write(
+      "s.toml", "[[kernel]]\nname = 'ping_pong'\nsizes = [8, 4096, 65536]\nrepetitions = 3");
+  EXPECT_TRUE(exits(
+      mpitwin({"twin", "--backend", "sim", "--platform", "platforms/multi_core.xml", "--ranks", "2",
+               "--calibration", scenario, "--validation", scenario, "--out", scratch.path("t")}),
+      0));
+  EXPECT_TRUE(contains(read_file(scratch.path("t/calibration.json")), "off_node"));
+}
+
 TEST(InitCommand, WritesAScenarioThatRunsAndNeverReplacesOne) {
   const Scratch scratch;
   ASSERT_TRUE(exits(mpitwin({"init", scratch.path("s.toml")}), 0));

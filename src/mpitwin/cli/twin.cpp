@@ -5,6 +5,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/calibrate/calibrate.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/compare/replay.hpp"
 #include "mpitwin/compare/summary.hpp"
@@ -35,8 +36,9 @@ std::string layout_for_twin(const TwinArguments& arguments, launch::Backend back
   return from_slurm.empty() ? arguments.launch.hostfile : from_slurm;
 }
 
-/// Two ranks a host measure the path within a host too.
-bool hosts_take_two_ranks(const std::string& layout, const launch::Options& options) {
+/// Two ranks a host measure the path within a host too, but must not leave other hosts unmeasured.
+bool hosts_take_two_ranks(const std::string& layout, const launch::Options& options,
+                          std::optional<int> ranks) {
   std::vector<launch::Candidate> hosts;
   if (options.backend != launch::Backend::mpi || !options.hostfile.empty()) {
     hosts = launch::candidates_in(
@@ -44,7 +46,9 @@ bool hosts_take_two_ranks(const std::string& layout, const launch::Options& opti
   } else if (launch::slurm::in_allocation()) {
     hosts = launch::slurm::allocated_hosts();
   }
-  return hosts.size() < 2 || std::ranges::min(hosts, {}, &launch::Candidate::slots).slots >= 2;
+  if (hosts.size() < 2) return true;
+  return (!ranks || *ranks > count_of(hosts)) &&
+         std::ranges::min(hosts, {}, &launch::Candidate::slots).slots >= 2;
 }
 
 struct TwinMeasurements {
@@ -59,7 +63,8 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
   overrides.insert(
       overrides.begin(),
       {"platform=" + layout, options.backend == launch::Backend::mpi ? "launches=7" : "launches=2",
-       hosts_take_two_ranks(layout, options) ? "ranks_per_host=2" : "ranks_per_host=1"});
+       hosts_take_two_ranks(layout, options, arguments.changes.ranks) ? "ranks_per_host=2"
+                                                                      : "ranks_per_host=1"});
   const auto load = [&overrides](const std::string& own, const char* shipped) {
     return scenario::load(own.empty() ? launch::shipped_file(shipped) : own, overrides);
   };
@@ -84,8 +89,8 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
 
 ExitStatus make_twin(const TwinArguments& arguments) {
   const launch::Options options = arguments.launch.options();
-  if (!(arguments.tolerance >= 0)) throw InputError("--tolerance is a percentage, not below 0");
-  launch::rank_program(options);
+  const double tolerance = tolerance_argument(arguments.tolerance);
+  launch::rank_program(options);  // a missing half is the first thing to hear of
   launch::simulator_program();
   make_directory(arguments.out);
   const std::string twin = arguments.out + "/twin.xml";
@@ -100,12 +105,13 @@ ExitStatus make_twin(const TwinArguments& arguments) {
       calibrate::fit({{arguments.out + "/calibration.json", measured.to_fit}}, cluster);
   write_file(twin, topology::to_simgrid_xml(calibration.platform));
 
-  const compare::Comparison comparison =
-      compare::validate(measured.to_check, twin, {.tolerance = arguments.tolerance / 100},
-                        {.on_progress = show_progress});
+  const compare::Comparison comparison = compare::validate(
+      measured.to_check, twin, {.tolerance = tolerance}, {.on_progress = show_progress});
   show_progress("");
-  write_file(
-      page, report::to_html({.title = "mpitwin twin", .comparison = comparison, .platform = twin}));
+  write_file(page, report::to_html({.title = "mpitwin twin",
+                                    .comparison = comparison,
+                                    .platform = twin,
+                                    .sources = {{"The calibration run", measured.to_fit}}}));
   fmt::print("{}\n{}Twin:   {}\nReport: {}\n", calibrate::summary_text(calibration),
              compare::summary_text(comparison), twin, page);
   return comparison.verdict == compare::Verdict::differs ? exit_no : exit_done;
