@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/topology/read.hpp"
@@ -21,6 +22,9 @@ struct CalibrateArguments {
 };
 
 ExitStatus calibrate_twin(const CalibrateArguments& arguments) {
+  require_output(arguments.out, arguments.inputs);
+  // A twin may be fitted anew in place, since it keeps its hierarchy.
+  if (!arguments.topology.ends_with(".xml")) require_output(arguments.out, {arguments.topology});
   std::vector<calibrate::Input> inputs;
   inputs.reserve(arguments.inputs.size());
   for (const std::string& path : arguments.inputs) {

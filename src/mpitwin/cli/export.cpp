@@ -4,6 +4,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/diagnose/survey.hpp"
@@ -119,6 +120,7 @@ std::string pair_matrix_csv(const results::Result& result, const ExportArguments
 ExitStatus export_result(const ExportArguments& arguments) {
   if (arguments.summary && arguments.matrix)
     throw InputError("give --summary or --matrix, not both");
+  if (!arguments.out.empty()) require_output(arguments.out, {arguments.result});
   const results::Binning binning = binning_of(arguments);
   results::Result result = load_and_warn({arguments.result}, {});
   std::string text;

@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "mpitwin/base/files.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/results/json.hpp"
 
@@ -17,13 +16,7 @@ struct ImportArguments {
 };
 
 ExitStatus import_files(const ImportArguments& arguments) {
-  require_writable(arguments.out);
-  for (const std::string& file : arguments.files) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(file, arguments.out, absent)) {
-      throw InputError({file}, "is an input too; give --out another name");
-    }
-  }
+  require_output(arguments.out, arguments.files);
   const results::Result result = load_and_warn(arguments.files, arguments.options);
   results::save(result, arguments.out);
   for (const results::Note& note : result.notes) {

@@ -6,6 +6,7 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/tabular.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/platform.hpp"
 #include "mpitwin/platform/describe.hpp"
 #include "mpitwin/platform/pair_times.hpp"
@@ -44,9 +45,7 @@ ExitStatus show_models(const ModelArguments& arguments) {
 }
 
 ExitStatus predict_time(const ModelArguments& arguments) {
-  const auto bytes = parse_bytes(arguments.bytes);
-  if (!bytes)
-    throw InputError(fmt::format("'{}' is not a size, such as 4096 or 16KiB", arguments.bytes));
+  const auto size = static_cast<double>(size_argument(arguments.bytes));
   const model::Predictor predictor(load_cluster_model(arguments), lower_case(arguments.model));
   const topology::HostId from = predictor.network().host_named(arguments.from);
   const auto [found, is_own] = predictor.match(from, predictor.network().host_named(arguments.to));
@@ -55,7 +54,6 @@ ExitStatus predict_time(const ModelArguments& arguments) {
     fmt::print(stderr,
                "mpitwin: no such route was measured; the most similar, under '{}', stands in\n",
                route.level);
-  const auto size = static_cast<double>(*bytes);
   if (size > route.measured.back().bytes ||
       (route.measured.size() == 1 && size < route.measured.back().bytes)) {
     fmt::print(stderr, "mpitwin: this extrapolates from {}\n",
@@ -66,6 +64,7 @@ ExitStatus predict_time(const ModelArguments& arguments) {
 }
 
 ExitStatus export_model(const ModelArguments& arguments) {
+  require_output(arguments.out, {arguments.result});
   std::string format = lower_case(arguments.format);
   if (format.empty()) {
     const std::string extension =
@@ -98,6 +97,7 @@ ExitStatus report_disagreements(const model::Disagreements& found) {
 ExitStatus infer_topology(const ModelArguments& arguments) {
   if (arguments.out.empty() && arguments.topology.empty())
     throw InputError("give --out for the inferred hierarchy, or --topology to check one");
+  if (!arguments.out.empty()) require_output(arguments.out, {arguments.result, arguments.topology});
   const auto [times, are_predicted] =
       platform::parse_pair_times(read_file(arguments.result), arguments.result);
   if (are_predicted) {

@@ -8,6 +8,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/platform/describe.hpp"
 #include "mpitwin/report/topology_drawing.hpp"
@@ -95,6 +96,7 @@ ExitStatus convert_platform(const PlatformArguments& arguments) {
 }
 
 ExitStatus draw_platform(const PlatformArguments& arguments) {
+  require_output(arguments.out, {arguments.file});
   const topology::Topology cluster = topology::load(arguments.file);
   const std::string title =
       fmt::format("{}: {}", std::filesystem::path(arguments.file).filename().string(),
@@ -124,18 +126,6 @@ void save_topology(const topology::Topology& cluster, const std::string& path,
   write_file(path, topology::to_text(cluster, chosen->second));
   for (const std::string& loss : topology::losses(cluster, chosen->second))
     fmt::print(stderr, "mpitwin: {}: {}\n", path, loss);
-}
-
-std::vector<Bytes> sizes_or(const std::vector<std::string>& texts, std::vector<Bytes> otherwise) {
-  std::vector<Bytes> sizes;
-  for (const std::string& list : texts) {
-    for (const std::string_view text : split(list, ',')) {
-      const auto bytes = parse_bytes(text);
-      if (!bytes) throw InputError(fmt::format("'{}' is not a size, such as 4096 or 16KiB", text));
-      sizes.push_back(*bytes);
-    }
-  }
-  return sizes.empty() ? std::move(otherwise) : sizes;
 }
 
 topology::LinkValues link_values_or(const std::string& bandwidth, const std::string& latency,

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "mpitwin/base/units.hpp"
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/topology/generate.hpp"
 
@@ -20,8 +18,7 @@ topology::Topology load_topology_and_remark(const std::string& path);
 void save_topology(const topology::Topology& cluster, const std::string& path,
                    const std::string& format);
 
-/// Options' values, or `otherwise` where they were not given. They throw InputError.
-std::vector<Bytes> sizes_or(const std::vector<std::string>& texts, std::vector<Bytes> otherwise);
+/// The options' values, or `otherwise` where they were not given. Throws InputError.
 topology::LinkValues link_values_or(const std::string& bandwidth, const std::string& latency,
                                     topology::LinkValues otherwise);
 

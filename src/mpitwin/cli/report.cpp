@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/compare/replay.hpp"
 #include "mpitwin/report/sweep.hpp"
@@ -55,7 +56,8 @@ std::string platform_of(const std::vector<report::NamedResult>& inputs) {
 }
 
 ExitStatus write_report(const ReportArguments& arguments) {
-  require_writable(arguments.out);
+  require_output(arguments.out, arguments.inputs);
+  require_output(arguments.out, {arguments.contents.platform});
   report::Contents contents = arguments.contents;
   for (const std::string& path : arguments.inputs) {
     if (report::is_sweep(path)) {

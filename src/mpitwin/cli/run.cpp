@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "mpitwin/base/files.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/launch/programs.hpp"
 #include "mpitwin/results/summary.hpp"
@@ -21,7 +21,7 @@ ExitStatus run_scenario(const RunArguments& arguments) {
   const launch::Options options = arguments.launch.options();
   scenario::Scenario scenario =
       scenario::load(launch::find_shipped(arguments.scenario), arguments.changes.overrides());
-  require_writable(arguments.out);
+  require_output(arguments.out, {arguments.scenario, scenario.platform, options.hostfile});
   if (options.backend == launch::Backend::mpi && arguments.changes.platform.empty()) {
     // A scenario's platform describes some cluster; Slurm describes this one.
     const std::string own = save_slurm_topology(

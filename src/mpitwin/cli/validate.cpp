@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/compare/replay.hpp"
 #include "mpitwin/compare/summary.hpp"
@@ -27,19 +28,10 @@ struct ValidateArguments {
   importers::Options import;
 };
 
-Bytes size_bound(const std::string& flag, const std::string& text, Bytes otherwise) {
-  const auto bytes = text.empty() ? otherwise : parse_bytes(text);
-  if (!bytes) throw InputError(fmt::format("{} is '{}', not a size such as 256KiB", flag, text));
-  return *bytes;
-}
-
 compare::Options comparison_options(const ValidateArguments& arguments) {
-  if (!(arguments.tolerance >= 0 && arguments.tolerance <= 1e6)) {
-    throw InputError("--tolerance is a percentage from 0 on, such as 5");
-  }
-  const Bytes least = size_bound("--min-size", arguments.min_size, 0);
-  const Bytes most =
-      size_bound("--max-size", arguments.max_size, std::numeric_limits<Bytes>::max());
+  const Bytes least = arguments.min_size.empty() ? 0 : size_argument(arguments.min_size);
+  const Bytes most = arguments.max_size.empty() ? std::numeric_limits<Bytes>::max()
+                                                : size_argument(arguments.max_size);
   const auto is_judged = [least, most, only = arguments.only](const results::Key& key) {
     const auto names_key = [&key](const std::string& word) {
       return word == key.kernel || word == key.variant || word == key.level || word == key.metric;
@@ -47,7 +39,7 @@ compare::Options comparison_options(const ValidateArguments& arguments) {
     return key.bytes >= least && key.bytes <= most &&
            (only.empty() || std::ranges::any_of(only, names_key));
   };
-  return {arguments.tolerance / 100, is_judged};
+  return {tolerance_argument(arguments.tolerance), is_judged};
 }
 
 compare::Comparison comparison_for(const ValidateArguments& arguments,
@@ -63,7 +55,8 @@ ExitStatus validate(const ValidateArguments& arguments) {
   if (arguments.simulated.empty() == arguments.platform.empty()) {
     throw InputError("give either SIMULATED or --platform TWIN.xml");
   }
-  if (!arguments.html.empty()) require_writable(arguments.html);
+  if (!arguments.html.empty())
+    require_output(arguments.html, {arguments.measured, arguments.simulated, arguments.platform});
   const compare::Comparison comparison =
       comparison_for(arguments, load_and_warn({arguments.measured}, arguments.import));
 
