@@ -20,6 +20,7 @@ TEST(Units, RatesTellBitsFromBytes) {
 
 TEST(Units, TimesNeedAUnit) {
   EXPECT_DOUBLE_EQ(parse_seconds("1.5 ms").value(), 1.5e-3);
+  EXPECT_EQ(parse_seconds("5us"), 5e-6) << "so that it is written back as 5us";
   EXPECT_FALSE(parse_seconds("3"));
   EXPECT_FALSE(parse_seconds("1e308h") || parse_rate("1e308Tbps")) << "they overflow";
 }

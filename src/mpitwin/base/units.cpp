@@ -23,7 +23,9 @@ std::optional<double> parse_scaled(std::string_view text, Units units) {
   const auto number = parse_number(whole.substr(0, digits));
   if (!number || *number < 0) return std::nullopt;
   for (const Unit& unit : units) {
-    const double value = *number * unit.scale;
+    // Dividing by an exact million gives the double nearest to 5us; multiplying by 1e-6 does not.
+    const double value =
+        unit.scale < 1 ? *number / std::round(1 / unit.scale) : *number * unit.scale;
     if (unit.name == trim(whole.substr(digits)) && std::isfinite(value)) return value;
   }
   return std::nullopt;
