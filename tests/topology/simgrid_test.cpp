@@ -172,6 +172,19 @@ TEST(SimGrid, TranslatesAnOlderFile) {
   EXPECT_TRUE(contains(errors_in(old), "f:7: bw=\"1E8\" has no unit"));
 }
 
+TEST(SimGrid, ShortestPathsMustLeadBothWays) {
+  const auto one_way = [](const char* from, const char* to, const char* link) {
+    return xml_route(from, to, link, "symmetrical='NO'");
+  };
+  for (const char* routing : {"Floyd", "Dijkstra"}) {
+    const std::string chain = fmt::format("<zone id='z' routing='{}'>", routing) +
+                              xml_hosts("a b c") + xml_links("l m n") + one_way("a", "b", "l") +
+                              one_way("b", "c", "m");
+    EXPECT_TRUE(contains(errors_in(platform_text(chain + "</zone>")), "no route from 'b' to 'a'"));
+    EXPECT_EQ(links_between(from_xml(chain + one_way("c", "a", "n") + "</zone>"), "b", "a"), "m n");
+  }
+}
+
 TEST(SimGrid, NamesEachFaultAndItsLine) {
   const auto in_zone = [](const std::string& body) {
     return errors_in(
@@ -196,6 +209,9 @@ TEST(SimGrid, NamesEachFaultAndItsLine) {
   };
   EXPECT_TRUE(contains(errors_in(platform_text(cluster("a", "radical='0-99999999999'"))),
                        "more than 1000000"));
+  EXPECT_TRUE(contains(errors_in(platform_text(cluster("a", "radical='0-9'") + "\n" +
+                                               cluster("b", "radical='1-999999'"))),
+                       "f:5: there are more than 1000000 hosts"));
   EXPECT_TRUE(
       contains(errors_in(platform_text(cluster(
                    "a", "radical='0-4' topology='FAT_TREE' topo_parameters='2;2,2;1,2;1,1'"))),

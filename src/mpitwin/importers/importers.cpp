@@ -183,10 +183,11 @@ results::Result load_measurement(const std::string& path, const Options& options
 
 results::Result load_measurements(const std::vector<std::string>& paths, const Options& options) {
   if (paths.empty()) throw InputError("name at least one measurement");
-  results::Result all = load_measurement(paths.front(), options);
-  for (std::size_t i = 1; i < paths.size(); ++i) {
-    merge_measurement(all, load_measurement(paths[i], options));
-  }
+  if (paths.size() == 1) return load_measurement(paths.front(), options);
+  // By halves, because a merge takes time for all that was merged before.
+  const auto middle = paths.begin() + std::ssize(paths) / 2;
+  results::Result all = load_measurements({paths.begin(), middle}, options);
+  merge_measurement(all, load_measurements({middle, paths.end()}, options));
   return all;
 }
 

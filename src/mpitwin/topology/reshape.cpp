@@ -24,6 +24,7 @@ class Rebuilder {
     built.bandwidths_assumed = source.bandwidths_assumed;
     built.latencies_assumed = source.latencies_assumed;
     built.remarks = source.remarks;
+    link_names_.reserve(source.links().size());
   }
 
   LinkId add(Link link) {

@@ -39,19 +39,42 @@ bool is_symmetrical(const Zone& zone, const Topology& topology) {
 
 using PointPair = std::pair<PointId, PointId>;
 
+/// For each member, whether a chain of routes leads from it to the one at `goal`.
+std::vector<bool> members_reaching(const Zone& zone, int goal) {
+  std::vector<std::vector<int>> sources(zone.members.size());
+  for (const auto& [ends, leg] : zone.legs) sources[at(ends.second)].push_back(ends.first);
+  std::vector<bool> reaches(zone.members.size());
+  for (std::vector pending{goal}; !pending.empty();) {
+    const std::size_t member = at(pending.back());
+    pending.pop_back();
+    if (!reaches[member])
+      pending.insert(pending.end(), sources[member].begin(), sources[member].end());
+    reaches[member] = true;
+  }
+  return reaches;
+}
+
+bool finds_paths(const Zone& zone) {
+  return zone.kind == Zone::Kind::floyd || zone.kind == Zone::Kind::dijkstra;
+}
+
 std::optional<PointPair> first_missing(const Zones& zones, const Topology& topology,
                                        const Zone& zone, const std::vector<PointId>& with_hosts,
                                        const std::vector<PointId>& ends) {
-  // Outside a full table, members that all reach one reach each other.
-  const bool each_pair = zone.kind == Zone::Kind::full;
-  const bool both_ways = !is_symmetrical(zone, topology);
   for (const PointId from : with_hosts) {
+    // One search backwards, where a shortest path from each member would be quadratic.
+    const std::vector<bool> reaches = finds_paths(zone)
+                                          ? members_reaching(zone, zones.point(from).position)
+                                          : std::vector<bool>();
     for (const PointId to : ends) {
       if (from == to) continue;
       if (!zones.leg(topology, from, to)) return PointPair{from, to};
-      if (both_ways && !zones.leg(topology, to, from)) return PointPair{to, from};
+      const bool has_way_back = finds_paths(zone) ? reaches[at(zones.point(to).position)]
+                                                  : zones.leg(topology, to, from).has_value();
+      if (!has_way_back) return PointPair{to, from};
     }
-    if (!each_pair) break;
+    // Outside a full table, members that all reach one reach each other.
+    if (zone.kind != Zone::Kind::full) break;
   }
   return std::nullopt;
 }
@@ -120,8 +143,7 @@ std::set<ZoneId> zones_unlike(const Topology& tree, const Zones& zones) {
     return lower.parent != none && tree.switch_at(lower.parent).backbone != none;
   });
   const auto is_alike = [&](const Zone& zone) {
-    const bool finds_paths = zone.kind == Zone::Kind::floyd || zone.kind == Zone::Kind::dijkstra;
-    if (!zone.bypasses.empty() || (finds_paths && passes_backbone)) return false;
+    if (!zone.bypasses.empty() || (finds_paths(zone) && passes_backbone)) return false;
     for (const auto& [ends, leg] : zone.legs) {
       const HostId from = samples[at(zone.members[at(ends.first)])];
       const HostId to = samples[at(zone.members[at(ends.second)])];
