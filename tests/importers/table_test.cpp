@@ -81,6 +81,7 @@ TEST(Table, NoRowIsLostInSilence) {
       warnings_of(import_text("pattern,np,size,us\nring,4,8,NaN\nring,4,9,1\n", "f")), "f:2:"));
   EXPECT_TRUE(contains(
       warnings_of(import_text("pattern,np,size,us\nring,4,8,1\nTotal,4,8,1\n", "f")), "sums up"));
+  EXPECT_EQ(import_text("part,size,us\ntotal,8,1\nsum,9,1\n", "f").series.size(), 2);
   EXPECT_EQ(warnings_of(import_text("8 0.0000015\n2048 0.00125", "f")), "") << "it is not cut off";
 }
 

@@ -90,9 +90,12 @@ class TableReader {
     return column && *column < line.cells.size() ? line.cells[*column] : std::string_view();
   }
 
-  static bool is_total(const Line& line) {
-    const std::string first = lower_case(line.cells.front());
-    return first == "total" || first == "sum" || first == "average";
+  /// A spreadsheet's last row. Further up, "total" is a label like any other.
+  bool is_total(const Line& line) const {
+    if (lower_case(line.cells.front()) != "total") return false;
+    std::size_t next = line.index + 1;
+    while (next < section_.end && reading_.sheet().line(next).cells.empty()) ++next;
+    return next == section_.end;
   }
 
   void add(const Line& line) {
