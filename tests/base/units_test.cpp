@@ -30,6 +30,7 @@ TEST(Units, NeighbouringSizesPrintDifferently) {
   EXPECT_EQ(format_bytes(2049), "2049 B");
   EXPECT_EQ(format_seconds(7.451e-6), "7.45 us");
   EXPECT_EQ(format_seconds(0.9999e-3), "1 ms");
+  EXPECT_EQ(format_seconds(2.78e-17), "0 s");
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ std::string format_bytes(Bytes bytes) {
 }
 
 std::string format_seconds(double seconds) {
-  if (seconds == 0) return "0 s";
+  if (std::abs(seconds) < 1e-15) return "0 s";  // what rounding leaves of a difference
   return format_scaled(seconds, {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}});
 }
 
