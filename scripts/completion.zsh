@@ -1,3 +1,3 @@
 #compdef mpitwin
-compadd -- ${(f)"$($words[1] --complete ${words[2,CURRENT-1]})"}
+compadd -- ${(f)"$(${~words[1]} --complete ${words[2,CURRENT-1]})"}
 _files
