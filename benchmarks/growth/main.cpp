@@ -61,7 +61,7 @@ std::vector<Case> all_cases() {
           {"draw", inputs::slurm, 5'000, "platform draw IN --out out"},
           {"route on a twin", inputs::twin, 5'000, "platform route IN node-0 node-99"},
           {"model predict", inputs::model, 5'000, "model predict IN node-0 node-99 8"},
-          {"model infer", inputs::pair_times, 30'000, "model infer IN --out out.dot"},
+          {"model infer", inputs::pair_times, 100'000, "model infer IN --out out.dot"},
           {"scenario", inputs::scenario, 45, ""}};
 }
 
