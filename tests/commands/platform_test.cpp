@@ -58,6 +58,15 @@ TEST(PlatformCommand, ConvertReplacesOnlyTheValuesThatWereAssumed) {
   EXPECT_NEAR(read.latency(read.route(0, 1)), 7e-6, 1e-12);
 }
 
+TEST(PlatformCommand, RefusesListsThatTogetherPassTheLimit) {
+  const Scratch scratch;
+  for (const char* text :
+       {"a[1-2]\nb[1-999999]", "SwitchName=a Nodes=a[1-2]\nSwitchName=b Nodes=b[1-999999]"}) {
+    EXPECT_TRUE(contains(mpitwin({"platform", "hosts", scratch.write("f", text)}).errors,
+                         "f:2: the lists name more than"));
+  }
+}
+
 TEST(PlatformCommand, ChecksATwinsProps) {
   const Scratch scratch;
   topology::Topology twin = topology::load(source_path("tests/samples/twin_v1.xml"));
@@ -87,6 +96,14 @@ TEST(PlatformCommand, OddNamesSurviveSimGridAndTheTableOfPairs) {
               (std::vector<std::string>{"<script>", "a \"b\", 'c'", "=1&amp;", "5%20é"}));
   }
   EXPECT_EQ(platform::parse_pair_times("Host A;Host B;Seconds\na;b;0,5\n", "f").times(0, 1), 0.5);
+}
+
+TEST(PairTable, RefusesANameOrTimeThatCannotBe) {
+  const auto why_refused = [](const std::string& row) {
+    return refusal([&] { platform::parse_pair_times("host_a,host_b,seconds\n" + row, "f"); });
+  };
+  EXPECT_TRUE(contains(why_refused("a\x01,b,1"), "f:2: the name 'a?'"));
+  EXPECT_TRUE(contains(why_refused("a,b,1e308"), "f:2: '1e308'"));
 }
 
 TEST(PlatformCommand, GeneratesEachKind) {

@@ -2,7 +2,7 @@
 add_executable(fuzzer targets.cpp)
 mpitwin_warnings(fuzzer)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-target_link_libraries(fuzzer PRIVATE mpitwin_diagnose mpitwin_importers mpitwin_model mpitwin_scenario)
+target_link_libraries(fuzzer PRIVATE mpitwin_platform mpitwin_scenario)
 
 list(JOIN MPITWIN_PURE_MODULES "|" pure_modules)
 list(TRANSFORM MPITWIN_PURE_MODULES APPEND _tests OUTPUT_VARIABLE pure_tests)

@@ -18,6 +18,7 @@
 #include "mpitwin/model/queue.hpp"
 #include "mpitwin/model/resize_cost.hpp"
 #include "mpitwin/model/twin.hpp"
+#include "mpitwin/platform/pair_times.hpp"
 #include "mpitwin/results/distribution.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/results/stream.hpp"
@@ -162,6 +163,12 @@ void fuzz_model(std::string_view text) {
   predictor.match(0, hosts - 1).found->time(1024);
 }
 
+void fuzz_pair_table(std::string_view text) {
+  const model::PairTimes times = platform::parse_pair_times(text, "f").times;
+  require(model::infer_hierarchy(times).tree.hosts().size() == times.hosts().size(),
+          "inferring loses hosts");
+}
+
 using Target = void (*)(std::string_view);
 
 Target chosen_target() {
@@ -173,7 +180,8 @@ Target chosen_target() {
       {"osu", fuzz_importer},           {"simgrid_csv", fuzz_importer},
       {"table", fuzz_importer},         {"model", fuzz_model},
       {"result", fuzz_result},          {"scenario", fuzz_scenario},
-      {"stream", fuzz_stream},          {"twin", fuzz_twin}};
+      {"stream", fuzz_stream},          {"twin", fuzz_twin},
+      {"pair_table", fuzz_pair_table}};
   const char* const name = std::getenv("FUZZ_TARGET");
   return targets.at(name == nullptr ? "" : name);
 }

@@ -215,12 +215,6 @@ TEST(Formats, ValuesOfSomeCablesSurviveBesideAssumedOnes) {
   }
 }
 
-TEST(Formats, ListsThatTogetherPassTheLimitAreRefusedBeforeAnyHostIsBuilt) {
-  EXPECT_TRUE(contains(errors_in("a[1-2]\nb[1-999999]"), "f:2: the lists name more than"));
-  EXPECT_TRUE(contains(errors_in("SwitchName=a Nodes=a[1-2]\nSwitchName=b Nodes=b[1-999999]"),
-                       "f:2: the lists name more than"));
-}
-
 TEST(Formats, AFileOfAnotherKindOrCutOffSaysSo) {
   EXPECT_TRUE(contains(errors_in(R"({"archive": "<platform"})"), "this is JSON"));
   EXPECT_TRUE(contains(errors_in(to_simgrid_xml(flat(2)).substr(0, 300)), "cut off"));

@@ -14,6 +14,7 @@
 #include "mpitwin/importers/sheet.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/stats/order.hpp"
+#include "mpitwin/topology/host_list.hpp"
 
 namespace mpitwin::platform {
 namespace {
@@ -21,9 +22,11 @@ namespace {
 /// Takes the median where a pair was measured more than once.
 class PairCollector {
  public:
-  int host(const std::string& name) {
+  int host(const std::string& name, const Location& where) {
     const auto [entry, is_new] = positions_.emplace(name, count_of(names_));
-    if (is_new) names_.push_back(name);
+    if (!is_new) return entry->second;
+    if (const auto fault = topology::fault_in_name(name)) throw InputError(where, *fault);
+    names_.push_back(name);
     return entry->second;
   }
 
@@ -62,7 +65,7 @@ model::PairTimes surveyed_times(const std::vector<diagnose::Survey>& surveys,
   for (const diagnose::Survey& survey : surveys) {
     if (survey.transport != surveys.front().transport || survey.sizes.empty()) continue;
     std::vector<int> hosts;
-    for (const std::string& name : survey.hosts) hosts.push_back(collector.host(name));
+    for (const std::string& name : survey.hosts) hosts.push_back(collector.host(name, {file}));
     for (const diagnose::Round& round : survey.rounds) {
       for (std::size_t pair = 0; pair < round.ranks.size(); ++pair) {
         const diagnose::Meeting meeting = survey.hosts_of(round.ranks[pair]);
@@ -140,17 +143,17 @@ model::PairTimes tabulated_times(std::string_view text, const std::string& file)
     }
     if (!columns || sheet.text(index).starts_with('#') || keywords == " ") continue;
     const importers::Line line = importers::cut_line(index, sheet.text(index), columns->separator);
+    const Location where = sheet.where(line);
     if (line.cells.size() != columns->count) {
-      throw InputError(sheet.where(line), fmt::format("{} cells, where the heading has {}",
-                                                      line.cells.size(), columns->count));
+      throw InputError(where, fmt::format("{} cells, where the heading has {}", line.cells.size(),
+                                          columns->count));
     }
-    const int a = collector.host(columns->name_in(line.cells[columns->host_a]));
-    const int b = collector.host(columns->name_in(line.cells[columns->host_b]));
+    const int a = collector.host(columns->name_in(line.cells[columns->host_a]), where);
+    const int b = collector.host(columns->name_in(line.cells[columns->host_b]), where);
     const auto seconds = sheet.number(line, columns->time);
-    if (!seconds || (a != b && *seconds <= 0)) {
-      throw InputError(sheet.where(line),
-                       fmt::format("'{}' is not a positive number of seconds, such as 1.5e-6",
-                                   line.cells[columns->time]));
+    if (!seconds || (a != b && (*seconds < 1e-12 || *seconds > 1e9))) {
+      throw InputError(where, fmt::format("'{}' is not a message's time in seconds, such as 1.5e-6",
+                                          line.cells[columns->time]));
     }
     collector.add(a, b, *seconds);
   }

@@ -1,11 +1,8 @@
 #include "mpitwin/topology/fabric.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
-#include <cctype>
 #include <utility>
+
+#include "mpitwin/topology/host_list.hpp"
 
 namespace mpitwin::topology {
 
@@ -31,18 +28,8 @@ void Fabric::connect_parallel(Node lower, Node upper, Route links) {
 }
 
 void check_names(const Fabric& fabric, Findings& findings) {
-  const auto is_control = [](unsigned char letter) { return std::iscntrl(letter) != 0; };
   for (const Fabric::Device& device : fabric.devices) {
-    std::string shown = boost::locale::conv::utf_to_utf<char>(device.name);  // drops what is not
-    const bool is_utf8 = shown == device.name;
-    std::ranges::replace_if(shown, is_control, '?');
-    if (device.name.empty()) {
-      findings.fatal(device.line, "a name is empty");
-    } else if (shown != device.name) {
-      findings.fatal(device.line, fmt::format("the name '{}' {}", shown,
-                                              is_utf8 ? "holds a line break or control character"
-                                                      : "is not UTF-8; save the file as UTF-8"));
-    }
+    if (const auto fault = fault_in_name(device.name)) findings.fatal(device.line, *fault);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <cstdint>
 #include <optional>
@@ -142,6 +143,18 @@ bool is_plain_name(std::string_view name) {
                   std::string_view("._-+").find(static_cast<char>(letter)) !=
                       std::string_view::npos;
          });
+}
+
+std::optional<std::string> fault_in_name(const std::string& name) {
+  if (name.empty()) return "a name is empty";
+  std::string shown = boost::locale::conv::utf_to_utf<char>(name);  // drops what is not UTF-8
+  const bool is_utf8 = shown == name;
+  std::ranges::replace_if(
+      shown, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, '?');
+  if (shown == name) return std::nullopt;
+  return fmt::format(
+      "the name '{}' {}", shown,
+      is_utf8 ? "holds a line break or control character" : "is not UTF-8; save the file as UTF-8");
 }
 
 }  // namespace mpitwin::topology

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,5 +16,8 @@ std::string compress_host_list(const std::vector<std::string>& names);
 
 /// Whether a host list or a host file can hold the name.
 bool is_plain_name(std::string_view name);
+
+/// Why XML, SVG or a launcher could not hold this name of a host or switch, if they could not.
+std::optional<std::string> fault_in_name(const std::string& name);
 
 }  // namespace mpitwin::topology

@@ -31,7 +31,7 @@ class PlatformWriter {
  public:
   explicit PlatformWriter(const Topology& topology) : topology_(topology), hierarchy_(topology) {}
 
-  void write(Xml platform) {
+  void write(Xml platform) const {
     Props config = topology_.config;
     config.merge(exact_config());
     add_element(platform, "config", {}, config);
@@ -85,7 +85,7 @@ class PlatformWriter {
   }
 
   /// All but the backbones of stars, which belong to their zones.
-  void write_links(Xml zone, bool has_stars) {
+  void write_links(Xml zone, bool has_stars) const {
     std::unordered_set<std::string> backbones;
     for (SwitchId id = 0; has_stars && id < hierarchy_.switch_count(); ++id) {
       const LinkId backbone = topology_.switch_at(id).backbone;
@@ -115,7 +115,7 @@ class PlatformWriter {
     }
   }
 
-  void write_route(Xml zone, const char* tag, const Attributes& ends, const Route& route) {
+  void write_route(Xml zone, const char* tag, const Attributes& ends, const Route& route) const {
     const Xml element = add_element(zone, tag, ends);
     if (route.empty()) add_element(element, "link_ctn", {{"id", std::string(free_link)}});
     for (const Hop hop : route) {
@@ -138,7 +138,7 @@ class PlatformWriter {
     add_element(zone, "host", attributes, host.props);
   }
 
-  void write_self_route(Xml zone, HostId id) {
+  void write_self_route(Xml zone, HostId id) const {
     const std::string& name = topology_.host(id).name;
     write_route(zone, "route", {{"src", name}, {"dst", name}, {"symmetrical", "NO"}},
                 topology_.route(id, id));
@@ -166,7 +166,7 @@ class PlatformWriter {
 
   /// A switch with its own hosts: a star, whose routes cost nothing to load. What a star cannot
   /// hold, links in a row, takes a zone that finds its routes.
-  void write_hub(Xml outer, SwitchId id, const std::string& name, const Props& props) {
+  void write_hub(Xml outer, SwitchId id, const std::string& name, const Props& props) const {
     const std::vector<HostId>& hosts = hierarchy_.hosts_at(id);
     const bool as_star = is_star(id);
     const LinkId backbone = topology_.switch_at(id).backbone;
@@ -183,7 +183,7 @@ class PlatformWriter {
     }
   }
 
-  void write_spokes(Xml zone, const std::vector<HostId>& hosts, LinkId backbone) {
+  void write_spokes(Xml zone, const std::vector<HostId>& hosts, LinkId backbone) const {
     if (backbone != none) {
       const Link& link = topology_.link(backbone);
       add_element(zone, "backbone",
@@ -201,7 +201,7 @@ class PlatformWriter {
     }
   }
 
-  void write_hub_routes(Xml zone, SwitchId id, LinkId backbone) {
+  void write_hub_routes(Xml zone, SwitchId id, LinkId backbone) const {
     for (const HostId host : hierarchy_.hosts_at(id)) {
       Route up = rising(topology_.host(host).uplinks);
       if (backbone != none) up.push_back({backbone});
@@ -211,7 +211,7 @@ class PlatformWriter {
     if (backbone != none) write_pairs(zone, hierarchy_.hosts_at(id));
   }
 
-  void write_switch(Xml outer, SwitchId id) {
+  void write_switch(Xml outer, SwitchId id) const {
     const Switch& here = topology_.switch_at(id);
     const std::vector<SwitchId>& children = hierarchy_.children(id);
     if (children.empty()) return write_hub(outer, id, zone_name(id), here.props);
@@ -243,7 +243,7 @@ class PlatformWriter {
     }
   }
 
-  void write_pairs(Xml zone, const std::vector<HostId>& hosts) {
+  void write_pairs(Xml zone, const std::vector<HostId>& hosts) const {
     if (count_of(hosts) > most_tabulated_hosts) {
       throw InputError(fmt::format(
           "SimGrid takes this irregular network only as a table of all routes, which is limited to "
@@ -262,7 +262,7 @@ class PlatformWriter {
     }
   }
 
-  void write_table(Xml zone) {
+  void write_table(Xml zone) const {
     std::vector<HostId> hosts;
     for (const Host& host : topology_.hosts()) {
       hosts.push_back(count_of(hosts));
