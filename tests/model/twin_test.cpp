@@ -148,6 +148,22 @@ TEST(Traffic, OnlyMessagesThatCrossPayForIt) {
   EXPECT_NEAR(traffic.admit(level, message_between(0, 1, 1)).wait, 2e-6, 1e-12);
 }
 
+TEST(Traffic, OnlyARallyWaitsForTheTokensThatPingPongSpent) {
+  // At 1 MB/s a ping-pong of 800 B takes 400 us each way, though 1,000 B pass an idle link at once.
+  const RouteValues route{10e-6, 1e6};
+  const Level level{
+      .reference = route,
+      .costs = {{0, 10e-6}, {800, 400e-6}, {.bytes = 2000, .time = 1010e-6, .transfer = 1e-3}}};
+  Traffic traffic(3, 1, 1000);
+  const auto time = [&](int from, int to, double now) {
+    const Passage passage = traffic.admit(level, {from, to, 800, now, route});
+    return passage.wait + passage.transfer;
+  };
+  EXPECT_NEAR(time(0, 1, 0), 10e-6, 1e-12);
+  EXPECT_NEAR(time(1, 2, 1), 10e-6, 1e-12);
+  EXPECT_NEAR(time(1, 0, 2), 400e-6, 1e-12);
+}
+
 TEST(TokenBucket, SavesUpToItsDepthWhileIdle) {
   TokenBucket bucket;
   EXPECT_EQ(bucket.take(0, 60, 10, 100), 60);

@@ -23,6 +23,17 @@ double TokenBucket::take(double now, double bytes, double rate, double burst) {
   return saved;
 }
 
+Cost rested_cost(const Level& level, double bytes, const RouteValues& route, double burst) {
+  Cost cost = level.cost(bytes, route);
+  // Each direction of a ping-pong earns one message's tokens in two one-way times.
+  const double limited_time = bytes / level.reference.bandwidth / 2;
+  if (bytes >= 2 * burst || limited_time < 0.8 * level.cost(bytes).time) return cost;
+  const double latency = std::lerp(level.cost(0, route).latency(),
+                                   level.cost(2 * burst, route).latency(), bytes / (2 * burst));
+  cost.time -= std::max(cost.latency() - latency, 0.0);
+  return cost;
+}
+
 Traffic::Latest* Traffic::Sender::find(topology::HostId to) {
   auto* const found = std::ranges::find(latest, to, &Latest::to);
   return found == latest.end() ? nullptr : found;
@@ -52,14 +63,15 @@ double Traffic::draw(Sender& sender, double now) {
 }
 
 Passage Traffic::admit(const Level& level, const Message& message) {
-  const Cost cost = level.cost(message.bytes, message.route);
   Sender& sender = senders_[at(message.from)];
   Latest& mine = sender.find_or_add(message.to);
   Latest* const theirs = senders_[at(message.to)].find(message.from);
+  const bool is_rally = theirs != nullptr && theirs->bytes == message.bytes;
+  const Cost cost = rested_cost(level, message.bytes, message.route, is_rally ? 0 : burst_);
 
   // What was measured is half a round trip. So an answer takes its question's draw: two draws
   // would average, and narrow the distribution.
-  const bool answers = theirs != nullptr && theirs->awaits_answer && theirs->bytes == message.bytes;
+  const bool answers = is_rally && theirs->awaits_answer;
   const double noise =
       answers ? theirs->noise : level.noise_ratio(message.bytes, draw(sender, message.now));
   if (theirs != nullptr) theirs->awaits_answer = false;

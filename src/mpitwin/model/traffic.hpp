@@ -21,6 +21,11 @@ class TokenBucket {
   double last_ = 0;
 };
 
+/// What a message costs on shaped links that have saved their `burst`. A table is measured by
+/// ping-pong, which at some sizes spends tokens faster than they come, and so times the wait for
+/// them.
+Cost rested_cost(const Level& level, double bytes, const RouteValues& route, double burst);
+
 /// A message as it enters the network, after its sender's overhead.
 struct Message {
   topology::HostId from = 0;
@@ -43,7 +48,8 @@ struct Passage {
 /// Times each message from its level's table, seeded noise, and the messages before it.
 class Traffic {
  public:
-  Traffic(int hosts, std::uint64_t seed) : senders_(at(hosts)), random_(seed) {}
+  Traffic(int hosts, std::uint64_t seed, double burst = 0)
+      : senders_(at(hosts)), random_(seed), burst_(burst) {}
 
   Passage admit(const Level& level, const Message& message);
 
@@ -79,6 +85,7 @@ class Traffic {
 
   std::vector<Sender> senders_;
   Random random_;
+  double burst_;
 };
 
 }  // namespace mpitwin::model

@@ -48,7 +48,7 @@ class TwinNetwork {
   TwinNetwork(const LoadedTwin& loaded, const std::vector<std::string>& rank_hosts,
               std::uint64_t seed, simgrid::kernel::resource::Model& network)
       : levels_(loaded.twin, loaded.platform),
-        traffic_(count_of(loaded.platform.hosts()), seed),
+        traffic_(count_of(loaded.platform.hosts()), seed, loaded.twin.burst),
         burst_(loaded.twin.burst) {
     if (const auto limits = model::read_queue_limits(loaded.platform)) {
       queues_.emplace(*limits, network);
