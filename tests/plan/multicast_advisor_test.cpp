@@ -38,6 +38,19 @@ TEST(MulticastAdvisor, CostsMatchTheClosedForms) {
   EXPECT_NEAR(seconds({ring, 7}), latency + 7 * chunk + 6 * (latency + chunk), 1e-12);
 }
 
+TEST(MulticastAdvisor, ATokenBucketForgivesEachLinkItsBurstOnce) {
+  const MulticastNetwork network = multicast_network(topology::flat(3, {.link = slow_ethernet}));
+  const PipelineCost chain = pipeline_cost({pipelined_tree, 1, 1}, {3, 0}, network);
+  const MulticastNetwork::Surcharge bucket{.credit = 4000 / 25e6};
+  EXPECT_NEAR(chain.seconds(3 * 984, 3, bucket), 4 * 10e-6, 1e-12);
+  EXPECT_NEAR(chain.seconds(10 * 984, 10, bucket), 11 * 10e-6 + 6000 / 25e6, 1e-12);
+
+  // The root sends a lone chunk in each of three rounds.
+  const MulticastNetwork eight = multicast_network(topology::flat(8, {.link = slow_ethernet}));
+  EXPECT_NEAR(pipeline_cost({circulant}, {8, 0}, eight).seconds(2984, 1, bucket), 5000 / 25e6,
+              1e-12);
+}
+
 TEST(MulticastAdvisor, AutoFollowsSizeMemberCountAndPlacement) {
   const auto algorithm = [](const MulticastNetwork& network, int ranks, Bytes bytes) {
     return MulticastAdvisor({ranks, 0}, network).choose(bytes, {}).algorithm;

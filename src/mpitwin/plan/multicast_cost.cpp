@@ -178,6 +178,8 @@ PipelineCost circulant_cost(int members, Contention& contention) {
     }
   }
   cost.lone_fill = contention.slowest_of(busy_until);
+  cost.repeats = circulant.rounds_per_phase() - 1;
+  cost.root_seconds_per_byte = contention.slowest({{{0, 1}}}).when_large.seconds_per_byte;
   add_delay(cost.step, cost.fill, 1.0 / circulant.rounds_per_phase());
   return cost;
 }
@@ -199,16 +201,20 @@ double PipelineCost::seconds(Bytes bytes, int chunks,
                              const MulticastNetwork::Surcharge& surcharge) const {
   constexpr double envelope = 16;
   const double chunk = static_cast<double>(bytes) / chunks + envelope;
-  const auto time = [&](const ChunkDelay& delay, double excess) {
+  const auto time = [&](const ChunkDelay& delay, double credit) {
     const auto along = [&](const ChunkDelay::Line& line) {
-      return line.latency + chunk * line.seconds_per_byte + line.messages * excess;
+      return line.latency + line.messages * surcharge.excess + line.overheads * surcharge.overhead +
+             std::max(chunk * line.seconds_per_byte - line.messages * credit, 0.0);
     };
-    return std::max(along(delay.when_large),
-                    along(delay.when_small) + delay.when_small.overheads * surcharge.overhead);
+    return std::max(along(delay.when_small), along(delay.when_large));
   };
   const double filled =
-      std::lerp(time(fill, surcharge.alone), time(lone_fill, surcharge.alone), 1.0 / chunks);
-  return filled + (chunks - 1) * time(step, surcharge.in_stream);
+      std::lerp(time(fill, surcharge.credit), time(lone_fill, surcharge.credit), 1.0 / chunks);
+  // A link's credit serves once, however many of the first chunk's messages cross it.
+  const double at_root = (chunks + repeats) * chunk * root_seconds_per_byte - surcharge.credit;
+  if (chunks == 1) return std::max(filled, at_root);
+  const double left = std::max(surcharge.credit - chunk * step.when_large.seconds_per_byte, 0.0);
+  return std::max(filled + (chunks - 1) * time(step, left / (chunks - 1)), at_root);
 }
 
 PipelineCost pipeline_cost(const MulticastShape& shape, const MulticastGroup& group,

@@ -28,6 +28,9 @@ struct PipelineCost {
   ChunkDelay step;
   /// `fill` for a lone chunk, where that meets less traffic than the first of many.
   ChunkDelay lone_fill = fill;
+  /// How many more chunks than there are pass the root's link, and at what pace.
+  int repeats = 0;
+  double root_seconds_per_byte = 0;
 
   double seconds(Bytes bytes, int chunks, const MulticastNetwork::Surcharge& surcharge) const;
 };

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "mpitwin/model/twin.hpp"
+#include "mpitwin/model/traffic.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
@@ -80,9 +80,15 @@ struct MulticastNetwork::Facts {
         origin(std::move(located.origin)),
         platform(std::move(located.platform)),
         hierarchy(platform),
-        levels(model::read_twin(platform).value_or(model::Twin{}), platform),
+        twin(model::read_twin(platform).value_or(model::Twin{})),
+        levels(twin, platform),
         order(platform.hosts().size()) {
     for (const int host : host_of_rank) host_of.push_back(located.ids[at(host)]);
+    // A twin stands for a real cluster, to which smaller chunks would not be sent.
+    if (!twin.levels.empty()) {
+      transport.least_chunk = std::clamp(MulticastTransport{}.least_chunk, transport.least_chunk,
+                                         transport.largest_chunk);
+    }
     int next = 0;
     for (const HostId id : hierarchy.hosts_under(topology::Hierarchy::root)) order[at(id)] = next++;
   }
@@ -91,6 +97,7 @@ struct MulticastNetwork::Facts {
   std::string origin;
   Topology platform;
   topology::Hierarchy hierarchy;
+  model::Twin twin;
   model::LevelMap levels;
   /// By host.
   std::vector<int> order;
@@ -141,9 +148,12 @@ MulticastNetwork::Surcharge MulticastNetwork::surcharge(int from, int to, Bytes 
   const model::Level* level = facts_->levels.between(a, b);
   if (level == nullptr) return {.overhead = facts_->transport.overhead};
   const auto size = static_cast<double>(bytes);
-  const model::Cost cost = level->cost(size);
-  const double excess = cost.time - level->reference.latency - size / level->reference.bandwidth;
-  return {.alone = excess, .in_stream = std::max(excess, 0.0), .overhead = cost.isend};
+  const auto [latency, bandwidth] = level->reference;
+  const double burst = a == b ? 0 : facts_->twin.burst;
+  const model::Cost cost = model::rested_cost(*level, size, level->reference, burst);
+  return {.excess = cost.time - latency - std::max(size - burst, 0.0) / bandwidth,
+          .overhead = cost.isend,
+          .credit = burst / bandwidth};
 }
 
 int MulticastNetwork::farthest(const std::vector<int>& ranks) const {

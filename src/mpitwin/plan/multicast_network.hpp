@@ -66,11 +66,11 @@ class MulticastNetwork {
 
   /// What a message costs beyond its route's latency and bandwidth.
   struct Surcharge {
-    /// For a lone message and for one of a stream, which a token bucket tells apart.
-    double alone = 0;
-    double in_stream = 0;
+    double excess = 0;
     /// How long it delays its sender's next one.
     double overhead = 0;
+    /// The seconds of transfer that an idle link forgives, where a token bucket shapes it.
+    double credit = 0;
   };
   Surcharge surcharge(int from, int to, Bytes bytes) const;
 
