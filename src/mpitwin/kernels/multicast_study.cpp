@@ -44,6 +44,17 @@ plan::MulticastTuning read_multicast_tuning(scenario::Keys& keys, Bytes largest_
   return tuning;
 }
 
+/// A shaped link saves tokens while it is idle. Unless each repetition finds them all saved again,
+/// a small multicast's time depends on the one before it.
+double time_to_save_tokens(const plan::MulticastNetwork& network, int root, int farthest) {
+  constexpr double deepest_bucket = 32 * KiB;
+  std::vector<plan::MulticastNetwork::Lane> route;
+  network.append_route(route, root, farthest);
+  double slowest = 0;
+  for (const auto& lane : route) slowest = std::max(slowest, lane.seconds_per_byte);
+  return deepest_bucket * slowest;
+}
+
 void add_plan_row(results::Table& table, const MulticastCase& planned, const std::string& reason) {
   if (!planned.plan) return;
   const plan::MulticastShape& shape = planned.plan->shape();
@@ -104,6 +115,7 @@ MulticastStudy read_multicast_study(scenario::Keys& keys, const measure::Job& jo
     return study;
   }
 
+  study.repetitions.rest = time_to_save_tokens(network, study.group.root(), study.farthest);
   for (const Bytes bytes : study.sizes) {
     study.cases.push_back({.kind = MulticastCase::Kind::bound, .bytes = bytes});
     for (const std::string& variant : variants) {

@@ -34,9 +34,11 @@ void note_if_imprecise(const Context& context, const stats::StoppingRule& rule,
 class CommonStart {
  public:
   /// Runs the experiment once, to verify its payload and to learn how long it takes.
-  CommonStart(const Context& context, const comm::Team& team, const Experiment& experiment)
-      : context_(context), team_(team), experiment_(experiment) {
+  CommonStart(const Context& context, const comm::Team& team, const Experiment& experiment,
+              double rest)
+      : context_(context), team_(team), experiment_(experiment), rest_(rest) {
     experiment.fill();
+    if (rest > 0) comm::pause(rest);
     agree({});
     const double began = last_arrival_;
     experiment.run();
@@ -44,7 +46,7 @@ class CommonStart {
     const std::vector<double> worst = agree({experiment.check() ? 0.0 : 1.0, took});
     require_intact(worst[0] == 0);
     first_time_ = worst[1];
-    window_ = stats::window_for({first_time_});
+    window_ = stats::window_for({first_time_}) + rest;
   }
 
   /// These are the same on every member.
@@ -56,7 +58,7 @@ class CommonStart {
     if (!comm::capabilities().simulated) {
       count = std::clamp(static_cast<int>(longest_batch / window_), 1, count);
     }
-    const stats::StartSchedule schedule{last_arrival_ + 2 * agreement_time_ + least_notice,
+    const stats::StartSchedule schedule{last_arrival_ + 2 * agreement_time_ + least_notice + rest_,
                                         window_};
     std::vector<double> times(at(count) + 1, context_.clock.now());
     for (int i = 0; i < count; ++i) {
@@ -71,7 +73,7 @@ class CommonStart {
     const double ready = times.back();
     times.pop_back();
     std::vector<double> samples = schedule.durations(ready, times);
-    if (!samples.empty()) window_ = stats::window_for(samples);
+    if (!samples.empty()) window_ = stats::window_for(samples) + rest_;
     if (2 * count_of(samples) < count && ready <= schedule.first) {
       window_ = std::max(window_, 2 * schedule.window);
     }
@@ -99,6 +101,7 @@ class CommonStart {
   const Context& context_;
   const comm::Team& team_;
   const Experiment& experiment_;
+  double rest_;
   double first_time_ = 0;
   double window_ = 0;
   double last_arrival_ = 0;
@@ -133,7 +136,7 @@ Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults) 
 std::vector<double> completion_times(const Context& context, const comm::Team& team,
                                      const Experiment& experiment, const Repetitions& repetitions) {
   if (team.size() == context.ranks()) context.clock.synchronise(context.world);
-  CommonStart runs(context, team, experiment);
+  CommonStart runs(context, team, experiment, repetitions.rest);
   for (int left = warm_up_runs(repetitions); left > 0;) left -= count_of(runs.batch(left));
 
   std::vector<double> samples;

@@ -15,6 +15,8 @@ struct Repetitions {
   stats::StoppingRule rule;
   /// Untimed runs after the one that verifies the payload.
   int warm_up = 2;
+  /// Further seconds of silence before each common start.
+  double rest = 0;
 };
 
 /// Reads `repetitions`, `min_repetitions`, `max_repetitions`, `precision`, `confidence`,
