@@ -12,6 +12,7 @@ under() {
   local name=$1 hosts=node-0,node-4 host run
   for host in "${@:3}"; do hosts+=,node-$host; done
   local job=(--ranks $# --set "hosts=$hosts" --set "congestors=$1" --set "congestor_size=$2")
+  name+=.$2
   measure "$STUDY/congestion.toml" "$name.json" "${job[@]}" "${emulator[@]}"
   measure "$STUDY/congestion.toml" "$name.control.json" "${job[@]}" "${emulator[@]}" --emu shaping=off
   predict "$STUDY/congestion.toml" "$name.twin.json" "${job[@]}"
@@ -31,7 +32,7 @@ under() {
 congestion_study() {
   local queues=$1 emulator=("${@:2}")
   printf '[[kernel]]\nname = "congestion"\nmode = "probe"\n' >probe.toml
-  measure probe.toml probe.json --ranks 8 "${emulator[@]}"
+  measure probe.toml probe.json --ranks 8 --launches 3 "${emulator[@]}"
   TWIN=$PWD/twin.xml
   "$MPITWIN" calibrate "$CALIBRATION" probe.json --topology "$STUDY/topology.conf" --out "$TWIN"
 
@@ -40,4 +41,6 @@ congestion_study() {
   under put_incast 4KiB 1 2 3 5
   under get_broadcast 4KiB 5 6 7 1
   under alltoall,put_incast 4KiB 1 5 6 2 3 7
+  under broadcast,put_incast 16KiB 6 7 1 2 3 5
+  under alltoall 256KiB 1 2 5 6
 }
