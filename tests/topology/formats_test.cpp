@@ -109,7 +109,7 @@ TEST(Dot, PlainGraphsReadTheSameInEitherDirection) {
 TEST(Dot, KeepsLinkValuesAndOddNames) {
   Topology tree;
   tree.add_switch({.name = "a"});
-  for (const char* name : {"a", "say \"hi\" \\", "<b>"})
+  for (const char* name : {"a", "say \"hi\" \\", "<b>", " a"})
     tree.add_host(
         {.name = name, .parent = 0, .uplinks = {tree.add_link({name, 1.5e9, 3e-6})}, .cores = 2});
   const Topology again = parse(to_text(tree, Format::dot), "f");

@@ -30,11 +30,13 @@ std::optional<bool> typed_as_host(const DotGraph::Node& node) {
 /// CPM keeps a leaf's host name in model_data, bare or as the last field of a Boost text archive.
 /// Generated files number their nodes and label them.
 std::string dot_name(const DotGraph::Node& node, bool is_host) {
-  std::string data(trim(attribute_of(node.attributes, "model_data")));
+  std::string label = attribute_of(node.attributes, "label");
+  const std::string stored = attribute_of(node.attributes, "model_data");
+  if (is_host && !label.empty() && label == stored) return label;  // as `to_dot` writes any name
+  std::string data(trim(stored));
   if (is_host && data.find("serialization::archive") != std::string::npos)
     return std::string(words_of(data).back());
   if (is_host && !data.empty()) return data;
-  const std::string label = attribute_of(node.attributes, "label");
   return parse_integer(node.id) && !label.empty() && label != "\\N" ? label : node.id;
 }
 
