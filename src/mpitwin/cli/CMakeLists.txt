@@ -3,8 +3,9 @@ mpitwin_module(cli
        process platform importers emulation launch exec calibrate compare diagnose sweep report
   LIBRARIES CLI11::CLI11)
 
-# Parsing arguments needs no speed, and CLI11 takes long to optimise.
-set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# CLI11 takes long to optimise. Not -O0: the linker takes this file's copies of std::string and
+# std::vector for the whole program.
+set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(mpitwin main.cpp)
 mpitwin_warnings(mpitwin)
