@@ -142,6 +142,20 @@ TEST(Report, UsersTextStaysText) {
   }
 }
 
+TEST(Report, AWarningIsConcludedOnce) {
+  const results::Result result{
+      .provenance = {.backend = "mpi"},
+      .series = {series_of({"ping_pong", "", "", 2, 8, "one_way_time"}, {1})},
+      .notes = {{results::Note::Kind::warning, "", "too hot"}}};
+  const std::string page =
+      to_html({.comparison = compare::compare(result, result), .sources = {{"fit", result}}});
+  EXPECT_TRUE(contains(page, "<li>Warning: too hot"));
+  EXPECT_FALSE(contains(page, "Warning (fit)"));
+  EXPECT_TRUE(
+      contains(to_html({.results = {{"r", {.failure = "x"}}}, .sources = {{"fit", result}}}),
+               "<li>Warning (fit): too hot"));
+}
+
 TEST(Report, NamesTheMulticastCrossover) {
   const auto time = [](const std::string& variant, Bytes bytes, double seconds) {
     return series_of(
@@ -211,6 +225,7 @@ TEST(SweepCharts, NamesAreDrawnAsTyped) {
 TEST(SweepCharts, ABadRowIsRefusedWithItsLine) {
   const test::Scratch scratch;
   for (const std::string row : {"4,block,ok,,collective", "Total,,,,,,,,,,,1,,",
+                                "4,block,ok,,collective,ring,,four,8,time,s,1,,",
                                 "4,block,ok,,collective,ring,,4,8,time,s,fast,,"}) {
     const std::string path = scratch.write("sweep.csv", sweep_heading + row);
     EXPECT_TRUE(contains(test::refusal([&] { sweep_charts(path); }), "sweep.csv:2:"));

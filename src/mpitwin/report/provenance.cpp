@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "mpitwin/base/text.hpp"
@@ -44,7 +45,13 @@ Listing provenance_listing(const std::string& name, const results::Provenance& p
   return listing;
 }
 
-void add_result_provenance(Page& page, Section& section, const NamedResult& named) {
+bool is_concluded(const Page& page, const std::string& text) {
+  return std::ranges::any_of(page.conclusions,
+                             [&text](const std::string& said) { return said.ends_with(text); });
+}
+
+/// What a source could not measure is no news; what a result that is shown could not, is.
+void add_result_provenance(Page& page, Section& section, const NamedResult& named, bool is_shown) {
   const auto& [name, result] = named;
   section.listings.push_back(provenance_listing(name, result.provenance));
   if (!result.scenario.empty()) {
@@ -58,8 +65,9 @@ void add_result_provenance(Page& page, Section& section, const NamedResult& name
   std::size_t concluded = 0;
   for (const results::Note& note : result.notes) {
     notes.rows.push_back({note.kernel, note.text});
-    if (note.kind == results::Note::Kind::remark || ++concluded > most_notes_concluded) continue;
     const bool warns = note.kind == results::Note::Kind::warning;
+    const bool matters = warns || (is_shown && note.kind == results::Note::Kind::not_applicable);
+    if (!matters || is_concluded(page, note.text) || ++concluded > most_notes_concluded) continue;
     page.conclude(fmt::format("{} ({}): {}", warns ? "Warning" : "Not applicable",
                               note.kernel.empty() ? name : note.kernel, note.text));
   }
@@ -73,7 +81,7 @@ void add_provenance(Page& page, const Contents& contents) {
   std::vector<std::string> origins;
   for (const auto* runs : {&contents.results, &contents.sources}) {
     for (const NamedResult& named : *runs) {
-      add_result_provenance(page, section, named);
+      add_result_provenance(page, section, named, runs == &contents.results);
       origins.push_back(
           fmt::format("{} is {}", named.name, kind_of_run(named.result.provenance.backend)));
     }

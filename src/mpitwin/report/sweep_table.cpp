@@ -55,7 +55,7 @@ SweepRow sweep_row(const Row& heading, const Row& cells, const Location& where) 
                .unit = text("unit"),
                .variant = text("variant"),
                .level = text("level"),
-               .ranks = text("ranks") + " ranks",
+               .ranks = fmt::format("{:.0f} ranks", number("ranks")),
                .size = format_bytes(static_cast<Bytes>(std::min(number("bytes"), 0x1p62))),
                .median = number("p50"),
                .beyond_calibration = text(std::string(sweep_marker))};

@@ -9,6 +9,7 @@
 #include "mpitwin/base/units.hpp"
 #include "mpitwin/report/series_charts.hpp"
 #include "mpitwin/report/svg.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/reshape.hpp"
 
@@ -75,8 +76,8 @@ class TopologyDrawing {
 
   std::string label_of(const std::vector<topology::LinkId>& uplinks) const {
     const topology::Link& link = tree_.link(uplinks.front());
-    return fmt::format("{}{}, {}{}", tree_.bandwidths_assumed ? "~" : "",
-                       format_rate(link.bandwidth), tree_.latencies_assumed ? "~" : "",
+    return fmt::format("{}{}, {}{}", has_assumed_bandwidth(tree_, link) ? "~" : "",
+                       format_rate(link.bandwidth), has_assumed_latency(tree_, link) ? "~" : "",
                        value_text(link.latency, "s"));
   }
 
