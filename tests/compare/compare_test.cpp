@@ -51,6 +51,13 @@ TEST(Compare, TheSpreadOfLaunchesWidensTheToleranceUntilItSwampsIt) {
   EXPECT_EQ(verdict_of({70, 100, 900}, 10), Verdict::differs);
 }
 
+TEST(Compare, ATwinAmongTheLaunchesDoesNotDiffer) {
+  const std::vector<double> two_speeds{100, 100, 100, 200, 200};
+  EXPECT_EQ(verdict_of(two_speeds, 195), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of(two_speeds, 230), Verdict::differs);
+  EXPECT_EQ(verdict_of(two_speeds, 55), Verdict::differs);
+}
+
 TEST(Compare, ShowsTheTailAndTheDistanceWithoutGatingOnThem) {
   results::Series tailed = series_at(8, {100});
   tailed.launches[0].add(300e-6, 50);

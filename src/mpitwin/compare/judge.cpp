@@ -26,6 +26,15 @@ double spread_of(const results::Series& series, const stats::Histogram& all) {
   return std::max(sampling, half_width(launches.low, launches.high));
 }
 
+/// How far the interval of the launches reaches from their `median` towards `other`, as a fraction.
+double reach_towards(const results::Series& series, double median, double other) {
+  const stats::Interval launches = stats::median_interval(series.launch_medians());
+  const double floor = stats::Histogram::axis_start;
+  return std::max(0.0, (other > median ? launches.high / std::max(median, floor)
+                                       : median / std::max(launches.low, floor)) -
+                           1);
+}
+
 std::optional<double> tail_ratio(const stats::Histogram& measured,
                                  const stats::Histogram& simulated, double probability) {
   const auto reaches = [probability](const stats::Histogram& side) {
@@ -59,6 +68,16 @@ Pair judge(const results::Series& measured, const results::Series& simulated, do
   // The very same samples, as from a simulation run twice, leave nothing to doubt.
   pair.verdict =
       real == twin ? Verdict::holds : verdict_on(pair.median_ratio, tolerance, pair.spread);
+  if (pair.verdict != Verdict::differs) return pair;
+
+  // Where launches fall into two speeds, the median lies at one end of its interval, and half the
+  // width understates how far it might move.
+  const double lopsided = std::hypot(reach_towards(measured, real.median(), twin.median()),
+                                     reach_towards(simulated, twin.median(), real.median()));
+  if (verdict_on(pair.median_ratio, tolerance, lopsided) == Verdict::inconclusive) {
+    pair.spread = lopsided;
+    pair.verdict = Verdict::inconclusive;
+  }
   return pair;
 }
 
