@@ -60,7 +60,7 @@ TEST(EmulatedNetwork, OfALargePlatformHoldsOnlyTheJobsHosts) {
 TEST(EmulatedNetwork, TheWindowCoversALongRoundTrip) {
   const Network far = plan_on_two_cores(racks_at(25e6, 4, 1e-3)).network;
   EXPECT_GT(window_of(far, true), 8e-3 * 25e6);
-  EXPECT_EQ(window_of(far, false), 64 * KiB);
+  EXPECT_EQ(window_of(far, false), 76 * KiB);
 }
 
 TEST(EmulatedNetwork, SaysWhatItLeavesOut) {

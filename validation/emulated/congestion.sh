@@ -43,4 +43,6 @@ congestion_study() {
   under alltoall,put_incast 4KiB 1 5 6 2 3 7
   under broadcast,put_incast 16KiB 6 7 1 2 3 5
   under alltoall 256KiB 1 2 5 6
+  under get_broadcast,put_incast 32KiB 5 6 1 2 3 7
+  under broadcast 8KiB 5 6 2
 }

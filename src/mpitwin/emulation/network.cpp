@@ -27,7 +27,9 @@ constexpr double slowest_link = 10e3;
 constexpr double ample = 10;
 /// Crossing a namespace takes about this long anyway.
 constexpr double shortest_delay = 5e-6;
-constexpr Bytes smallest_window = 64 * KiB;
+/// Eight frames, as the kernel counts them. TCP acknowledges full frames in pairs, so with an odd
+/// number a flow's share of a link would depend on the size of its messages.
+constexpr Bytes smallest_window = 76 * KiB;
 constexpr std::size_t longest_host_name = 64;
 
 std::set<topology::HostId> hosts_to_build(const Topology& tree,

@@ -10,14 +10,24 @@ standings() {
     grep -vw auto | sort -g
 }
 
-for placement in block interleaved; do
-  measure "$STUDY/multicast_winners.toml" "$placement.json" --set "placement=$placement"
-  predict "$STUDY/multicast_winners.toml" "$placement.twin.json" --set "placement=$placement"
-  for bytes in $(column_of "$placement.json" bytes metric=link_bound); do
-    { read -r best winner && read -r second _; } < <(standings "$placement.json" "$bytes")
-    read -r _ predicted < <(standings "$placement.twin.json" "$bytes")
-    echo "$placement $bytes $winner $(percent_off "$second" "$best") $predicted"
+# winners PLACEMENT SIZES LAUNCHES REPETITIONS
+winners() {
+  local name=$1.$2 bytes best winner second predicted
+  local job=(--set "placement=$1" --set "sizes=$2" --launches "$3" --set "repetitions=$4" --set warm_up=0)
+  measure "$STUDY/multicast_winners.toml" "$name.json" "${job[@]}"
+  predict "$STUDY/multicast_winners.toml" "$name.twin.json" "${job[@]}"
+  for bytes in $(column_of "$name.json" bytes metric=link_bound); do
+    { read -r best winner && read -r second _; } < <(standings "$name.json" "$bytes")
+    read -r _ predicted < <(standings "$name.twin.json" "$bytes")
+    echo "$1 $bytes $winner $(percent_off "$second" "$best") $predicted"
   done
+}
+
+# The smaller the message, the more its time moves from launch to launch.
+for placement in block interleaved; do
+  winners $placement 8,4KiB,16KiB 11 15
+  winners $placement 64KiB,256KiB 3 5
+  winners $placement 1MiB 1 3
 done >winners.txt
 
 echo "placement bytes winner lead_percent twin" | cat - winners.txt |
