@@ -2,7 +2,7 @@ if(NOT TARGET mpitwin_runner_smpi)
   return()
 endif()
 
-add_executable(diagnosis_cluster cluster.cpp)
+add_executable(diagnosis_cluster blueprint.cpp cluster.cpp saboteur.cpp)
 mpitwin_warnings(diagnosis_cluster)
 target_link_libraries(diagnosis_cluster PRIVATE mpitwin_model)
 
