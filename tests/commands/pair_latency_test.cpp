@@ -77,6 +77,11 @@ TEST_F(PairLatency, EverySampleTakesLatencyPlusSizeOverBandwidth) {
   const process::Captured matrix = mpitwin({"export", out, "--matrix", "--only", "bytes=1MiB"});
   EXPECT_EQ(lines_of(trim(matrix.output)).size(), 1 + 10);
   EXPECT_TRUE(contains(matrix.output, "\n1,4,1048576,0.001069,0.001069,"));
+  EXPECT_EQ(mpitwin({"export", out, "--matrix", "--only", "bytes=1MiB", "--only", "level=off_node",
+                     "--only", "ranks=5"})
+                .output,
+            matrix.output);
+  EXPECT_TRUE(exits(mpitwin({"export", out, "--matrix", "--only", "level=on_node"}), 2));
 }
 
 TEST_F(PairLatency, MaxTimeCutsAPairShort) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
@@ -84,6 +85,37 @@ results::Binning binning_of(const ExportArguments& arguments) {
   return binning;
 }
 
+/// The levels of a matrix that `--only` leaves, as it would of the series `one_way_time`.
+std::set<std::string> levels_to_export(const diagnose::Survey& survey, Bytes bytes,
+                                       const ExportArguments& arguments) {
+  std::set<std::string> levels{"off_node", "on_node"};
+  for (const std::string& condition : arguments.only) {
+    std::erase_if(levels, [&](const std::string& level) {
+      return !meets_condition({"pair_latency", survey.transport, level,
+                               count_of(survey.host_of_rank), bytes, "one_way_time"},
+                              condition);
+    });
+  }
+  return levels;
+}
+
+std::vector<Row> rows_of_round(const diagnose::Survey& survey, std::size_t round, std::size_t size,
+                               const std::set<std::string>& levels) {
+  const auto& [ranks, timings] = survey.rounds[round];
+  std::vector<Row> rows;
+  for (std::size_t i = 0; i < ranks.size(); ++i) {
+    const diagnose::Meeting hosts = survey.hosts_of(ranks[i]);
+    if (!levels.contains(hosts.first == hosts.second ? "on_node" : "off_node")) continue;
+    rows.push_back({std::to_string(ranks[i].first), std::to_string(ranks[i].second),
+                    std::to_string(survey.sizes[size]),
+                    fmt::format("{:.4g}", timings[size][i].median),
+                    fmt::format("{:.4g}", timings[size][i].tail), std::to_string(round),
+                    std::to_string(survey.launch), survey.transport, survey.hosts[at(hosts.first)],
+                    survey.hosts[at(hosts.second)]});
+  }
+  return rows;
+}
+
 /// Written a round at a time: as rows, a large matrix would take many times its size in memory.
 std::string pair_matrix_csv(const results::Result& result, const ExportArguments& arguments) {
   const std::vector<diagnose::Survey> surveys = diagnose::surveys_in(result);
@@ -91,29 +123,17 @@ std::string pair_matrix_csv(const results::Result& result, const ExportArguments
     throw InputError({arguments.result}, "has no pair matrix, which the kernel pair_latency makes");
   std::string text = to_csv({{"first", "second", "bytes", "median", "tail", "round", "launch",
                               "transport", "first_host", "second_host"}});
+  const std::size_t header_length = text.size();
   for (const diagnose::Survey& survey : surveys) {
     for (std::size_t size = 0; size < survey.sizes.size(); ++size) {
-      const results::Key key{
-          .kernel = "pair_latency", .variant = survey.transport, .bytes = survey.sizes[size]};
-      if (!std::ranges::all_of(arguments.only, [&](const std::string& condition) {
-            return meets_condition(key, condition);
-          }))
-        continue;
-      for (std::size_t round = 0; round < survey.rounds.size(); ++round) {
-        const auto& [ranks, timings] = survey.rounds[round];
-        std::vector<Row> rows;
-        for (std::size_t i = 0; i < ranks.size(); ++i) {
-          const diagnose::Meeting hosts = survey.hosts_of(ranks[i]);
-          rows.push_back({std::to_string(ranks[i].first), std::to_string(ranks[i].second),
-                          std::to_string(key.bytes), fmt::format("{:.4g}", timings[size][i].median),
-                          fmt::format("{:.4g}", timings[size][i].tail), std::to_string(round),
-                          std::to_string(survey.launch), survey.transport,
-                          survey.hosts[at(hosts.first)], survey.hosts[at(hosts.second)]});
-        }
-        text += to_csv(rows);
-      }
+      const std::set<std::string> levels = levels_to_export(survey, survey.sizes[size], arguments);
+      for (std::size_t round = 0; round < survey.rounds.size(); ++round)
+        text += to_csv(rows_of_round(survey, round, size, levels));
     }
   }
+  if (text.size() == header_length)
+    throw InputError({arguments.result},
+                     "has no such pairs; mpitwin show lists its sizes and levels");
   return text;
 }
 
