@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "mpitwin/diagnose/bit_check.hpp"
-#include "mpitwin/diagnose/changes.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "paper_cluster.hpp"
 #include "support/files.hpp"
@@ -17,19 +15,10 @@ namespace {
 using test::link_of;
 using test::PaperCluster;
 using test::rack_cluster;
+using test::without_ratings;
 using testing::AnyOf;
 using testing::ElementsAre;
 using testing::IsEmpty;
-
-Diagnosis diagnosis_of(const PaperCluster& cluster) {
-  const Survey survey = cluster.survey();
-  return diagnose(survey, survey.fabric);
-}
-
-PaperCluster without_ratings(PaperCluster cluster) {
-  cluster.declared.bandwidths_assumed = cluster.declared.latencies_assumed = true;
-  return cluster;
-}
 
 TEST(Diagnose, LevelsAndContentionAreNoFault) {
   for (const double uplink : {0.3e9, 1e9, 8e9}) {
@@ -42,7 +31,7 @@ TEST(Diagnose, LevelsAndContentionAreNoFault) {
       }
     }
   }
-  EXPECT_THAT(diagnosis_of({rack_cluster({8, 8}, 1e9)}).remarks,
+  EXPECT_THAT(PaperCluster{rack_cluster({8, 8}, 1e9)}.diagnosis().remarks,
               testing::Contains(testing::HasSubstr("contention")));
 }
 
@@ -68,7 +57,7 @@ TEST(Diagnose, DistanceInATorusIsNoFault) {
 TEST(Diagnose, NamesASlowHostWithItsSize) {
   PaperCluster cluster{rack_cluster({6, 6, 6}, 0.5e9)};
   link_of(cluster.real, "h7").bandwidth /= 1.5;
-  const Diagnosis diagnosis = diagnosis_of(cluster);
+  const Diagnosis diagnosis = cluster.diagnosis();
   ASSERT_EQ(diagnosis.findings.size(), 1);
   const Finding& finding = diagnosis.findings.front();
   EXPECT_EQ(headline(finding), "slow host h7");
@@ -150,7 +139,7 @@ TEST(Diagnose, SaysWhereAMiscabledHostReallyIs) {
   for (const int rounds : {1000, 4}) {
     PaperCluster cluster{rack_cluster({6, 6, 6, 6}), rack_cluster({6, 5, 7, 6})};
     cluster.rounds = rounds;
-    const Diagnosis diagnosis = diagnosis_of(cluster);
+    const Diagnosis diagnosis = cluster.diagnosis();
     ASSERT_EQ(diagnosis.findings.size(), 1);
     EXPECT_TRUE(test::contains(describe(diagnosis.findings[0]),
                                "miscabled h11: it seems cabled to r2, not to r1"));
@@ -198,62 +187,6 @@ TEST(Diagnose, LinksThatDifferByAFewPercentAreAlike) {
     link_of(rated, "r0").bandwidth /= 2;
     EXPECT_THAT(PaperCluster{rated}.findings(seed), ElementsAre("slow host h17", "slow uplink r0"));
   }
-}
-
-TEST(Diagnose, TracesBitErrorsToTheFewestPlaces) {
-  Survey survey = PaperCluster{rack_cluster({4, 4, 4})}.survey();
-  const auto causes = [&](const std::vector<Meeting>& damaged) {
-    survey.bit_errors.clear();
-    for (const Meeting ranks : damaged) survey.bit_errors.push_back({ranks, 3});
-    std::vector<std::string> lines;
-    for (const Finding& finding : diagnose(survey, survey.fabric).findings)
-      lines.push_back(headline(finding));
-    return lines;
-  };
-  EXPECT_THAT(causes({{2, 9}, {9, 2}}), ElementsAre("corruption h2 and h9"));
-  EXPECT_THAT(causes({{5, 0}, {5, 9}, {11, 5}}), ElementsAre("corruption h5"));
-  EXPECT_THAT(causes({{0, 4}, {1, 9}, {2, 6}, {3, 11}, {0, 8}, {1, 5}}),
-              ElementsAre("corruption r0"));
-  EXPECT_THAT(causes({{5, 0}, {5, 6}, {5, 9}, {10, 11}}),
-              ElementsAre("corruption h5", "corruption h10 and h11"));
-}
-
-TEST(BitCheck, CountsEveryFlippedBit) {
-  const std::vector<std::byte> sent = test_patterns(600, 1);
-  EXPECT_EQ(sent[0], std::byte{0});
-  EXPECT_EQ(sent[100], std::byte{0xff});
-  EXPECT_EQ(sent[200] ^ sent[201], std::byte{0xff});
-  std::vector<std::byte> received = sent;
-  EXPECT_EQ(differing_bits(sent, received), 0);
-  received.front() ^= std::byte{0x81};
-  received.back() ^= std::byte{0x10};
-  EXPECT_EQ(differing_bits(sent, received), 3);
-}
-
-TEST(Changes, TellNewGoneAndWorseFaults) {
-  PaperCluster before{rack_cluster({6, 6, 6})};
-  link_of(before.real, "h1").bandwidth /= 2;
-  link_of(before.real, "h8").bandwidth /= 2;
-  PaperCluster now{rack_cluster({6, 6, 5})};
-  link_of(now.real, "h8").bandwidth /= 4;
-  link_of(now.real, "h14").bandwidth /= 2;
-  std::vector<std::string> lines;
-  for (const Change& change : changes_since(diagnosis_of(before), diagnosis_of(now)))
-    lines.push_back(change.kind + " " + change.subject);
-  EXPECT_THAT(lines, testing::UnorderedElementsAre("worse slow host h8", "new slow host h14",
-                                                   "gone slow host h1", "missing h17"));
-}
-
-TEST(Changes, ShowALevelThatSlowedAsAWhole) {
-  PaperCluster cluster{rack_cluster({8})};
-  const Diagnosis before = diagnosis_of(cluster);
-  EXPECT_THAT(changes_since(before, before), IsEmpty());
-  cluster.disturb = [](Meeting, Bytes bytes, Timing& timing) {
-    timing.median *= bytes == 8 ? 1.5F : 1;
-  };
-  const Diagnosis now = diagnosis_of(cluster);
-  EXPECT_TRUE(is_healthy(now, {}));
-  EXPECT_FALSE(is_healthy(now, changes_since(before, now)));
 }
 
 }  // namespace

@@ -88,6 +88,11 @@ diagnose::Survey PaperCluster::survey(std::uint64_t seed) const {
   return made;
 }
 
+diagnose::Diagnosis PaperCluster::diagnosis() const {
+  const diagnose::Survey measured = survey();
+  return diagnose::diagnose(measured, measured.fabric);
+}
+
 std::vector<std::string> PaperCluster::findings(std::uint64_t seed,
                                                 const diagnose::Options& options) const {
   const diagnose::Survey measured = survey(seed);
@@ -98,6 +103,11 @@ std::vector<std::string> PaperCluster::findings(std::uint64_t seed,
   }
   std::ranges::sort(headlines);
   return headlines;
+}
+
+PaperCluster without_ratings(PaperCluster cluster) {
+  cluster.declared.bandwidths_assumed = cluster.declared.latencies_assumed = true;
+  return cluster;
 }
 
 }  // namespace mpitwin::test

@@ -32,9 +32,13 @@ struct PaperCluster {
   };
 
   diagnose::Survey survey(std::uint64_t seed = 1) const;
+  diagnose::Diagnosis diagnosis() const;
   /// The headlines of the findings, sorted.
   std::vector<std::string> findings(std::uint64_t seed = 1,
                                     const diagnose::Options& options = {}) const;
 };
+
+/// As if it were described by a topology.conf.
+PaperCluster without_ratings(PaperCluster cluster);
 
 }  // namespace mpitwin::test

@@ -13,6 +13,8 @@
 namespace mpitwin::diagnose {
 namespace {
 
+constexpr double least_distance_ratio = 1.15;
+
 /// How far each host is from the hosts of each switch. A distance without pairs is NaN, for which
 /// every comparison below fails.
 class Distances {
@@ -27,7 +29,7 @@ class Distances {
       home_.push_back(among_the_least(at_home.back()));
       at_home.back().resize(std::min<std::size_t>(at_home.back().size(), 16));
     }
-    margin_ = std::max(1.15, std::exp(3 * scatter(at_home)));
+    margin_ = std::max(least_distance_ratio, std::exp(3 * scatter(at_home)));
     for (const auto& members : members_) {
       within_.push_back(median_over(members, [this](int host) { return home_[at(host)]; }));
     }
@@ -106,6 +108,17 @@ class Distances {
 };
 
 }  // namespace
+
+bool tells_switches_apart(const Fabric& fabric, const Rows& rows) {
+  constexpr int sampled_hosts = 64;
+  std::vector<double> near;
+  std::vector<double> far;
+  for (int host = 0; host < fabric.hosts; host += 1 + fabric.hosts / sampled_hosts) {
+    for (const auto& [partner, timing] : rows[at(host)])
+      (fabric.parent(partner) == fabric.parent(host) ? near : far).push_back(timing.median);
+  }
+  return far.empty() || stats::median(far) > least_distance_ratio * stats::median(near);
+}
 
 std::vector<Finding> correct_cabling(Fabric& fabric, const Rows& rows, Bytes bytes) {
   const Fabric declared = fabric;

@@ -52,10 +52,8 @@ std::vector<Finding> explain_corruption(const Survey& survey, const Fabric& fabr
     const Meeting first = wrong.begin()->first;
     Finding finding = carrier == none ? blame(fabric, Fault::corruption, first)
                                       : blame(fabric, Fault::corruption, carrier);
-    if (carrier != none && fabric.parent(carrier) == fabric.root() &&
-        fabric.only_sibling(carrier) != none) {
-      finding.alternatives.push_back(fabric[fabric.only_sibling(carrier)].name);
-    }
+    if (carrier != none && fabric.twin_of(carrier) != none)
+      finding.alternatives.push_back(fabric[fabric.twin_of(carrier)].name);
     finding.pairs = static_cast<int>(std::erase_if(wrong, [&](const auto& entry) {
       const bool is_explained =
           carrier == none ? entry.first == first

@@ -30,22 +30,14 @@ std::vector<std::string> remarks_on(const Survey& survey, const Examination& exa
   if (const Screening screening = screen_rounds(survey, examination, 0); screening.cleared > 0) {
     remarks.push_back(
         fmt::format("{} pairs were slow in their round, and {} of them proved sound when measured "
-                    "alone: that is contention among the "
-                    "round's own pairs, not a fault",
+                    "alone: that is contention among the round's own pairs, not a fault",
                     screening.slow_in_rounds, screening.cleared));
   }
-  for (const std::string& name : examination.slowness().scaled_uplinks) {
-    remarks.push_back(
-        fmt::format("{} is slower than its peers, but it also has fewer hosts; a topology with "
-                    "bandwidths would tell whether that is by design",
-                    name));
-  }
   if (const int scattered = examination.slowness().scattered_pairs) {
-    remarks.push_back(
-        fmt::format("{} pairs are slower than their peers with no link in common; the network "
-                    "seems to have levels that the hierarchy "
-                    "lacks, so single slow pairs are not reported",
-                    scattered));
+    remarks.push_back(fmt::format(
+        "{} pairs are slower than their peers with no link in common; the network "
+        "seems to have levels that the hierarchy lacks, so single slow pairs are not reported",
+        scattered));
   }
   for (std::size_t size = 0; size < survey.sizes.size(); ++size) {
     const double threshold = examination.expectation().threshold(size);

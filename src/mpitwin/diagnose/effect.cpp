@@ -13,7 +13,7 @@ EffectFit try_effect(const std::vector<Reading>& readings, Effect effect, double
         std::abs(std::log(reading.excess())) - std::abs(std::log(reading.measured / predicted));
     if (predicted < threshold * reading.expected) continue;
     ++(reading.measured > std::sqrt(predicted * reading.expected) ? fit.confirmed : fit.belied);
-    if (predicted / reading.expected > fit.predicted / fit.expected) {
+    if (predicted / reading.expected > fit.slowdown()) {
       fit.expected = reading.expected;
       fit.predicted = predicted;
     }
@@ -23,11 +23,13 @@ EffectFit try_effect(const std::vector<Reading>& readings, Effect effect, double
 
 }  // namespace
 
-std::optional<EffectFit> fit_effect(const std::vector<Reading>& readings, double threshold) {
+std::optional<EffectFit> fit_effect(const std::vector<Reading>& readings, bool fills_links,
+                                    double threshold) {
   constexpr std::size_t trials = 7;
   constexpr int confirmations_a_denial = 15;
   std::optional<EffectFit> best;
   for (const bool adds : {false, true}) {
+    if (!adds && !fills_links) continue;
     std::vector<double> implied;
     for (const Reading& reading : readings) {
       if (reading.excess() > threshold)

@@ -40,9 +40,13 @@ struct EffectFit {
   /// Before and after, where it shows most.
   double expected = 1;
   double predicted = 1;
+
+  double slowdown() const { return predicted / expected; }
 };
 
-/// The best effect that two pairs or more confirm and hardly any belies.
-std::optional<EffectFit> fit_effect(const std::vector<Reading>& readings, double threshold);
+/// The best effect that two pairs or more confirm and hardly any belies. Only messages that
+/// fill links can meet a bottleneck.
+std::optional<EffectFit> fit_effect(const std::vector<Reading>& readings, bool fills_links,
+                                    double threshold);
 
 }  // namespace mpitwin::diagnose

@@ -1,26 +1,25 @@
 #include "mpitwin/diagnose/examination.hpp"
 
-#include <set>
+#include <algorithm>
 
 #include "mpitwin/diagnose/cabling.hpp"
+#include "mpitwin/diagnose/capacities.hpp"
 #include "mpitwin/diagnose/corruption.hpp"
 #include "mpitwin/diagnose/grouping.hpp"
-#include "mpitwin/diagnose/load.hpp"
+#include "mpitwin/diagnose/ratings.hpp"
 #include "mpitwin/diagnose/tails.hpp"
 
 namespace mpitwin::diagnose {
 
 Examination::Examination(const Survey& survey, const std::optional<Fabric>& declared,
                          const Options& options) {
-  Rows rows = rows_of(survey, 0);
+  const Rows rows = rows_of(survey, 0);
   fabric_ = declared ? *declared : guess_fabric(survey.hosts, rows);
-  const std::vector<Finding> tails = find_heavy_tails(survey, fabric_, rows);
   if (declared && !fabric_.links_between) {
-    add(correct_cabling(fabric_, rows, survey.sizes.front()));
-    if (survey.sizes.size() > 1) {
-      rows.clear();
-      add(correct_cabling(fabric_, rows_of(survey, survey.sizes.size() - 1), survey.sizes.back()));
-    }
+    const std::size_t last = survey.sizes.size() - 1;
+    add(last == 0 || tells_switches_apart(fabric_, rows)
+            ? correct_cabling(fabric_, rows, survey.sizes.front())
+            : correct_cabling(fabric_, rows_of(survey, last), survey.sizes.back()));
   }
   add(explain_corruption(survey, fabric_));
 
@@ -30,19 +29,18 @@ Examination::Examination(const Survey& survey, const std::optional<Fabric>& decl
     const std::vector<Meeting> nearest = nearest_pairs(rows);
     wanted.insert(wanted.end(), nearest.begin(), nearest.end());
   }
-  sightings_ = sightings_of(survey, wanted);
-  expectation_.emplace(fabric_, survey.sizes, sightings_, options);
-  slowness_ = explain_slowness(fabric_, survey.sizes, sightings_, *expectation_);
+  const std::vector<Sighting> sightings = sightings_of(survey, wanted);
+  settle_ratings(fabric_, options.trust_topology);
+  rate_from_measurements(fabric_, survey, sightings);
+  expectation_.emplace(fabric_, survey.sizes, sightings, options);
+  slowness_ = explain_slowness(survey, fabric_, sightings, *expectation_, options);
   add(slowness_.findings);
-
-  std::set<std::string> slow;
-  for (const Finding& finding : slowness_.findings)
-    slow.insert(finding.hosts.begin(), finding.hosts.end());
-  for (const std::string& host : survey.hosts) suspect_.push_back(slow.contains(host));
-  for (const Finding& finding : tails) {
-    if (!slow.contains(finding.culprits.front())) add({finding});
+  for (const Finding& tail : find_heavy_tails(survey, fabric_, rows)) {
+    const Finding slow{.fault = Fault::slow_host, .culprits = tail.culprits};
+    if (std::ranges::none_of(findings_,
+                             [&slow](const Finding& known) { return known.is_same(slow); }))
+      add({tail});
   }
-  add(find_narrow_uplinks(survey, fabric_, *expectation_, suspect_));
 }
 
 void Examination::add(const std::vector<Finding>& found) {

@@ -15,24 +15,19 @@ class Examination {
   Examination(const Examination&) = delete;
   Examination& operator=(const Examination&) = delete;
 
-  /// As the hosts are really cabled.
+  /// As the hosts are really cabled, with the ratings that its links are held to.
   const Fabric& fabric() const { return fabric_; }
   const std::vector<Finding>& findings() const { return findings_; }
-  const std::vector<Sighting>& sightings() const { return sightings_; }
   const Expectation& expectation() const { return *expectation_; }
   const Slowness& slowness() const { return slowness_; }
-  /// For each host, whether a finding names it or a switch above it.
-  const std::vector<bool>& suspect_hosts() const { return suspect_; }
 
  private:
   void add(const std::vector<Finding>& found);
 
   Fabric fabric_;
   std::vector<Finding> findings_;
-  std::vector<Sighting> sightings_;
   std::optional<Expectation> expectation_;
   Slowness slowness_;
-  std::vector<bool> suspect_;
 };
 
 }  // namespace mpitwin::diagnose

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <compare>
 #include <map>
 #include <vector>
 
@@ -9,7 +9,7 @@
 
 namespace mpitwin::diagnose {
 
-/// What a sound pair takes. Pairs whose routes are alike, link for link, are peers, and the sound
+/// What a sound pair takes. Pairs whose routes are as long and rated alike are peers, and the sound
 /// ones among them set the time for all. Where even those are slow, the topology's ratings do.
 class Expectation {
  public:
@@ -19,32 +19,41 @@ class Expectation {
 
   /// One time a size; NaN where no such route was sighted.
   const std::vector<double>& times(Meeting hosts) const;
-  /// The least ratio to those that counts as slow at this size, given the noise.
+  /// The standard deviation of the logarithms of peers' times.
+  double noise(std::size_t size) const { return noise_[size]; }
+  /// The least ratio to the expected time that counts as slow at this size, given the noise.
   double threshold(std::size_t size) const { return thresholds_[size]; }
   /// The measured time of a byte over the rated one, between neighbours; NaN if unknown.
   double byte_time_scale() const { return byte_time_scale_; }
+  /// Whether a short message between neighbours takes just what its links are rated at.
+  bool latencies_are_as_rated() const { return latencies_are_as_rated_; }
 
  private:
-  /// The climbs from both ends to the common switch, and the route's length if that may vary.
-  using RouteKind = std::array<int, 3>;
+  struct RouteKind {
+    Rating rating;
+    Meeting depths_of_ends;
+    int depth_of_turn = 0;
+    /// Only where the depths do not settle it.
+    int links = 0;
+
+    auto operator<=>(const RouteKind&) const = default;
+  };
   struct Peers {
     Rating rating;
-    std::vector<const Sighting*> sightings;
+    int sightings = 0;
     std::vector<double> times;
   };
 
   RouteKind kind_of(Meeting hosts) const;
-  double noise(std::size_t size) const;
-  double sound_time(const Peers& peers, std::size_t size) const;
   void hold_to_ratings(const std::vector<Bytes>& sizes);
 
   const Fabric& fabric_;
-  /// For each host and number of steps up, a number that is equal for climbs over like links.
-  std::vector<std::vector<int>> climbs_;
   std::map<RouteKind, Peers> peers_;
+  std::vector<double> noise_;
   std::vector<double> thresholds_;
   std::vector<double> unknown_;
   double byte_time_scale_;
+  bool latencies_are_as_rated_ = false;
 };
 
 }  // namespace mpitwin::diagnose

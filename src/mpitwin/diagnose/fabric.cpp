@@ -90,6 +90,25 @@ std::vector<int> Fabric::uplinks_between(int a, int b) const {
   return crossed;
 }
 
+Crossings Fabric::crossings(const std::vector<Meeting>& flows) const {
+  Crossings counts;
+  for (const auto [from, to] : flows) {
+    for (const int id : uplinks_between(from, to)) ++counts[id];
+  }
+  return counts;
+}
+
+Rating Fabric::route_rating(Meeting pair) const {
+  const int top = common_switch(pair.first, pair.second);
+  const auto climb = [&](int id) {
+    Rating links;
+    for (; id != top; id = parent(id))
+      links = in_a_row(links, in_a_row((*this)[id].backbone, (*this)[id].uplink));
+    return links;
+  };
+  return in_a_row(in_a_row(climb(pair.first), climb(pair.second)), (*this)[top].backbone);
+}
+
 int Fabric::branch(int top, int host) const {
   while (parent(host) != top) host = parent(host);
   return host;
@@ -131,6 +150,10 @@ int Fabric::only_sibling(int element) const {
     if (id != element && parent(id) == parent(element)) others.push_back(id);
   }
   return others.size() == 1 ? others.front() : none;
+}
+
+int Fabric::twin_of(int element) const {
+  return parent(element) == root() ? only_sibling(element) : none;
 }
 
 std::vector<int> Fabric::places() const {

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "mpitwin/base/index.hpp"
+#include "mpitwin/plan/pair_rounds.hpp"
 #include "mpitwin/topology/topology.hpp"
 
 namespace mpitwin::diagnose {
 
+using plan::Meeting;
 using topology::none;
 
 /// What a topology says of a link. Zero stands for "not stated".
@@ -34,6 +37,9 @@ struct Element {
   int strays = 0;
 };
 
+/// For each element whose uplink some flows cross, how many do.
+using Crossings = std::map<int, int>;
+
 /// The tree that joins a job's hosts. Its elements are the hosts, in the job's order, and then the
 /// switches, parents first. A switch that has only one of them below it cannot be told from that
 /// one's link, and is left out.
@@ -43,6 +49,8 @@ struct Fabric {
   /// The length of the route between two hosts. Set only if the network is no tree, where pairs
   /// under one switch can lie at different distances.
   std::function<int(int, int)> links_between;
+  /// From the times, for want of a topology.
+  bool is_guessed = false;
 
   int size() const { return count_of(elements); }
   int root() const { return hosts; }
@@ -53,11 +61,16 @@ struct Fabric {
   int common_switch(int a, int b) const;
   /// The elements whose uplinks a message between two hosts crosses.
   std::vector<int> uplinks_between(int a, int b) const;
+  Crossings crossings(const std::vector<Meeting>& flows) const;
+  /// Of all the links between two hosts, in a row.
+  Rating route_rating(Meeting pair) const;
   /// The element directly below `top` that `host` is, or lies under.
   int branch(int top, int host) const;
   bool is_under(int host, int element) const;
   /// The other one of exactly two siblings, or `none`.
   int only_sibling(int element) const;
+  /// The same below the root, where both uplinks carry the very same pairs.
+  int twin_of(int element) const;
 
   /// For each element, those directly below it.
   std::vector<std::vector<int>> children() const;

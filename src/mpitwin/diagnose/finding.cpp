@@ -21,7 +21,7 @@ Finding blame(const Fabric& fabric, Fault fault, int element) {
   return finding;
 }
 
-Finding blame(const Fabric& fabric, Fault fault, plan::Meeting hosts) {
+Finding blame(const Fabric& fabric, Fault fault, Meeting hosts) {
   const std::vector names{fabric[hosts.first].name, fabric[hosts.second].name};
   return {.fault = fault, .culprits = names, .hosts = names};
 }

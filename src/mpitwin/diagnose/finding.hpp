@@ -5,7 +5,6 @@
 
 #include "mpitwin/base/units.hpp"
 #include "mpitwin/diagnose/fabric.hpp"
-#include "mpitwin/plan/pair_rounds.hpp"
 
 namespace mpitwin::diagnose {
 
@@ -48,7 +47,7 @@ struct Finding {
 
 /// A finding that names this host or switch, or this pair, with no evidence yet.
 Finding blame(const Fabric& fabric, Fault fault, int element);
-Finding blame(const Fabric& fabric, Fault fault, plan::Meeting hosts);
+Finding blame(const Fabric& fabric, Fault fault, Meeting hosts);
 
 /// "slow host node-7", "slow uplink rack-0 or rack-1"
 std::string headline(const Finding& finding);

@@ -87,7 +87,9 @@ Fabric guess_fabric(const std::vector<std::string>& hosts, const Rows& rows) {
     coarse = between_groups(levels.size() == 1 ? rows : coarse, levels.back(), groups_on_top());
   }
 
-  Fabric fabric{.hosts = count_of(hosts), .elements = std::vector<Element>(hosts.size() + 1)};
+  Fabric fabric{.hosts = count_of(hosts),
+                .elements = std::vector<Element>(hosts.size() + 1),
+                .is_guessed = true};
   int first_above = fabric.root();
   for (std::size_t level = levels.size(); level-- > 0;) {
     const int first = level == 0 ? 0 : fabric.size();

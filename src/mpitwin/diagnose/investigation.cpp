@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
-#include "mpitwin/diagnose/load.hpp"
+#include "mpitwin/diagnose/load_plan.hpp"
 #include "mpitwin/diagnose/screening.hpp"
 
 namespace mpitwin::diagnose {
@@ -85,8 +86,10 @@ void load_uplinks(Survey& survey, const MeasureLoad& measure) {
   std::vector<bool> avoided;
   for (int pass = 0; pass < passes; ++pass) {
     const Examination examination(survey, survey.fabric, {});
-    if (examination.suspect_hosts() == avoided) return;
-    avoided = examination.suspect_hosts();
+    std::vector<bool> slow_links = examination.slowness().slow_links;
+    if (pass == 0) slow_links.assign(slow_links.size(), false);
+    if (slow_links == avoided) return;
+    avoided = std::move(slow_links);
     for (const auto& flows : plan_load_tests(examination.fabric(), avoided)) {
       if (std::ranges::count(survey.load_tests, flows, &LoadTest::flows) > 0) continue;
       survey.load_tests.push_back({flows, measure(flows)});

@@ -16,7 +16,7 @@ using MeasureLoad = std::function<double(const std::vector<Meeting>& flows)>;
 /// Measures the baseline pairs, and then up to `budget` suspects.
 void measure_suspects(Survey& survey, int budget, const MeasureAlone& measure);
 
-/// Loads each uplink in turn, and again without the hosts of any that proves narrow.
+/// Loads each uplink in turn, and then again without the links that prove slow.
 void load_uplinks(Survey& survey, const MeasureLoad& measure);
 
 }  // namespace mpitwin::diagnose

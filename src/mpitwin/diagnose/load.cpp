@@ -10,192 +10,156 @@
 namespace mpitwin::diagnose {
 namespace {
 
-constexpr std::size_t most_flows = 512;
 /// Flows that compete share a link less evenly than one flow fills it.
 constexpr double least_load_threshold = 1.3;
 
-/// One load test, as a test of one uplink.
+/// One load test. Its times leave out the start-up.
 struct Trial {
-  int uplink = none;
-  const LoadTest* test = nullptr;
-  /// For each uplink, the flows that cross it.
-  std::map<int, double> crossings;
-  /// What the slowest flow would take by itself.
-  double alone = 0;
-  /// The time that the ratings allow; NaN without them.
+  Crossings crossings;
+  double measured = 0;
+  /// What the ratings allow.
   double rated = 0;
-
-  double flows() const { return count_of(test->flows); }
+  /// The same with the faults found so far.
+  double expected = 0;
 };
 
-std::optional<Trial> trial_of(const LoadTest& test, const Fabric& fabric,
-                              const Expectation& expectation, Bytes bytes) {
-  const auto [source, target] = test.flows.front();
-  const int top = fabric.common_switch(source, target);
-  Trial trial{fabric.branch(top, source), &test};
+/// Nothing if the ratings say nothing about the test, or it turns at a slow switch.
+std::optional<Trial> trial_of(const LoadTest& test, const Ledger& ledger) {
+  const Fabric& fabric = ledger.fabric();
+  double alone = 0;
+  double start_up = 0;
+  std::map<int, int> turns;
   for (const Meeting flow : test.flows) {
-    if (!fabric.is_under(flow.first, trial.uplink) ||
-        fabric.common_switch(flow.first, flow.second) != top)
-      return std::nullopt;
-    for (const int id : fabric.uplinks_between(flow.first, flow.second)) ++trial.crossings[id];
-    trial.alone = std::fmax(trial.alone, expectation.times(flow).back());
+    const std::vector<double> times = ledger.times_alone(flow);
+    alone = std::fmax(alone, times.back());
+    if (ledger.sizes().front() <= latency_sized) start_up = std::fmax(start_up, times.front());
+    ++turns[fabric.common_switch(flow.first, flow.second)];
   }
-  if (fabric.is_host(trial.uplink)) return std::nullopt;
 
-  double byte_time = trial.flows() * fabric[top].backbone.byte_time;
+  Trial trial{fabric.crossings(test.flows), test.time - start_up};
+  double byte_time = 0;
+  for (const auto& [id, flows] : turns) {
+    if (ledger.is_charged({id, true})) return std::nullopt;
+    byte_time = std::max(byte_time, flows * fabric[id].backbone.byte_time);
+  }
   for (const auto& [id, flows] : trial.crossings) {
     byte_time = std::max(
         {byte_time, flows * fabric[id].uplink.byte_time, flows * fabric[id].backbone.byte_time});
   }
-  trial.rated =
-      std::max(byte_time * static_cast<double>(bytes) * expectation.byte_time_scale(), trial.alone);
-  return trial;
+  trial.rated = byte_time * static_cast<double>(ledger.sizes().back()) *
+                ledger.expectation().byte_time_scale();
+  trial.expected = std::max(trial.rated, alone - start_up);
+  return trial.rated > 0 && trial.measured > 0 ? std::optional(trial) : std::nullopt;
 }
 
-/// Without ratings, it is not known whether uplinks grow with their racks. So an uplink is expected
-/// to carry what two siblings of its kind did, or less in proportion if it has fewer hosts.
-double time_by_siblings(const Trial& trial, const std::vector<Trial>& trials, const Fabric& fabric,
-                        const std::vector<int>& places, const std::vector<double>& hosts) {
-  const auto is_like_sibling = [&](int id) {
-    return fabric.parent(id) == fabric.parent(trial.uplink) &&
-           places[at(id)] == places[at(trial.uplink)];
-  };
-  std::map<int, double> by_sibling;
-  for (const Trial& other : trials) {
-    if (other.uplink == trial.uplink || !is_like_sibling(other.uplink)) continue;
-    double time = trial.alone;
-    for (const auto& [id, flows] : trial.crossings) {
-      if (!is_like_sibling(id)) continue;
-      time = std::max(time, other.test->time * flows / other.flows() *
-                                std::max(1.0, hosts[at(other.uplink)] / hosts[at(id)]));
-    }
-    by_sibling[other.uplink] = time;
-  }
-  std::vector<double> times{HUGE_VAL, HUGE_VAL};
-  for (const auto& [sibling, time] : by_sibling) times.push_back(time);
-  std::ranges::sort(times);
-  return times[1];
-}
-
-/// If every test falls short of its rating, the hosts or the switch above are the limit.
-double common_shortfall(const Trial& trial, const std::vector<Trial>& trials,
-                        const Fabric& fabric) {
-  const int sibling = fabric.only_sibling(trial.uplink);
-  double least = HUGE_VAL;
-  for (const Trial& other : trials) {
-    if (other.uplink != trial.uplink && other.uplink != sibling)
-      least = std::min(least, other.test->time / other.rated);
-  }
-  return std::isinf(least) ? 1 : std::max(least, 1.0);
-}
-
-/// A narrow uplink also slows the tests of others that send across it. This is how much of all the
-/// delays it accounts for, if it is as narrow as its own test suggests.
-double load_gain(const Trial& culprit, const std::vector<Trial>& trials,
-                 const std::vector<double>& expected) {
-  double gain = 0;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    const auto crossing = trials[i].crossings.find(culprit.uplink);
-    if (crossing == trials[i].crossings.end() || std::isinf(expected[i])) continue;
-    const double predicted =
-        std::max(expected[i], culprit.test->time * crossing->second / culprit.flows());
-    const double measured = trials[i].test->time;
-    gain += std::abs(std::log(measured / expected[i])) - std::abs(std::log(measured / predicted));
-  }
-  return gain;
-}
-
-std::optional<Finding> narrowest_uplink(const std::vector<Trial>& trials, const Fabric& fabric,
-                                        Bytes bytes, double threshold, std::vector<bool>& suspect) {
-  const std::vector<int> places = fabric.places();
-  const std::vector<double> hosts = fabric.planned_hosts();
-  std::vector<double> expected;
-  expected.reserve(trials.size());
+/// For each uplink of a switch, the least time a flow that any trial shows it to be capable of.
+std::map<int, double> best_flow_times(const Fabric& fabric, const std::vector<Trial>& trials) {
+  std::map<int, double> best;
   for (const Trial& trial : trials) {
-    expected.push_back(std::isnan(trial.rated)
-                           ? time_by_siblings(trial, trials, fabric, places, hosts)
-                           : trial.rated * common_shortfall(trial, trials, fabric));
+    for (const auto& [id, flows] : trial.crossings) {
+      if (fabric.is_host(id)) continue;
+      double& least = best.try_emplace(id, HUGE_VAL).first->second;
+      least = std::min(least, trial.measured / flows);
+    }
   }
-  std::map<int, double> gains;
-  std::optional<std::size_t> best;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (trials[i].test->time < threshold * expected[i]) continue;
-    const double gain = gains[trials[i].uplink] = load_gain(trials[i], trials, expected);
-    if (!best || gain > gains[trials[*best].uplink]) best = i;
-  }
-  if (!best) return std::nullopt;
+  return best;
+}
 
-  const Trial& trial = trials[*best];
-  Finding finding = blame(fabric, Fault::slow_uplink, trial.uplink);
-  if (const int rival = fabric.only_sibling(trial.uplink);
-      gains.contains(rival) && gains[rival] > 0.9 * gains[trial.uplink]) {
-    finding.alternatives.push_back(fabric[rival].name);
+/// If even the best trial falls short of its rating, the hosts or the software are the limit.
+void allow_for_common_shortfall(std::vector<Trial>& trials) {
+  double shortfall = HUGE_VAL;
+  for (const Trial& trial : trials) shortfall = std::min(shortfall, trial.measured / trial.rated);
+  for (Trial& trial : trials) trial.expected = std::max(trial.expected, shortfall * trial.rated);
+}
+
+double time_if_narrow(const Trial& trial, int uplink, double flow_time) {
+  const auto crossing = trial.crossings.find(uplink);
+  if (crossing == trial.crossings.end()) return trial.expected;
+  return std::max(trial.expected, crossing->second * flow_time);
+}
+
+void assume_narrow(std::vector<Trial>& trials, int uplink, double flow_time) {
+  for (Trial& trial : trials) trial.expected = time_if_narrow(trial, uplink, flow_time);
+}
+
+/// What it would explain if an uplink were no wider than it has shown itself.
+struct Narrowness {
+  /// By how much it lessens the sum of the logarithmic errors.
+  double gain = 0;
+  /// Where it shows most.
+  int flows = 0;
+  double predicted = 1;
+  double expected = 1;
+};
+
+Narrowness narrowness_of(int uplink, double flow_time, const std::vector<Trial>& trials) {
+  Narrowness found;
+  for (const Trial& trial : trials) {
+    const double predicted = time_if_narrow(trial, uplink, flow_time);
+    found.gain += std::log(predicted / trial.expected);
+    if (predicted / trial.expected > found.predicted / found.expected)
+      found = {found.gain, trial.crossings.at(uplink), predicted, trial.expected};
   }
-  finding.bytes = bytes;
-  finding.measured = trial.test->time;
-  finding.expected = expected[*best];
-  finding.pairs = count_of(trial.test->flows);
-  const double carried = trial.flows() * static_cast<double>(bytes);
+  return found;
+}
+
+std::map<int, Narrowness> narrow_candidates(const std::map<int, double>& flow_times,
+                                            const std::vector<Trial>& trials, double threshold) {
+  std::map<int, Narrowness> candidates;
+  for (const auto& [id, flow_time] : flow_times) {
+    const Narrowness found = narrowness_of(id, flow_time, trials);
+    if (found.predicted > threshold * found.expected) candidates[id] = found;
+  }
+  return candidates;
+}
+
+Finding narrow_uplink(const Ledger& ledger, int uplink, const Narrowness& narrowness) {
+  Finding finding = blame(ledger.fabric(), Fault::slow_uplink, uplink);
+  finding.bytes = ledger.sizes().back();
+  finding.measured = narrowness.predicted;
+  finding.expected = narrowness.expected;
+  finding.pairs = narrowness.flows;
+  const double carried = narrowness.flows * static_cast<double>(finding.bytes);
   finding.evidence =
       fmt::format("with {} flows at once it carries {} instead of {} ({:.2f}x)", finding.pairs,
                   format_rate(carried / finding.measured), format_rate(carried / finding.expected),
                   finding.measured / finding.expected);
-  for (int host = 0; host < fabric.hosts; ++host) {
-    if (fabric.is_under(host, trial.uplink)) suspect[at(host)] = true;
-  }
   return finding;
 }
 
 }  // namespace
 
-std::vector<std::vector<Meeting>> plan_load_tests(const Fabric& fabric,
-                                                  const std::vector<bool>& suspect) {
-  if (fabric.links_between) return {};  // how flows spread over parallel routes is not known
-  const auto children = fabric.children();
-  const auto all_under = fabric.hosts_under();
-  auto under = all_under;
-  for (auto& hosts : under) std::erase_if(hosts, [&](int host) { return suspect[at(host)]; });
-
-  std::vector<std::vector<Meeting>> tests;
-  for (int id = fabric.root() + 1; id < fabric.size(); ++id) {
-    const std::vector<int>& inside = under[at(id)];
-    std::vector<int> outside = under[at(fabric.parent(id))];
-    std::erase_if(outside, [&](int host) { return fabric.is_under(host, id); });
-    const std::size_t count = std::min({inside.size(), outside.size(), most_flows});
-    // With many of its hosts out, the few racks that are left would limit a pod, not its uplink.
-    const bool is_depleted = 5 * inside.size() < 4 * all_under[at(id)].size() &&
-                             !fabric.is_host(children[at(id)].front());
-    if (count < 2 || is_depleted) continue;
-    std::vector<Meeting>& flows = tests.emplace_back();
-    for (std::size_t i = 0; i < count; ++i) {
-      flows.push_back({inside[i * inside.size() / count], outside[i * outside.size() / count]});
-    }
-  }
-  return tests;
-}
-
-std::vector<Finding> find_narrow_uplinks(const Survey& survey, const Fabric& fabric,
-                                         const Expectation& expectation,
-                                         std::vector<bool>& suspect) {
+std::vector<Finding> find_narrow_uplinks(Ledger& ledger, const std::vector<LoadTest>& tests) {
   std::vector<Trial> trials;
-  for (const LoadTest& test : survey.load_tests) {
-    if (auto trial = trial_of(test, fabric, expectation, survey.sizes.back()))
-      trials.push_back(std::move(*trial));
+  for (const LoadTest& test : tests) {
+    if (auto trial = trial_of(test, ledger)) trials.push_back(std::move(*trial));
   }
-  const auto involves_suspect = [&suspect](const Trial& trial) {
-    return std::ranges::any_of(trial.test->flows, [&](Meeting flow) {
-      return suspect[at(flow.first)] || suspect[at(flow.second)];
-    });
-  };
+  const std::map<int, double> flow_times = best_flow_times(ledger.fabric(), trials);
+  // Two uplinks are in every trial, so what they have in common may be the fault itself.
+  if (flow_times.size() > 2) allow_for_common_shortfall(trials);
+  for (const auto& [id, flow_time] : flow_times) {
+    if (ledger.is_charged({id}) || ledger.is_charged({id, true}))
+      assume_narrow(trials, id, flow_time);
+  }
+
+  const std::size_t sizes = ledger.sizes().size();
   const double threshold =
-      std::max(least_load_threshold, expectation.threshold(survey.sizes.size() - 1));
+      std::max(least_load_threshold, ledger.expectation().threshold(sizes - 1));
   std::vector<Finding> findings;
-  while (true) {
-    std::erase_if(trials, involves_suspect);
-    auto finding = narrowest_uplink(trials, fabric, survey.sizes.back(), threshold, suspect);
-    if (!finding) return findings;
-    findings.push_back(std::move(*finding));
+  for (auto open = narrow_candidates(flow_times, trials, threshold); !open.empty();) {
+    const auto [culprit, narrowness] =
+        *std::ranges::max_element(open, {}, [](const auto& entry) { return entry.second.gain; });
+    Finding& finding = findings.emplace_back(narrow_uplink(ledger, culprit, narrowness));
+    ledger.charge({culprit}, Effects(sizes));
+    assume_narrow(trials, culprit, flow_times.at(culprit));
+    auto still_open = narrow_candidates(flow_times, trials, threshold);
+    for (const auto& [rival, as_good] : open) {
+      if (rival != culprit && !still_open.contains(rival) && as_good.gain > 0.9 * narrowness.gain)
+        finding.alternatives.push_back(ledger.fabric()[rival].name);
+    }
+    open = std::move(still_open);
   }
+  return findings;
 }
 
 }  // namespace mpitwin::diagnose

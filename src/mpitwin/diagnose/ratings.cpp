@@ -2,78 +2,88 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
+
+#include "mpitwin/diagnose/design.hpp"
 
 namespace mpitwin::diagnose {
 namespace {
 
-constexpr double nearly_alike = 1.12;
-/// Small steps can add up to a real difference.
-constexpr double widest_run = 1.17;
-constexpr std::size_t most_dissenters = 2;
+struct StatedFigure {
+  double* seconds;
+  double hosts;
 
-struct Rated {
-  double* figure;
-  /// The hosts that share the link, if the figure is one that should grow with them.
-  double sharers;
+  double excess(const Design& design) const { return *seconds / design.for_hosts(hosts); }
+  void hold_to(const Design& design) const { *seconds = design.for_hosts(hosts); }
 };
+using StatedFigures = std::vector<StatedFigure>;
 
-/// Runs of ascending figures without a gap.
-std::vector<std::vector<Rated>> runs_of(std::vector<Rated> links) {
-  std::ranges::stable_sort(links, {}, [](const Rated& link) { return *link.figure; });
-  std::vector<std::vector<Rated>> runs;
-  for (const Rated& link : links) {
-    if (runs.empty() || *link.figure > nearly_alike * *runs.back().back().figure)
-      runs.emplace_back();
-    runs.back().push_back(link);
-  }
-  return runs;
+Design design_of(const StatedFigures& stated) {
+  std::vector<LinkFigure> links;
+  links.reserve(stated.size());
+  for (const auto [seconds, hosts] : stated) links.push_back({*seconds, hosts});
+  return likeliest_design(links);
 }
 
-void settle_figures(std::vector<Rated> links, bool trust_topology) {
-  const auto runs = runs_of(std::move(links));
-  for (const auto& run : runs) {
-    const double middle = *run[run.size() / 2].figure;
-    for (const Rated& link : run) {
-      if (*link.figure < widest_run * middle && middle < widest_run * *link.figure)
-        *link.figure = middle;
-    }
-  }
+bool follows_design(const StatedFigure& figure, const Design& design) {
+  return figure.excess(design) < design_tolerance && figure.excess(design) > 1 / design_tolerance;
+}
 
-  const auto usual = std::ranges::max_element(runs, {}, [](const auto& run) { return run.size(); });
-  std::vector<Rated> slower;
-  for (auto run = usual + 1; run != runs.end(); ++run)
-    slower.insert(slower.end(), run->begin(), run->end());
-  const Rated typical = (*usual)[usual->size() / 2];
-  const double figure = *typical.figure;
-  if (trust_topology || usual->size() < 2 || slower.size() > most_dissenters || figure == 0) return;
-  for (const Rated& link : slower) {
-    const double share = *link.figure * link.sharers / (figure * typical.sharers);
-    const bool suits_its_hosts = share < nearly_alike && share > 1 / nearly_alike;
-    if (!suits_its_hosts) *link.figure = figure;
+/// More than `most` slow links, or more than follow the design, are a second design.
+void overrule_exceptions(const StatedFigures& stated, int most) {
+  if (stated.empty()) return;
+  const Design design = design_of(stated);
+  StatedFigures slow;
+  int followers = 0;
+  for (const StatedFigure& figure : stated) {
+    if (follows_design(figure, design)) ++followers;
+    if (figure.excess(design) >= design_tolerance) slow.push_back(figure);
   }
+  if (count_of(slow) > std::min(most, followers)) return;
+  for (const StatedFigure& figure : slow) figure.hold_to(design);
+}
+
+void round_to_designs(StatedFigures stated) {
+  while (!stated.empty()) {
+    const Design design = design_of(stated);
+    const auto followers = std::ranges::partition(
+        stated, [&](const StatedFigure& figure) { return !follows_design(figure, design); });
+    if (followers.empty()) return;
+    for (const StatedFigure& figure : followers) figure.hold_to(design);
+    stated.erase(followers.begin(), followers.end());
+  }
+}
+
+/// One figure of one of each element's links, wherever the topology states it.
+void settle_figure(Fabric& fabric, Rating Element::*link, double Rating::*figure,
+                   bool trust_topology) {
+  const std::vector<double> hosts = fabric.planned_hosts();
+  const std::vector<int> places = fabric.places();
+  std::map<int, StatedFigures> by_place;
+  std::map<std::pair<int, int>, StatedFigures> by_place_and_parent;
+  for (int id = 0; id < fabric.size(); ++id) {
+    const StatedFigure stated{&(fabric.elements[at(id)].*link.*figure),
+                              figure == &Rating::byte_time ? hosts[at(id)] : 1};
+    if (*stated.seconds == 0) continue;
+    by_place[places[at(id)]].push_back(stated);
+    by_place_and_parent[{places[at(id)], fabric.parent(id)}].push_back(stated);
+  }
+  if (!trust_topology) {
+    // Siblings come first, for a cluster whose racks are of several kinds.
+    for (const auto& [where, siblings] : by_place_and_parent)
+      overrule_exceptions(siblings, (count_of(siblings) + 1) / 4);
+    for (const auto& [place, peers] : by_place) overrule_exceptions(peers, 2);
+  }
+  for (const auto& [place, peers] : by_place) round_to_designs(peers);
 }
 
 }  // namespace
 
-Fabric with_believed_ratings(Fabric fabric, bool trust_topology) {
-  const std::vector<double> hosts = fabric.planned_hosts();
-  const std::vector<int> places = fabric.places();
-  std::map<int, std::vector<int>> in_like_places;
-  for (int id = 0; id < fabric.size(); ++id) in_like_places[places[at(id)]].push_back(id);
-  for (const auto& [place, elements] : in_like_places) {
-    for (const auto link : {&Element::uplink, &Element::backbone}) {
-      std::vector<Rated> latencies;
-      std::vector<Rated> byte_times;
-      for (const int id : elements) {
-        Rating& rating = fabric.elements[at(id)].*link;
-        latencies.push_back({&rating.latency, 1});
-        byte_times.push_back({&rating.byte_time, hosts[at(id)]});
-      }
-      settle_figures(std::move(latencies), trust_topology);
-      settle_figures(std::move(byte_times), trust_topology);
-    }
+void settle_ratings(Fabric& fabric, bool trust_topology) {
+  for (const auto link : {&Element::uplink, &Element::backbone}) {
+    for (const auto figure : {&Rating::latency, &Rating::byte_time})
+      settle_figure(fabric, link, figure, trust_topology);
   }
-  return fabric;
 }
 
 }  // namespace mpitwin::diagnose

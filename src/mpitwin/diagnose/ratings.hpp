@@ -4,10 +4,10 @@
 
 namespace mpitwin::diagnose {
 
-/// `fabric` with the ratings that its links are held to. Among links in like places, those rated
-/// nearly alike get one rating, which makes them peers. One or two that are rated below the usual
-/// are held to the usual, unless `trust_topology`: a file that was read from a running fabric, or
-/// that drives a simulation, records the faults too.
-Fabric with_believed_ratings(Fabric fabric, bool trust_topology);
+/// Replaces the ratings of a topology by those that its links are held to. Among links in like
+/// places, those rated nearly to one design get that design's rating, which makes them peers. So do
+/// a few that are rated below it, unless `trust_topology`: a file that was read from a running
+/// fabric, or that drives a simulation, records the faults too.
+void settle_ratings(Fabric& fabric, bool trust_topology);
 
 }  // namespace mpitwin::diagnose

@@ -18,7 +18,8 @@ struct Sighting {
 /// About two pairs an element, which set each one against its siblings.
 std::vector<Meeting> baseline_pairs(const Fabric& fabric);
 
-/// The pairs measured alone, and what the rounds say of the `wanted` ones that were not.
+/// The pairs measured alone, and what the rounds say of the `wanted` ones that were not,
+/// in ascending order.
 std::vector<Sighting> sightings_of(const Survey& survey, const std::vector<Meeting>& wanted);
 
 struct Partner {

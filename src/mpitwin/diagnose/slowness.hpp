@@ -8,18 +8,19 @@ namespace mpitwin::diagnose {
 
 struct Slowness {
   std::vector<Finding> findings;
+  /// For each element, whether the link above it is slow, or ends in a slow switch.
+  std::vector<bool> slow_links;
   /// Slow pairs too many and too scattered to be faults: structure that the hierarchy lacks.
   int scattered_pairs = 0;
   /// The pairs that were slower than expected, whatever explains them.
   std::vector<Sighting> slow;
   std::vector<Level> levels;
-  /// Unrated uplinks that are slower than their peers only as far as they serve fewer hosts.
-  std::vector<std::string> scaled_uplinks;
 };
 
-/// Picks, one after another, the link or switch whose slowness explains most of what is still
-/// unexplained and is not belied by a quick pair. What is left over are slow pairs.
-Slowness explain_slowness(const Fabric& fabric, const std::vector<Bytes>& sizes,
-                          const std::vector<Sighting>& sightings, const Expectation& expectation);
+/// Explains the sightings and load tests by slow links and switches, and what is left over by slow
+/// pairs.
+Slowness explain_slowness(const Survey& survey, const Fabric& fabric,
+                          const std::vector<Sighting>& sightings, const Expectation& expectation,
+                          const Options& options);
 
 }  // namespace mpitwin::diagnose

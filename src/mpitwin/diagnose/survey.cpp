@@ -9,6 +9,7 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/diagnose/packed_round.hpp"
 
 namespace mpitwin::diagnose {
 namespace {
@@ -20,40 +21,6 @@ constexpr const char* kernel_name = "pair_latency";
 void require_sound(bool condition, std::string_view table) {
   if (condition) return;
   throw InputError(fmt::format("the result's {} table '{}' is corrupt", kernel_name, table));
-}
-
-// Millions of pairs would take minutes to read as JSON numbers, so a round is stored as text:
-// fixed-width numbers in base 64, whose digits are the characters from '0' up, less the backslash.
-constexpr std::size_t rank_digits = 4;
-constexpr std::size_t time_digits = 3;
-constexpr int time_codes = 1 << (6 * time_digits);
-constexpr double steps_per_decade = 20'000;
-
-void append_digits(std::string& text, int value, std::size_t digits) {
-  for (std::size_t place = digits; place-- > 0;) {
-    const int symbol = '0' + ((value >> (6 * place)) & 63);
-    text += static_cast<char>(symbol < '\\' ? symbol : symbol + 1);
-  }
-}
-
-int number_at(const std::string& text, std::size_t position, std::size_t digits) {
-  int value = 0;
-  for (std::size_t i = position * digits; i < (position + 1) * digits; ++i) {
-    const int digit = text[i] - (text[i] > '\\' ? '1' : '0');
-    require_sound(digit >= 0 && digit < 64, "matrix");
-    value = 64 * value + digit;
-  }
-  return value;
-}
-
-void append_time(std::string& text, float seconds) {
-  const double steps = steps_per_decade * std::log10(std::max(seconds * 1e9, 1.0));
-  append_digits(text, std::min(static_cast<int>(std::lround(steps)), time_codes - 1), time_digits);
-}
-
-float time_at(const std::string& text, std::size_t position) {
-  constexpr auto step = static_cast<float>(2.302585092994046 / steps_per_decade);
-  return 1e-9F * std::exp(step * static_cast<float>(number_at(text, position, time_digits)));
 }
 
 Table table_of(std::string name, const std::vector<std::string>& numbers,
@@ -131,44 +98,21 @@ void read_sizes(const Table& table, Survey& survey) {
 Table write_matrix(const Survey& survey) {
   Table table = table_of("matrix", {}, {"ranks", "median", "tail"});
   for (const Round& round : survey.rounds) {
-    std::string& ranks = table.texts["ranks"].emplace_back();
-    std::string& medians = table.texts["median"].emplace_back();
-    std::string& tails = table.texts["tail"].emplace_back();
-    for (const auto [first, second] : round.ranks) {
-      append_digits(ranks, first, rank_digits);
-      append_digits(ranks, second, rank_digits);
-    }
-    for (const auto& of_size : round.timings) {
-      for (const Timing timing : of_size) {
-        append_time(medians, timing.median);
-        append_time(tails, timing.tail);
-      }
-    }
+    PackedRound packed = pack(round);
+    table.texts["ranks"].push_back(std::move(packed.ranks));
+    table.texts["median"].push_back(std::move(packed.medians));
+    table.texts["tail"].push_back(std::move(packed.tails));
   }
   return table;
 }
 
 void read_matrix(const Table& table, Survey& survey) {
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    const std::string& ranks = table.text_column("ranks")[row];
-    const std::string& medians = table.text_column("median")[row];
-    const std::string& tails = table.text_column("tail")[row];
-    const std::size_t pairs = ranks.size() / (2 * rank_digits);
-    require_sound(pairs > 0 && medians.size() == pairs * survey.sizes.size() * time_digits &&
-                      tails.size() == medians.size(),
-                  table.name);
-    Round& round = survey.rounds.emplace_back(
-        Round{std::vector<Meeting>(pairs), {survey.sizes.size(), std::vector<Timing>(pairs)}});
-    for (std::size_t i = 0; i < pairs; ++i) {
-      const Meeting pair{number_at(ranks, 2 * i, rank_digits),
-                         number_at(ranks, 2 * i + 1, rank_digits)};
-      require_sound(pair.first < pair.second && pair.second < count_of(survey.host_of_rank),
-                    table.name);
-      round.ranks[i] = pair;
-    }
-    for (std::size_t i = 0; i < pairs * survey.sizes.size(); ++i) {
-      round.timings[i / pairs][i % pairs] = {time_at(medians, i), time_at(tails, i)};
-    }
+    const PackedRound packed{table.text_column("ranks")[row], table.text_column("median")[row],
+                             table.text_column("tail")[row]};
+    std::optional<Round> round = unpack(packed, survey.sizes.size(), count_of(survey.host_of_rank));
+    require_sound(round.has_value(), table.name);
+    survey.rounds.push_back(std::move(*round));
   }
 }
 

@@ -6,12 +6,9 @@
 #include <vector>
 
 #include "mpitwin/diagnose/fabric.hpp"
-#include "mpitwin/plan/pair_rounds.hpp"
 #include "mpitwin/results/result.hpp"
 
 namespace mpitwin::diagnose {
-
-using plan::Meeting;
 
 /// Messages up to this size load no link, so their times can be trusted in a full round.
 inline constexpr Bytes latency_sized = 4 * KiB;
