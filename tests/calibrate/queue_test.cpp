@@ -41,6 +41,11 @@ TEST(QueueFit, ALoneFlowShowsTheQueueOfAFullLinkUnlessItOverloadsOne) {
   EXPECT_EQ(busy_bytes(0.002), 0);
 }
 
+TEST(QueueFit, ALoneFlowsDelayIsSpreadOverTheLinksThatTheProbeSharesWithIt) {
+  const auto fitted = fit_queue_limits({{0, 0, 0}, {1, 0.0006, 1e6, 3}, {2, 0.004, 1e6, 3}});
+  EXPECT_DOUBLE_EQ(fitted.value_or(model::QueueLimits{}).busy_bytes, 200);
+}
+
 TEST(QueueFit, InventsNoQueue) {
   EXPECT_FALSE(refit_queue({.drain_time = 20e-6}));
   EXPECT_FALSE(fit_queue_limits({}));

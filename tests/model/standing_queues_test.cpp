@@ -65,6 +65,13 @@ TEST(StandingQueues, AFewPacketsWaitAtALinkThatIsNotOverloaded) {
   }
 }
 
+TEST(StandingQueues, TheWaitsAtBusyLinksAddUp) {
+  QueuedRacks racks({.busy_bytes = 1000});
+  racks.send(0, 10);
+  EXPECT_NEAR(racks.wait(1, 11), 0.001, 1e-9);
+  EXPECT_NEAR(racks.wait(1, 10), 0.002, 1e-9);
+}
+
 TEST(StandingQueues, StayFullUntilTheLastBytesDrain) {
   QueuedRacks racks({.drain_time = 0.01});
   racks.send_across(3);

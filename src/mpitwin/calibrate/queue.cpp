@@ -12,11 +12,32 @@
 namespace mpitwin::calibrate {
 namespace {
 
+/// At least the hub's own, which is all that is known where the table names no hosts.
+int links_shared_by_probe(const results::Table& table, const topology::Topology& platform) {
+  const auto host = [&](const std::string& column) {
+    const bool is_named = table.texts.contains(column) && table.rows() > 0;
+    return is_named ? platform.find_host(table.text_column(column).front()) : std::nullopt;
+  };
+  const auto asker = host("asker");
+  const auto sender = host("first_sender");
+  const auto hub = host("hub");
+  if (!asker || !sender || !hub) return 1;
+  const topology::Route flow = platform.route(*sender, *hub);
+  int shared = 0;
+  for (const topology::Hop& hop : platform.route(*asker, *hub)) {
+    if (std::ranges::count(flow, hop) > 0) ++shared;
+  }
+  return std::max(shared, 1);
+}
+
 /// For each number of flows, the medians over all launches.
-std::vector<ProbeReading> probe_readings(const std::vector<Input>& inputs) {
+std::vector<ProbeReading> probe_readings(const std::vector<Input>& inputs,
+                                         const topology::Topology& platform) {
+  int shared_links = 1;
   std::map<int, std::pair<std::vector<double>, std::vector<double>>> launches;
   for (const Input& input : inputs) {
     for (const results::Table* table : input.result.tables_named("congestion", "probe")) {
+      shared_links = links_shared_by_probe(*table, platform);
       for (std::size_t row = 0; row < table->rows(); ++row) {
         const double flows = table->number_column("flows")[row];
         const double time = table->number_column("round_trip_time")[row];
@@ -33,7 +54,8 @@ std::vector<ProbeReading> probe_readings(const std::vector<Input>& inputs) {
   std::vector<ProbeReading> readings;
   readings.reserve(launches.size());
   for (const auto& [flows, values] : launches) {
-    readings.push_back({flows, stats::median(values.first), stats::median(values.second)});
+    readings.push_back(
+        {flows, stats::median(values.first), stats::median(values.second), shared_links});
   }
   return readings;
 }
@@ -80,12 +102,12 @@ std::optional<model::QueueLimits> fit_queue_limits(const std::vector<ProbeReadin
   // A lone flow just fills the link, unless it queues as the others do, at a narrower one.
   const ProbeReading& lone = readings[1];
   if (lone.flows == 1 && flow_bytes(lone) < alike * flow_bytes(lightest))
-    limits.busy_bytes = flow_bytes(lone);
+    limits.busy_bytes = flow_bytes(lone) / lone.shared_links;
   return limits;
 }
 
 void add_queues(const std::vector<Input>& inputs, Calibration& calibration) {
-  const std::vector<ProbeReading> readings = probe_readings(inputs);
+  const std::vector<ProbeReading> readings = probe_readings(inputs, calibration.platform);
   if (readings.empty()) return;
   for (const Input& input : inputs) {
     for (const results::Series& series : input.result.series) {

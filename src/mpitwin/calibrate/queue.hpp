@@ -14,6 +14,8 @@ struct ProbeReading {
   double round_trip_time = 0;
   /// Of all the flows together.
   double throughput = 0;
+  /// How many links the probe has in common with the first flow.
+  int shared_links = 1;
 };
 
 /// A delay that grows with the flows shows their windows, and one that stays shows the buffer.

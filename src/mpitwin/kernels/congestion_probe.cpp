@@ -59,7 +59,7 @@ class QueueProbe {
     for (int burst = 1; burst <= bursts; ++burst) {
       MPI_Request closing = load.send(hub_, burst == bursts);
       MPI_Wait(&closing, MPI_STATUS_IGNORE);
-      load.finish_body();
+      load.finish();
     }
   }
 
@@ -105,7 +105,7 @@ class QueueProbe {
       if (index == MPI_UNDEFINED) break;
       if (index > 0) {
         const std::size_t flow = at(index - 1);
-        loads[flow].finish_body();
+        loads[flow].finish();
         if (++received[flow] < bursts) expect_load(flow);
       } else if (has_enough == 0 && std::ranges::count(received, bursts) == 0) {
         const double state = std::ranges::count(received, 0) == 0 ? loaded : starting;
@@ -149,6 +149,9 @@ void probe_queue(const measure::Context& context, const std::vector<int>& ranks,
     table.numbers["flows"].push_back(flows);
     table.numbers["round_trip_time"].push_back(round_trips.median());
     table.numbers["throughput"].push_back(probe.rate());
+    table.texts["asker"].push_back(context.job.host_of(ranks.front()));
+    table.texts["first_sender"].push_back(context.job.host_of(ranks[1]));
+    table.texts["hub"].push_back(context.job.host_of(ranks.back()));
   }
   context.record(std::move(table));
 }

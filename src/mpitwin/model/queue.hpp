@@ -19,7 +19,7 @@ struct QueueLimits {
   double drain_time = unlimited;
   /// What one connection may have in the network: its window, or its credits.
   double flow_bytes = unlimited;
-  /// The few packets that wait even at a link that is only just full.
+  /// What a message waits for even at a link that is only just full, such as a frame under way.
   double busy_bytes = 0;
 };
 

@@ -96,18 +96,14 @@ void StandingQueues::settle(double now, std::span<const Backlog> backlogs) {
 }
 
 double StandingQueues::wait(double now, Route route, double bytes) const {
-  // Packets that have waited behind each other come in step, so short queues do not add up.
-  double queued = 0;
-  double in_passing = 0;
+  double wait = 0;
   for (const int id : route) {
     const Link& link = links_[at(id)];
     // Sharing already makes a message wait for as many bytes of each connection as it has itself.
     const double shared = count_of(link.connections) * bytes / link.rate;
-    const double wait = std::max(std::min(link.standing, link.empty_at - now) - shared, 0.0);
-    if (link.delay > 0) queued += wait;
-    in_passing = std::max(in_passing, wait);
+    wait += std::max(std::min(link.standing, link.empty_at - now) - shared, 0.0);
   }
-  return std::max(queued, in_passing);
+  return wait;
 }
 
 double StandingQueues::handicap(Route route) const {
