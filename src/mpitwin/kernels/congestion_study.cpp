@@ -9,6 +9,7 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/model/queue.hpp"
 
 namespace mpitwin::kernels::congestion {
 namespace {
@@ -157,9 +158,12 @@ class StudyReader {
         "congestor_window", static_cast<int>(std::clamp<Bytes>(burst / size, 1, 256)), 1, 65536);
     require_burst_fits("congestor_window", size, window);
     const int warm_up = keys_.integer("congestor_warm_up", 2, 1, limits::repetitions);
+    // Without queues a receipt would take no time to speak of, but as long to simulate as a burst.
+    const bool send_receipts =
+        comm::capabilities().simulated && job_.platform && model::read_queue_limits(*job_.platform);
     for (const std::string& name : study_.congestor_names) {
       const auto pattern = std::ranges::find(congestor_kinds, name, &CongestorKind::name)->pattern;
-      study_.congestors.push_back({pattern, size, window, fuses_, warm_up});
+      study_.congestors.push_back({pattern, size, window, fuses_, warm_up, send_receipts});
     }
   }
 

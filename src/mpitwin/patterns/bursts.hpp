@@ -29,13 +29,15 @@ struct BurstShape {
 /// no collective, which would leave gaps in it.
 class BurstStream {
  public:
-  BurstStream(const BurstShape& shape, std::byte* memory, MPI_Comm comm)
-      : shape_(shape), memory_(memory), comm_(comm), body_(at(shape.messages - 1)) {}
+  /// If there is a communicator for `receipts`, a message on it answers each burst.
+  BurstStream(const BurstShape& shape, std::byte* memory, MPI_Comm comm,
+              MPI_Comm receipts = MPI_COMM_NULL)
+      : shape_(shape), memory_(memory), comm_(comm), receipts_(receipts) {}
 
-  /// Both return the request of the closing message, to be waited for before `finish_body`.
+  /// Both return the request that ends the burst, to be waited for before `finish`.
   MPI_Request send(int peer, bool is_last);
   MPI_Request receive(int peer);
-  void finish_body();
+  void finish();
 
   static bool was_last(const MPI_Status& received);
 
@@ -45,7 +47,10 @@ class BurstStream {
   BurstShape shape_;
   std::byte* memory_;
   MPI_Comm comm_;
+  MPI_Comm receipts_;
+  /// The burst's other requests, and who is owed a receipt for it.
   std::vector<MPI_Request> body_;
+  int sender_ = MPI_PROC_NULL;
 };
 
 }  // namespace mpitwin::patterns

@@ -70,6 +70,7 @@ class Member {
         shape_(options.size, options.window, options.fuse_window),
         meter_(meter),
         comm_(comm),
+        receipts_(options.send_receipts ? comm::OwnedComm::duplicate(comm) : comm::OwnedComm()),
         rank_(comm::rank_in(comm)),
         ranks_(comm::size_of(comm)),
         hub_(ranks_ - 1) {
@@ -123,7 +124,7 @@ class Member {
   }
 
   BurstStream stream_at(int lane) const {
-    return {shape_, memory_.data() + at(lane) * shape_.bytes, comm_};
+    return {shape_, memory_.data() + at(lane) * shape_.bytes, comm_, receipts_.get()};
   }
 
   /// Each lane runs at its own pace, and drops a peer after the burst that its sender marks last.
@@ -152,7 +153,7 @@ class Member {
       Lane& lane = *open[at(index)];
       open.erase(open.begin() + index);
       closing.erase(closing.begin() + index);
-      lane.stream.finish_body();
+      lane.stream.finish();
       if (lane.counts && ++bursts % counted == 0) meter_.count_burst(reported);
       if (!(lane.sends ? lane.sent_last : BurstStream::was_last(status)))
         lane.peers.push_back(lane.peers.front());
@@ -196,6 +197,7 @@ class Member {
   BurstShape shape_;
   Meter& meter_;
   MPI_Comm comm_;
+  comm::OwnedComm receipts_;
   int rank_;
   int ranks_;
   int hub_;

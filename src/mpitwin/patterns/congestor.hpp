@@ -36,6 +36,9 @@ struct CongestorOptions {
   bool fuse_window = comm::capabilities().simulated;
   /// The bursts to each concurrent peer after which a rank counts as being at full load.
   int warm_up = 2;
+  /// Answers each two-sided burst with a message. A real library does so by itself, and the sender
+  /// idles while the answer queues; SimGrid ends a synchronous send without one.
+  bool send_receipts = false;
 };
 
 struct CongestorControl {
