@@ -26,8 +26,14 @@ void Context::note(results::Note::Kind kind, std::string text) const {
 
 void Context::record_merged(results::Key key, const stats::Histogram& mine,
                             std::string unit) const {
-  const std::vector<double> packed = mine.empty() ? std::vector<double>{} : mine.pack();
-  record(std::move(key), stats::Histogram::unpack(world.gather(packed)), std::move(unit));
+  // Merged on the way up the tree: gathered, half of all ranks' bins would pile up on one of them.
+  stats::Histogram merged = mine;
+  for (const int child : world.children()) {
+    merged.merge(stats::Histogram::unpack(
+        comm::Team(comm(), {rank(), child}).gather(std::vector<double>{})));
+  }
+  if (!world.leads()) comm::Team(comm(), {world.parent(), rank()}).gather(merged.pack());
+  record(std::move(key), std::move(merged), std::move(unit));
 }
 
 }  // namespace mpitwin::measure
