@@ -63,10 +63,11 @@ std::vector<double> Ledger::times_alone(Meeting hosts) const {
   for (const auto& [cause, effects] : charges_) {
     if (std::ranges::count(causes, cause) > 0) apply(effects, times.front(), times);
   }
-  const auto seen = std::ranges::equal_range(sightings_, ordered(hosts.first, hosts.second), {},
-                                             &Sighting::hosts);
-  for (std::size_t size = 0; size < times.size() && !seen.empty(); ++size)
-    times[size] = std::fmax(times[size], seen.front().times[size]);
+  const auto pair = ordered(hosts.first, hosts.second);
+  const auto seen = std::ranges::lower_bound(sightings_, pair, {}, &Sighting::hosts);
+  if (seen == sightings_.end() || seen->hosts != pair) return times;
+  for (std::size_t size = 0; size < times.size(); ++size)
+    times[size] = std::fmax(times[size], seen->times[size]);
   return times;
 }
 

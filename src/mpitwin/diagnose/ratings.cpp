@@ -46,11 +46,12 @@ void overrule_exceptions(const StatedFigures& stated, int most) {
 void round_to_designs(StatedFigures stated) {
   while (!stated.empty()) {
     const Design design = design_of(stated);
-    const auto followers = std::ranges::partition(
-        stated, [&](const StatedFigure& figure) { return !follows_design(figure, design); });
-    if (followers.empty()) return;
-    for (const StatedFigure& figure : followers) figure.hold_to(design);
-    stated.erase(followers.begin(), followers.end());
+    const auto followers =
+        std::partition(stated.begin(), stated.end(),
+                       [&](const StatedFigure& figure) { return !follows_design(figure, design); });
+    if (followers == stated.end()) return;
+    for (auto figure = followers; figure != stated.end(); ++figure) figure->hold_to(design);
+    stated.erase(followers, stated.end());
   }
 }
 
