@@ -9,10 +9,9 @@ bandwidth_impact() { column_of "$1" p50 variant=ring_bandwidth_sync metric=impac
 
 # under CONGESTORS SIZE HOST...: each congestor gets an equal run of the hosts, and the last is its hub.
 under() {
-  local name=$1 hosts=node-0,node-4 host run
+  local name=$1.$2 hosts=node-0,node-4 host run
   for host in "${@:3}"; do hosts+=,node-$host; done
   local job=(--ranks $# --set "hosts=$hosts" --set "congestors=$1" --set "congestor_size=$2")
-  name+=.$2
   measure "$STUDY/congestion.toml" "$name.json" "${job[@]}" "${emulator[@]}"
   measure "$STUDY/congestion.toml" "$name.control.json" "${job[@]}" "${emulator[@]}" --emu shaping=off
   predict "$STUDY/congestion.toml" "$name.twin.json" "${job[@]}"
@@ -28,21 +27,10 @@ under() {
       'BEGIN { printf "%.2f", (a > b ? a / b : b / a) }')" '<=' 1.5
 }
 
-# congestion_study QUEUES [OPTION...]: on the cluster that these emulator options make.
-congestion_study() {
-  local queues=$1 emulator=("${@:2}")
+# fit_queues NAME [OPTION...]: on the cluster that these emulator options make, for `under` to use.
+fit_queues() {
+  queues=$1 emulator=("${@:2}") TWIN=$PWD/twin.xml
   printf '[[kernel]]\nname = "congestion"\nmode = "probe"\n' >probe.toml
   measure probe.toml probe.json --ranks 8 --launches 3 "${emulator[@]}"
-  TWIN=$PWD/twin.xml
   "$MPITWIN" calibrate "$CALIBRATION" probe.json --topology "$STUDY/topology.conf" --out "$TWIN"
-
-  # Thirty streams of 4 KiB messages would be bound by the CPUs.
-  under alltoall 64KiB 1 5 2 6 3 7
-  under put_incast 4KiB 1 2 3 5
-  under get_broadcast 4KiB 5 6 7 1
-  under alltoall,put_incast 4KiB 1 5 6 2 3 7
-  under broadcast,put_incast 16KiB 6 7 1 2 3 5
-  under alltoall 256KiB 1 2 5 6
-  under get_broadcast,put_incast 32KiB 5 6 1 2 3 7
-  under broadcast 8KiB 5 6 2
 }
