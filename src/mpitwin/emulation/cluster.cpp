@@ -14,6 +14,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/emulation/counters.hpp"
 #include "mpitwin/emulation/monitor.hpp"
 #include "mpitwin/emulation/namespaces.hpp"
@@ -66,7 +67,7 @@ void create_nodes(const Network& network, bool with_delay) {
 void build(const Request& request, Report& report) {
   const Network& network = request.network;
   mount_private_files(hosts_file(network));
-  const auto self = std::filesystem::read_symlink("/proc/self/exe");
+  const std::filesystem::path self = own_program();
   std::filesystem::create_symlink(self, remote_shell);
   std::filesystem::create_symlink(self.parent_path() / "mpitwin-mpich.so", mpich_preload);
   for (const auto& [path, content] : request.files) present_file(path, content);

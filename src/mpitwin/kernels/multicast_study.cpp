@@ -8,7 +8,7 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
-#include "mpitwin/patterns/multicast_engine.hpp"
+#include "mpitwin/patterns/multicast_discovery.hpp"
 #include "mpitwin/plan/multicast_advisor.hpp"
 #include "mpitwin/stats/order.hpp"
 

@@ -7,10 +7,10 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/comm/team.hpp"
 #include "mpitwin/model/twin.hpp"
-#include "mpitwin/patterns/multicast_engine.hpp"
 #include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::patterns {
@@ -35,6 +35,16 @@ plan::MulticastNetwork network_of_survey(std::string_view survey) {
 }
 
 }  // namespace
+
+plan::MulticastTransport multicast_transport() {
+  if (comm::capabilities().simulated) return plan::MulticastTransport::fluid();
+  // Over TCP, MPICH sends 8 KiB eagerly, header included. Longer chunks that are under way together
+  // also arrive together, and the pipeline stalls.
+  if (comm::library_version().starts_with("MPICH")) {
+    return {.least_chunk = 6000, .largest_chunk = 8000};
+  }
+  return {};
+}
 
 plan::MulticastNetwork discover_network(MPI_Comm comm, const std::string& platform_file) {
   const comm::Team team(comm);

@@ -9,15 +9,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "mpitwin/plan/multicast_network.hpp"
 #include "mpitwin/plan/multicast_schedule.hpp"
 
 namespace mpitwin::patterns {
 
 using SharedSchedule = std::shared_ptr<const plan::MulticastSchedule>;
-
-/// The transport of the back end that this was built for.
-plan::MulticastTransport multicast_transport();
 
 /// Words for some ranks' listeners, sent ahead of a multicast's chunks.
 struct MulticastPreface {

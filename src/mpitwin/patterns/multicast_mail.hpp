@@ -9,6 +9,7 @@
 #include "mpitwin/patterns/multicast.hpp"
 #include "mpitwin/patterns/multicast_engine.hpp"
 #include "mpitwin/plan/multicast_announcement.hpp"
+#include "mpitwin/plan/multicast_network.hpp"
 
 namespace mpitwin::patterns {
 

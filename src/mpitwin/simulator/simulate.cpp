@@ -14,6 +14,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/simulator/hooks.hpp"
 #include "mpitwin/simulator/stopwatch.hpp"
 #include "mpitwin/simulator/waitall.hpp"
@@ -44,7 +45,7 @@ void set_exact_defaults() {
   config::set_default("smpi/iprobe", 1e-7);
   config::set_default("smpi/simulate-computation", false);
   config::set_default<std::string>("smpi/privatization", "dlopen");
-  if (const char* directory = std::getenv("TMPDIR"); directory != nullptr && *directory != 0) {
+  if (const std::string directory = environment_value("TMPDIR"); !directory.empty()) {
     config::set_default<std::string>("smpi/tmpdir", directory);
   }
 }
