@@ -146,6 +146,15 @@ TEST(Diagnose, SaysWhereAMiscabledHostReallyIs) {
   }
 }
 
+TEST(Diagnose, LongMessagesShowTheCablingWhereShortOnesAreTooNoisy) {
+  PaperCluster cluster{rack_cluster({6, 6, 6, 6}, 0.5e9), rack_cluster({6, 5, 7, 6}, 0.5e9)};
+  cluster.disturb = [random = Random(1)](Meeting, Bytes bytes, Timing& timing) mutable {
+    const auto noise = static_cast<float>(bytes == 8 ? 1 + 5 * random.uniform() : 1);
+    timing = {noise * timing.median, noise * timing.tail};
+  };
+  EXPECT_THAT(cluster.findings(), ElementsAre("miscabled h11"));
+}
+
 TEST(Diagnose, ASampleOfRoundsIsEnough) {
   PaperCluster cluster{rack_cluster(std::vector(12, 16), 4e9, 4)};
   cluster.rounds = 2;

@@ -13,7 +13,10 @@
 namespace mpitwin::diagnose {
 namespace {
 
-constexpr double least_distance_ratio = 1.15;
+/// How many times greater a distance must be to differ, given groups of times that should not.
+double telling_ratio(const std::vector<std::vector<double>>& alike) {
+  return std::max(1.15, std::exp(3 * scatter(alike)));
+}
 
 /// How far each host is from the hosts of each switch. A distance without pairs is NaN, for which
 /// every comparison below fails.
@@ -29,7 +32,7 @@ class Distances {
       home_.push_back(among_the_least(at_home.back()));
       at_home.back().resize(std::min<std::size_t>(at_home.back().size(), 16));
     }
-    margin_ = std::max(least_distance_ratio, std::exp(3 * scatter(at_home)));
+    margin_ = telling_ratio(at_home);
     for (const auto& members : members_) {
       within_.push_back(median_over(members, [this](int host) { return home_[at(host)]; }));
     }
@@ -117,7 +120,7 @@ bool tells_switches_apart(const Fabric& fabric, const Rows& rows) {
     for (const auto& [partner, timing] : rows[at(host)])
       (fabric.parent(partner) == fabric.parent(host) ? near : far).push_back(timing.median);
   }
-  return far.empty() || stats::median(far) > least_distance_ratio * stats::median(near);
+  return far.empty() || stats::median(far) > telling_ratio({near}) * stats::median(near);
 }
 
 std::vector<Finding> correct_cabling(Fabric& fabric, const Rows& rows, Bytes bytes) {

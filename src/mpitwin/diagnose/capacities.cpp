@@ -38,6 +38,7 @@ std::vector<Transfer> transfers_in(const Fabric& fabric, const Survey& survey,
   std::vector<Transfer> transfers;
   const auto add = [&](const std::vector<Meeting>& flows, double time) {
     const int top = fabric.common_switch(flows.front().first, flows.front().second);
+    // Where the start-up is nearly all of the time, the difference would be noise.
     const double flowing = std::max(time - start_up[top], time / 4);
     transfers.push_back(
         {fabric.crossings(flows), flowing / static_cast<double>(survey.sizes.back())});

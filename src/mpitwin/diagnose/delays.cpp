@@ -72,6 +72,13 @@ double near_time_across(const Ledger& ledger, Cause uplink) {
   return stats::quantile(std::move(times), 0.1);
 }
 
+/// Whether a finding already names this link, its twin, or a switch at either end of it.
+bool is_accounted_for(const Ledger& ledger, int element) {
+  const Fabric& fabric = ledger.fabric();
+  return ledger.is_charged({element}) || ledger.is_charged({fabric.twin_of(element)}) ||
+         ledger.is_charged({element, true}) || ledger.is_charged({fabric.parent(element), true});
+}
+
 }  // namespace
 
 std::vector<Finding> find_delaying_links(Ledger& ledger, const Options& options) {
@@ -98,8 +105,7 @@ std::vector<Finding> find_delaying_links(Ledger& ledger, const Options& options)
     const int twin = fabric.twin_of(id);
     if (twin != none && !ledger.expectation().latencies_are_as_rated()) continue;
 
-    const bool is_known = ledger.is_charged({id}) || ledger.is_charged({id, true}) ||
-                          ledger.is_charged({fabric.parent(id), true}) || ledger.is_charged({twin});
+    const bool is_known = is_accounted_for(ledger, id);
     ledger.charge({id}, Effects(ledger.sizes().size(), Effect{.adds = true, .seconds = delay}));
     if (is_known) continue;
     Finding& finding = findings.emplace_back(blame(fabric, Cause{id}));

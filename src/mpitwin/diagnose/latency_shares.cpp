@@ -9,17 +9,16 @@
 namespace mpitwin::diagnose {
 namespace {
 
-template <class Level>
-int sightings_in(const Level& level) {
+int sightings_in(const std::map<int, std::vector<std::size_t>>& turn) {
   int count = 0;
-  for (const auto& [branch, sightings] : level) count += count_of(sightings);
+  for (const auto& [branch, sightings] : turn) count += count_of(sightings);
   return count;
 }
 
 }  // namespace
 
 LatencyShares::LatencyShares(const Ledger& ledger)
-    : shares_(at(ledger.fabric().size())), levels_(shares_.size()) {
+    : shares_(at(ledger.fabric().size())), turns_(shares_.size()) {
   const Fabric& fabric = ledger.fabric();
   const bool is_as_rated = ledger.expectation().latencies_are_as_rated();
   for (std::size_t i = 0; i < ledger.sightings().size(); ++i) {
@@ -33,7 +32,7 @@ LatencyShares::LatencyShares(const Ledger& ledger)
     const int top = fabric.common_switch(hosts.first, hosts.second);
     for (const auto [near, far] : {hosts, Meeting{hosts.second, hosts.first}}) {
       for (int id = near; id != top; id = fabric.parent(id))
-        levels_[at(id)][top][fabric.branch(top, far)].push_back(i);
+        turns_[at(id)][top][fabric.branch(top, far)].push_back(i);
     }
   }
 
@@ -50,7 +49,7 @@ LatencyShares::LatencyShares(const Ledger& ledger)
 }
 
 bool LatencyShares::bear_out(int element, double delay) const {
-  return std::ranges::all_of(levels_[at(element)], [&](const auto& entry) {
+  return std::ranges::all_of(turns_[at(element)], [&](const auto& entry) {
     return sightings_in(entry.second) < 2 || residual_of(entry.second) > -delay / 2;
   });
 }
@@ -60,7 +59,7 @@ void LatencyShares::share_evenly_among_siblings(const Fabric& fabric) {
   for (int top = fabric.size() - 1; top >= fabric.root(); --top) {
     std::vector<double> residuals;
     for (const int id : children[at(top)]) {
-      if (levels_[at(id)].contains(top)) residuals.push_back(residual_of(levels_[at(id)].at(top)));
+      if (turns_[at(id)].contains(top)) residuals.push_back(residual_of(turns_[at(id)].at(top)));
     }
     if (residuals.empty()) continue;
     const double half = stats::median(std::move(residuals)) / 2;
@@ -73,9 +72,9 @@ void LatencyShares::polish(int element) {
   constexpr int sightings_for_full_weight = 4;
   double sum = 0;
   double weights = 0;
-  for (const auto& [top, level] : levels_[at(element)]) {
-    const double weight = std::min(sightings_in(level), sightings_for_full_weight);
-    sum += weight * residual_of(level);
+  for (const auto& [top, turn] : turns_[at(element)]) {
+    const double weight = std::min(sightings_in(turn), sightings_for_full_weight);
+    sum += weight * residual_of(turn);
     weights += weight;
   }
   if (weights > 0) add_to_share(element, sum / weights);
@@ -83,18 +82,18 @@ void LatencyShares::polish(int element) {
 
 void LatencyShares::add_to_share(int element, double seconds) {
   shares_[at(element)] += seconds;
-  for (const auto& [top, level] : levels_[at(element)]) {
-    for (const auto& [branch, sightings] : level) {
+  for (const auto& [top, turn] : turns_[at(element)]) {
+    for (const auto& [branch, sightings] : turn) {
       for (const std::size_t i : sightings) residuals_[i] -= seconds;
     }
   }
 }
 
 // Branches count alike, however often each was measured.
-double LatencyShares::residual_of(const Level& level) const {
+double LatencyShares::residual_of(const Turn& turn) const {
   std::vector<double> medians;
-  medians.reserve(level.size());
-  for (const auto& [branch, sightings] : level) {
+  medians.reserve(turn.size());
+  for (const auto& [branch, sightings] : turn) {
     std::vector<double> residuals;
     residuals.reserve(sightings.size());
     for (const std::size_t i : sightings) residuals.push_back(residuals_[i]);

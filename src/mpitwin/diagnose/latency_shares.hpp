@@ -21,16 +21,16 @@ class LatencyShares {
 
  private:
   /// The sightings that cross one link and turn at one switch, by the branch of their far end.
-  using Level = std::map<int, std::vector<std::size_t>>;
+  using Turn = std::map<int, std::vector<std::size_t>>;
 
   void share_evenly_among_siblings(const Fabric& fabric);
   void polish(int element);
   void add_to_share(int element, double seconds);
-  double residual_of(const Level& level) const;
+  double residual_of(const Turn& turn) const;
 
   std::vector<double> shares_;
   /// For each link, by the switch.
-  std::vector<std::map<int, Level>> levels_;
+  std::vector<std::map<int, Turn>> turns_;
   /// For each sighting, the time that the shares leave over.
   std::vector<double> residuals_;
 };
