@@ -148,6 +148,20 @@ TEST_F(Congestion, SmallMessagesWaitInQueuesWhereThePlatformHasThem) {
   EXPECT_FALSE(says(with, "no queues"));
 }
 
+// Three flows cross the uplink to a hub that two more reach within its rack. With equal windows
+// they get 1/6 each, because they wait in both queues, and leave the victim half of the uplink.
+TEST_F(Congestion, AFlowThatWaitsInTwoQueuesGetsLessThanOneThatWaitsInOne) {
+  topology::Topology platform = two_racks(8, 1e9);
+  model::write_queue_limits({.flow_bytes = 20e3}, platform);
+  const auto result = run(
+      platform,
+      "placement = 'contiguous'\ncongestor_share = 0.99\nprobe = false\nrepetitions = 8\n"
+      "victims = ['ring_bandwidth']\ncongestors = ['incast']",
+      "ranks = 8\nhosts = ['node-0', 'node-8', 'node-1', 'node-2', 'node-3', 'node-10', 'node-11', "
+      "'node-9']");
+  EXPECT_NEAR(mean_of(result, "ring_bandwidth", "impact"), 2, 0.08);
+}
+
 TEST_F(Congestion, CalibrationRecoversPlantedQueues) {
   topology::Topology platform = topology::flat(10, {.link = {1e9, 1e-6}});
   model::write_queue_limits({100e-6, 20e3}, platform);

@@ -1,5 +1,6 @@
 #include "mpitwin/simulator/queues.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/s4u/Engine.hpp>
@@ -54,7 +55,7 @@ double Queues::admit(double bytes, topology::HostId from, topology::HostId to,
   transfer.route = route_;
   transfer.latency = 0;
   for (const simgrid::s4u::Link* link : links) transfer.latency += link->get_latency();
-  transfer.handicap = 1;
+  transfer.penalty = transfer.latency;
   has_backlog_ = true;
   ++overdue_;
   // A stream's first message has waited for the rest.
@@ -81,6 +82,7 @@ void Queues::settle(const Action* newcomer) {
   backlogs_.clear();
   backlog_of_connection_.clear();
   flowing_.clear();
+  double longest_latency = 0;
   for (Action& action : *network_.get_started_action_set()) {
     if (&action == newcomer || !builds_queues(action)) continue;
     Transfer& transfer = transfers_.at(&action);
@@ -89,26 +91,27 @@ void Queues::settle(const Action* newcomer) {
     if (is_new) backlogs_.push_back({transfer.route});
     backlogs_[entry->second].bytes += bytes_left(action, now);
     flowing_.emplace_back(&action, &transfer);
+    longest_latency = std::max(longest_latency, transfer.latency);
   }
   has_backlog_ = !backlogs_.empty();
   standing_.settle(now, backlogs_);
   waiting_ = 0;
-  for (const auto& [action, transfer] : flowing_) reweigh(*action, *transfer);
+  // Beside the wait in a queue, the routes' latencies count for nothing.
+  for (const auto& [action, transfer] : flowing_) {
+    reweigh(*action, *transfer, longest_latency * standing_.handicap(transfer->route));
+  }
 }
 
-/// SimGrid shares a link in inverse proportion to the transfers' penalties, which begin as their
-/// routes' latencies.
-void Queues::reweigh(Action& action, Transfer& transfer) {
-  const double handicap = standing_.handicap(transfer.route);
-  if (std::abs(handicap / transfer.handicap - 1) < 0.02) return;
+void Queues::reweigh(Action& action, Transfer& transfer, double penalty) {
+  if (std::abs(penalty - transfer.penalty) < 0.02 * penalty) return;
   if (transfer.latency == 0 || !network_.is_update_lazy()) return;
   // A new penalty would end the wait.
   if (action.get_type() == simgrid::kernel::resource::ActionHeap::Type::latency) {
     ++waiting_;
     return;
   }
-  transfer.handicap = handicap;
-  action.set_sharing_penalty(transfer.latency * handicap);
+  transfer.penalty = penalty;
+  action.set_sharing_penalty(penalty);
 }
 
 }  // namespace mpitwin::simulator

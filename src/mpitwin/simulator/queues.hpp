@@ -29,15 +29,15 @@ class Queues {
   struct Transfer {
     std::uint64_t connection = 0;
     std::vector<int> route;
+    /// SimGrid shares a link in inverse proportion to penalties, which begin as these latencies.
     double latency = 0;
-    /// The one that SimGrid has been told.
-    double handicap = 1;
+    double penalty = 0;
   };
 
   void trace(std::vector<int>& route, const std::vector<simgrid::s4u::Link*>& links);
   void settle_if_changed(const Action* newcomer);
   void settle(const Action* newcomer);
-  void reweigh(Action& action, Transfer& transfer);
+  void reweigh(Action& action, Transfer& transfer, double penalty);
 
   model::StandingQueues standing_;
   simgrid::kernel::resource::Model& network_;
