@@ -5,8 +5,6 @@
 #include <cstdlib>
 #include <map>
 
-#include "mpitwin/topology/hierarchy.hpp"
-
 namespace mpitwin::model {
 
 double NoiseBand::ratio_at(double probability) const {
@@ -52,7 +50,8 @@ double Level::noise_ratio(double bytes, double probability) const {
   return (low * below.ratio_at(probability) + high * above->ratio_at(probability)) / (low + high);
 }
 
-LevelMap::LevelMap(const Twin& twin, const topology::Topology& platform) : levels_(twin.levels) {
+LevelMap::LevelMap(const Twin& twin, const topology::Topology& platform)
+    : levels_(twin.levels), hierarchy_(platform) {
   std::map<std::string, int> by_name;
   std::map<int, int> by_height;
   for (int i = 0; i < count_of(levels_); ++i) {
@@ -64,27 +63,18 @@ LevelMap::LevelMap(const Twin& twin, const topology::Topology& platform) : level
     }
   }
 
-  const topology::Hierarchy hierarchy(platform);
-  for (topology::SwitchId id = 0; id < hierarchy.switch_count(); ++id) {
+  for (topology::SwitchId id = 0; id < hierarchy_.switch_count(); ++id) {
     const auto own = by_name.find(platform.switch_at(id).name);
     const auto nearest = std::ranges::min_element(by_height, {}, [&](const auto& entry) {
-      return std::abs(entry.first - hierarchy.height(id));
+      return std::abs(entry.first - hierarchy_.height(id));
     });
     const int stand_in = nearest == by_height.end() ? topology::none : nearest->second;
     level_of_switch_.push_back(own == by_name.end() ? stand_in : own->second);
-    parent_of_switch_.push_back(hierarchy.parent(id));
   }
-  for (const topology::Host& host : platform.hosts()) parent_of_host_.push_back(host.parent);
 }
 
 const Level* LevelMap::between(topology::HostId a, topology::HostId b) const {
-  topology::SwitchId near = parent_of_host_[at(a)];
-  topology::SwitchId far = parent_of_host_[at(b)];
-  while (near != far) {
-    topology::SwitchId& lower = near > far ? near : far;  // parents have smaller ids
-    lower = parent_of_switch_[at(lower)];
-  }
-  const int level = a == b ? on_node_ : level_of_switch_[at(near)];
+  const int level = a == b ? on_node_ : level_of_switch_[at(hierarchy_.lowest_common_switch(a, b))];
   return level == topology::none ? nullptr : &levels_[at(level)];
 }
 

@@ -9,6 +9,7 @@
 
 #include "mpitwin/base/units.hpp"
 #include "mpitwin/results/result.hpp"
+#include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/topology.hpp"
 
 /// What a twin knows beyond its links. It rides in the outermost zone's `<prop>` elements, which
@@ -111,10 +112,9 @@ class LevelMap {
 
  private:
   std::vector<Level> levels_;
+  topology::Hierarchy hierarchy_;
   int on_node_ = topology::none;
   std::vector<int> level_of_switch_;
-  std::vector<topology::SwitchId> parent_of_switch_;
-  std::vector<topology::SwitchId> parent_of_host_;
 };
 
 /// One message between two hosts of `platform`, for which `levels` was made.
