@@ -71,13 +71,12 @@ void fuzz_result(std::string_view text) {
 
 void fuzz_stream(std::string_view text) {
   namespace stream = results::stream;
-  results::Result launch;
+  stream::Assembly launch;
   for (const std::string_view line : lines_of(text)) {
     const stream::Event event = stream::decode(line);
-    if (event.kind == stream::Kind::part)
-      stream::add_part(launch, results::from_json(event.text, "f"));
+    if (event.kind == stream::Kind::part) launch.add(results::from_json(event.text, "f"));
   }
-  use_result(launch);
+  use_result(launch.result());
 }
 
 /// A range that is within the limit but long takes a sanitized build minutes, and teaches nothing.

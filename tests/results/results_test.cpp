@@ -67,5 +67,24 @@ TEST(Stream, EventsSurviveALaunchersPrefix) {
   EXPECT_EQ(stream::decode("Segmentation fault").kind, stream::Kind::other);
 }
 
+TEST(Stream, ASeriesThatComesTwiceIsPooledWithAWarning) {
+  const auto part = [](Bytes bytes, double time) {
+    return Result{
+        .series = {{.key = {.bytes = bytes}, .launches = {stats::Histogram(std::vector{time})}}}};
+  };
+  stream::Assembly launch;
+  launch.add(part(8, 1));
+  launch.add(part(16, 2));
+  EXPECT_TRUE(launch.result().notes.empty());
+  launch.add(part(16, 4));
+
+  const Result& result = launch.result();
+  ASSERT_EQ(result.series.size(), 2U);
+  EXPECT_EQ(result.series[0].merged().mean(), 1);
+  EXPECT_EQ(result.series[1].merged().mean(), 3);
+  EXPECT_EQ(result.series[1].launches.size(), 1U);
+  EXPECT_EQ(result.notes.size(), 1U);
+}
+
 }  // namespace
 }  // namespace mpitwin::results

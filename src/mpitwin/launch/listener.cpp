@@ -6,12 +6,12 @@
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/json.hpp"
-#include "mpitwin/results/stream.hpp"
 
 namespace mpitwin::launch {
 
 void Listener::hear(std::string_view line) {
   using Kind = results::stream::Kind;
+  results::Result& result = parts_.result();
   const results::stream::Event event = results::stream::decode(line);
   switch (event.kind) {
     case Kind::phase:
@@ -20,16 +20,16 @@ void Listener::hear(std::string_view line) {
       break;
     case Kind::part:
       try {
-        results::stream::add_part(result_, results::from_json(event.text, "the job's output"));
+        parts_.add(results::from_json(event.text, "the job's output"));
       } catch (const InputError& error) {
-        if (result_.is_complete()) result_.failure = error.what();
+        if (result.is_complete()) result.failure = error.what();
       }
       break;
     case Kind::refused:
       refusal_ = event.text;
       break;
     case Kind::failed:
-      result_.failure = event.text;
+      result.failure = event.text;
       break;
     case Kind::done:
       done_ = true;
@@ -48,14 +48,15 @@ void Listener::keep(std::string_view output) {
 }
 
 std::string Listener::failure_of(const process::Exit& exit, int ranks) const {
+  const results::Result& result = parts_.result();
   if (exit.interrupted) return fmt::format("interrupted (in {})", phase_);
-  if (!result_.is_complete()) return result_.failure;
+  if (!result.is_complete()) return result.failure;
   if (done_) {
-    if (count_of(result_.provenance.hosts) == ranks) return {};
+    if (count_of(result.provenance.hosts) == ranks) return {};
     return fmt::format(
         "{} ranks were started but {} met: the launcher does not belong to {}; name "
         "the right one with --launcher",
-        ranks, result_.provenance.hosts.size(), result_.provenance.mpi_library);
+        ranks, result.provenance.hosts.size(), result.provenance.mpi_library);
   }
   std::string failure = fmt::format(
       "the job {} (in {})", exit.succeeded() ? "ended without a result" : exit.describe(), phase_);
@@ -65,11 +66,12 @@ std::string Listener::failure_of(const process::Exit& exit, int ranks) const {
 
 results::Result Listener::conclude(const process::Exit& exit, int ranks) {
   if (!refusal_.empty()) throw InputError(refusal_);
-  result_.failure = failure_of(exit, ranks);
-  if (result_.is_complete() && !exit.succeeded())
-    result_.add_note(
+  results::Result& result = parts_.result();
+  result.failure = failure_of(exit, ranks);
+  if (result.is_complete() && !exit.succeeded())
+    result.add_note(
         {.text = "the MPI library hung or failed in shutting down, after the last result"});
-  return std::move(result_);
+  return std::move(result);
 }
 
 }  // namespace mpitwin::launch

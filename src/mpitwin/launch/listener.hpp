@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mpitwin/process/process.hpp"
-#include "mpitwin/results/result.hpp"
+#include "mpitwin/results/stream.hpp"
 
 namespace mpitwin::launch {
 
@@ -26,7 +26,7 @@ class Listener {
   std::string failure_of(const process::Exit& exit, int ranks) const;
 
   std::function<void(const std::string&)> on_phase_;
-  results::Result result_;
+  results::stream::Assembly parts_;
   std::string phase_ = "start-up";
   std::string refusal_;
   bool done_ = false;

@@ -32,24 +32,24 @@ Event decode(std::string_view line) {
   return {Kind::other, std::string(line)};
 }
 
-void add_part(Result& launch, Result part) {
+void Assembly::add(Result part) {
   if (!part.provenance.backend.empty()) {
-    launch.provenance = std::move(part.provenance);
-    launch.scenario = std::move(part.scenario);
+    result_.provenance = std::move(part.provenance);
+    result_.scenario = std::move(part.scenario);
   }
   for (Series& series : part.series) {
-    const auto known = std::ranges::find(launch.series, series.key, &Series::key);
-    if (known == launch.series.end()) {
-      launch.series.push_back(std::move(series));
+    const auto [known, is_new] = place_of_series_.emplace(series.key, result_.series.size());
+    if (is_new) {
+      result_.series.push_back(std::move(series));
       continue;
     }
-    known->launches.front().merge(series.merged());
-    launch.add_note({Note::Kind::warning, series.key.kernel,
-                     "the scenario measures some series more than once, and their samples are "
-                     "pooled; to keep them apart, run them as separate scenarios"});
+    result_.series[known->second].launches.front().merge(series.merged());
+    result_.add_note({Note::Kind::warning, series.key.kernel,
+                      "the scenario measures some series more than once, and their samples are "
+                      "pooled; to keep them apart, run them as separate scenarios"});
   }
-  for (Table& table : part.tables) launch.tables.push_back(std::move(table));
-  for (Note& note : part.notes) launch.add_note(std::move(note));
+  for (Table& table : part.tables) result_.tables.push_back(std::move(table));
+  for (Note& note : part.notes) result_.add_note(std::move(note));
 }
 
 }  // namespace mpitwin::results::stream

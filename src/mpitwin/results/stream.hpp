@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -37,7 +38,18 @@ struct Event {
 std::string encode(Kind kind, std::string_view text);
 Event decode(std::string_view line);
 
-/// Adds a part of the same launch to `launch`. Samples under a key that it has already are pooled.
-void add_part(Result& launch, Result part);
+/// Puts the parts of one launch together.
+class Assembly {
+ public:
+  /// Samples under a key that it has already are pooled.
+  void add(Result part);
+  /// What has arrived so far. Leave its series as they are while parts may still come.
+  Result& result() { return result_; }
+  const Result& result() const { return result_; }
+
+ private:
+  Result result_;
+  std::map<Key, std::size_t> place_of_series_;
+};
 
 }  // namespace mpitwin::results::stream

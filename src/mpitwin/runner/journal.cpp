@@ -8,7 +8,6 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/results/json.hpp"
-#include "mpitwin/results/stream.hpp"
 
 namespace mpitwin::runner {
 namespace {
@@ -33,8 +32,8 @@ void Journal::open(const std::string& destination) {
 void Journal::close() {
   if (streams_) emit(Event::done, "");
   if (!writes_file()) return;
-  result_.failure.clear();
-  results::save(result_, path_);
+  parts_.result().failure.clear();
+  results::save(parts_.result(), path_);
   if (has_saved_partial_ && partial_path_ != path_) std::remove(partial_path_.c_str());
 }
 
@@ -61,18 +60,18 @@ void Journal::add(results::Result part) {
   const std::lock_guard lock(mutex_);
   if (streams_) emit(Event::part, results::to_json(part));
   if (!writes_file()) return;
-  results::stream::add_part(result_, std::move(part));
+  parts_.add(std::move(part));
 
   // A crash gives no chance to save, so save ahead, in at most a tenth of the run's time.
   const auto began = std::chrono::steady_clock::now();
-  if (began < next_save_ || result_.series.empty()) return;
+  if (began < next_save_ || parts_.result().series.empty()) return;
   save_partial("the run ended early, after " + phase_);
   next_save_ = began + 10 * (std::chrono::steady_clock::now() - began);
 }
 
 void Journal::save_partial(const std::string& failure) {
-  result_.failure = failure;
-  results::save(result_, partial_path_);
+  parts_.result().failure = failure;
+  results::save(parts_.result(), partial_path_);
   has_saved_partial_ = true;
 }
 
@@ -96,7 +95,7 @@ void Journal::fail(const std::string& cause) {
     fmt::print(stderr, "mpitwin: {}\n", failure);
   }
   try {
-    if (writes_file() && !result_.series.empty()) {
+    if (writes_file() && !parts_.result().series.empty()) {
       save_partial(failure);
       fmt::print(stderr, "mpitwin: the finished series are in {}\n", partial_path_);
     }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "mpitwin/measure/context.hpp"
+#include "mpitwin/results/stream.hpp"
 
 namespace mpitwin::runner {
 
@@ -45,7 +46,7 @@ class Journal final : public measure::Recorder {
   bool streams_ = false;
   std::string path_;
   std::string partial_path_;
-  results::Result result_;
+  results::stream::Assembly parts_;
   bool has_saved_partial_ = false;
   std::chrono::steady_clock::time_point next_save_;
 };
