@@ -51,6 +51,16 @@ TEST(Scenario, WrittenTextReadsBackTheSame) {
             "say \"hi\" <script>");
 }
 
+TEST(Scenario, RealNumbersOfEveryMagnitudeReadBackTheSame) {
+  for (int exponent = -300; exponent <= 300; ++exponent) {
+    for (const std::string digits : {"1", "-2", "0", "1.25", "3.141592653589793"}) {
+      const std::string number = digits + "e" + std::to_string(exponent);
+      const Scenario read = unpack(pack(parse("[[kernel]]\nname = 'k'\nx = " + number, "s.toml")));
+      ASSERT_EQ(read.kernels.at(0).settings.values.at("x").items.at(0), Scalar(std::stod(number)));
+    }
+  }
+}
+
 TEST(Scenario, APackedOneStillNamesTheUsersLines) {
   const Scenario scenario = unpack(pack(parse(two_kernels, "my file.toml")));
   Keys keys(scenario.kernels.at(0).settings);

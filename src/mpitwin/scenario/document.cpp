@@ -65,8 +65,14 @@ std::optional<Value> toml_value(std::string_view text, const Location& where) {
   }
 }
 
+/// In the fewest digits that read back the same, where toml++ would write 17.
+std::string real_to_toml(double real) {
+  const std::string text = fmt::format("{}", real);
+  return text.find_first_not_of("-0123456789") == text.npos ? text + ".0" : text;
+}
+
 std::string scalar_to_toml(const Scalar& item) {
-  if (const auto* real = std::get_if<double>(&item)) return fmt::format("{:#}", *real);
+  if (const auto* real = std::get_if<double>(&item)) return real_to_toml(*real);
   std::ostringstream text;
   std::visit(
       [&](const auto& value) {
