@@ -34,3 +34,28 @@ fit_queues() {
   measure probe.toml probe.json --ranks 8 --launches 3 "${emulator[@]}"
   "$MPITWIN" calibrate "$CALIBRATION" probe.json --topology "$STUDY/topology.conf" --out "$TWIN"
 }
+
+under_each_congestor() {
+  # An alltoall's thirty streams of 4 KiB messages would be bound by the CPUs.
+  under alltoall 64KiB 1 5 2 6 3 7
+  under alltoall 256KiB 1 2 5 6
+  under put_incast 4KiB 1 2 3 5
+  under get_broadcast 4KiB 5 6 7 1
+  under broadcast 8KiB 5 6 2
+  under alltoall,put_incast 4KiB 1 5 6 2 3 7
+  under broadcast,put_incast 16KiB 6 7 1 2 3 5
+  under get_broadcast,put_incast 32KiB 5 6 1 2 3 7
+  under alltoall 32KiB 1 2 3 5 6
+  under put_incast 128KiB 1 2 3 6 7 5
+  under alltoall,get_broadcast 8KiB 1 2 5 6 7 3
+
+  # Drawn at random once the model's rules were settled.
+  under alltoall,get_broadcast 16KiB 2 1 3 5
+  under alltoall,broadcast 32KiB 1 2 6 3 7 5
+  under get_broadcast,broadcast 32KiB 1 6 2 5
+  under allreduce 128KiB 5 6 3 1 7
+  under alltoall,allreduce 64KiB 3 2 1 6 7 5
+  under broadcast,get_broadcast 8KiB 2 1 3 5 6 7
+  under allreduce,get_broadcast 32KiB 3 2 6 7
+  under broadcast 128KiB 1 2 5 6 3
+}
