@@ -89,6 +89,12 @@ TEST(Scenario, MistakesAreNamedWithTheirLine) {
   EXPECT_TRUE(contains(refusal_of(kernel, {"multicast.chunk=1"}), "no kernel 'multicast'"));
 }
 
+TEST(Scenario, AnOverrideThatIsNotUtf8IsRefused) {
+  EXPECT_TRUE(contains(refusal_of(two_kernels, {"caf\xe9=1"}), "the setting caf%E9"));
+  EXPECT_TRUE(contains(refusal_of(two_kernels, {"hosts=caf\xe9"}), "is not UTF-8"));
+  EXPECT_EQ(parse(two_kernels, "s.toml", {"hosts=café"}).hosts.at(0), "café");
+}
+
 TEST(Scenario, DeepNestingIsRefused) {
   std::string dotted = "a";
   for (int i = 0; i < 10000; ++i) dotted += ".a";

@@ -193,6 +193,16 @@ TEST(Formats, NamesThatNoOutputCouldHoldAreRefused) {
   EXPECT_EQ(errors_in("a\ncafé\n"), "");
 }
 
+TEST(Formats, EveryKindOfNameInXmlMustBeUtf8) {
+  for (const std::string element :
+       {"<zone id='caf\xe9' routing='Full'/>", "<router id='caf\xe9'/>",
+        "<link id='caf\xe9' bandwidth='1Gbps' latency='0'/>"}) {
+    const std::string zone = "<zone id='z' routing='Full'><host id='a' speed='1f'/>" + element;
+    EXPECT_TRUE(
+        contains(errors_in(platform_text(zone + "</zone>")), "f:4: the name 'caf' is not UTF-8"));
+  }
+}
+
 TEST(Formats, OddNamesComeBackFromXml) {
   const Topology tree = parse(R"(digraph {
     {"<script>" "a \"b\" 'c'" "=1&amp;"} -> "mpitwin:links"; {"s:router" x} -> s; {y z} -> "s:hub"

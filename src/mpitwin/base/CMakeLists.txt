@@ -1,2 +1,2 @@
-mpitwin_module(base)
+mpitwin_module(base LIBRARIES Boost::headers)
 target_compile_definitions(mpitwin_base PRIVATE MPITWIN_VERSION="${PROJECT_VERSION}")

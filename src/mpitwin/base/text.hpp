@@ -10,6 +10,8 @@ namespace mpitwin {
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+/// `text` without the bytes that are not UTF-8.
+std::string only_utf8(std::string_view text);
 
 /// The lines of `text` without their ends (LF, CRLF or CR). Element i is line i + 1.
 std::vector<std::string_view> lines_of(std::string_view text);

@@ -41,6 +41,8 @@ std::vector<Settings*> tables_at(Document& document, const std::string& path,
 }
 
 void apply_override(Document& document, std::string_view assignment) {
+  if (only_utf8(assignment) != assignment)
+    throw InputError(fmt::format("the setting {} is not UTF-8", percent_encode(assignment)));
   const Location where{fmt::format("setting {}", assignment)};
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos) throw InputError(where, "expected key=value");

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <cstdint>
 #include <optional>
@@ -147,7 +146,7 @@ bool is_plain_name(std::string_view name) {
 
 std::optional<std::string> fault_in_name(const std::string& name) {
   if (name.empty()) return "a name is empty";
-  std::string shown = boost::locale::conv::utf_to_utf<char>(name);  // drops what is not UTF-8
+  std::string shown = only_utf8(name);
   const bool is_utf8 = shown == name;
   std::ranges::replace_if(
       shown, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, '?');

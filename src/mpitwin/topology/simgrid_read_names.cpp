@@ -4,6 +4,7 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/topology/host_list.hpp"
 #include "mpitwin/topology/simgrid_reader.hpp"
 
 namespace mpitwin::topology {
@@ -82,7 +83,7 @@ PointId SimGridReader::add_point(const std::string& name, std::size_t line, Zone
     findings_.fatal(line, fmt::format("'{}' is already the name of something on line {}", name,
                                       zones_->point(entry->second).line));
   }
-  if (name.empty()) findings_.fatal(line, "a name is empty");
+  if (const auto fault = fault_in_name(name)) findings_.stop(line, *fault);
   zones_->points.push_back({name, line, id, id == none ? 0 : count_of(zone(id).members)});
   if (id != none) zone(id).members.push_back(added);
   return added;
@@ -105,6 +106,7 @@ ZoneId SimGridReader::add_zone(const Element& element, ZoneId outer, Zone::Kind 
 }
 
 LinkId SimGridReader::add_link(Link link, std::size_t line) {
+  if (const auto fault = fault_in_name(link.name)) findings_.stop(line, *fault);
   if (!links_.emplace(link.name, count_of(topology_.links())).second)
     findings_.fatal(line, fmt::format("there is already a link '{}'", link.name));
   return topology_.add_link(std::move(link));
