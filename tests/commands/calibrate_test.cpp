@@ -84,6 +84,34 @@ TEST_F(PlantedTwin, StockSmpirunGivesTheMedians) {
   }
 }
 
+TEST_F(PlantedTwin, ReductionsDoNotQueueAtOneRoot) {
+  ASSERT_TRUE(exits(mpitwin({"calibrate", scratch.path("measured.json"), "--hosts", "16",
+                             "--no-noise", "--out", twin}),
+                    0));
+  const results::Result result = run_scenario(
+      "[[kernel]]\nname = 'collective'\npatterns = ['reduce', 'allreduce']\nsizes = ['1MiB']\n",
+      {"--platform", twin, "--ranks", "16"});
+  ASSERT_EQ(result.series.size(), 2U);
+  for (const results::Series& series : result.series) {
+    // A binomial tree has 4 rounds. Halving and doubling move 15/16 of the vector twice, in 8.
+    const double expected = series.key.variant == "reduce" ? 4 * planted_median(MiB)
+                                                           : 8 * planted_median(MiB * 15.0 / 64);
+    EXPECT_NEAR(series.merged().quantile(0.5) / expected, 1, 0.05) << series.key.variant;
+  }
+}
+
+TEST_F(PlantedTwin, ReductionsOfEmptyAndUnevenVectorsPassTheirPayloadCheck) {
+  ASSERT_TRUE(exits(
+      mpitwin({"calibrate", scratch.path("measured.json"), "--hosts", "33", "--out", twin}), 0));
+  for (const char* ranks : {"3", "7", "17", "33"}) {
+    const results::Result result = run_scenario(
+        "[[kernel]]\nname = 'collective'\npatterns = ['reduce', 'allreduce']\n"
+        "sizes = [0, 1, 33, 4099, 70001]\nrepetitions = 1\n",
+        {"--platform", twin, "--ranks", ranks, "--launches", "1"});
+    EXPECT_EQ(result.series.size(), 10U) << ranks;
+  }
+}
+
 TEST_F(PlantedTwin, AFaultSlowsIt) {
   const std::string scenario = ping_pong(300) + "[[fault]]\nhost = 'node-1'\nslowdown = 4\n";
   EXPECT_NEAR(

@@ -9,8 +9,8 @@ bandwidth_impact() { column_of "$1" p50 variant=ring_bandwidth_sync metric=impac
 
 # under CONGESTORS SIZE HOST...: each congestor gets an equal run of the hosts, and the last is its hub.
 under() {
-  local name=$1.$2 hosts=node-0,node-4 host run
-  for host in "${@:3}"; do hosts+=,node-$host; done
+  local name=$1.$2. hosts=node-0,node-4 host run
+  for host in "${@:3}"; do hosts+=,node-$host name+=$host; done
   local job=(--ranks $# --set "hosts=$hosts" --set "congestors=$1" --set "congestor_size=$2")
   measure "$STUDY/congestion.toml" "$name.json" "${job[@]}" "${emulator[@]}"
   measure "$STUDY/congestion.toml" "$name.control.json" "${job[@]}" "${emulator[@]}" --emu shaping=off
@@ -58,4 +58,8 @@ under_each_congestor() {
   under broadcast,get_broadcast 8KiB 2 1 3 5 6 7
   under allreduce,get_broadcast 32KiB 3 2 6 7
   under broadcast 128KiB 1 2 5 6 3
+  # Likewise, once the twin's allreduce algorithm was chosen.
+  under allreduce,alltoall 256KiB 6 7 1 5
+  under allreduce,get_broadcast 32KiB 7 5 2 3
+  under allreduce,get_broadcast 16KiB 7 2 6 1
 }

@@ -16,8 +16,8 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/simulator/hooks.hpp"
+#include "mpitwin/simulator/smpi_repairs.hpp"
 #include "mpitwin/simulator/stopwatch.hpp"
-#include "mpitwin/simulator/waitall.hpp"
 
 namespace mpitwin::simulator {
 namespace {

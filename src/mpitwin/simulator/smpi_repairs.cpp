@@ -1,4 +1,4 @@
-#include "mpitwin/simulator/waitall.hpp"
+#include "mpitwin/simulator/smpi_repairs.hpp"
 
 #include <dlfcn.h>
 #include <smpi/smpi.h>
@@ -16,10 +16,10 @@ void wait_for_requests_in_order() { waits_in_order = true; }
 
 }  // namespace mpitwin::simulator
 
+// SimGrid does not install the headers of these. The dynamic linker prefers our definitions to its
+// own.
 namespace simgrid::smpi {
 
-// SimGrid does not install this class's header. The dynamic linker prefers our `waitall` to its
-// own.
 class Request {
  public:
   static int wait(MPI_Request* request, MPI_Status* status);
@@ -38,5 +38,18 @@ int Request::waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   }
   return MPI_SUCCESS;
 }
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): SimGrid's names
+using Allreduce = int(const void*, void*, int, MPI_Datatype, MPI_Op, MPI_Comm);
+Allreduce allreduce__rdb;
+
+/// SMPI 3.32 divides by the count on 16 to 63 ranks.
+int allreduce__ompi(const void* mine, void* total, int count, MPI_Datatype type, MPI_Op operation,
+                    MPI_Comm comm) {
+  static const auto original = reinterpret_cast<Allreduce*>(dlsym(
+      RTLD_NEXT, "_ZN7simgrid4smpi15allreduce__ompiEPKvPviPNS0_8DatatypeEPNS0_2OpEPNS0_4CommE"));
+  return (count == 0 ? allreduce__rdb : original)(mine, total, count, type, operation, comm);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 }  // namespace simgrid::smpi
