@@ -66,7 +66,8 @@ class TwinNetwork {
     const double bytes = size - smpi_envelope;
     model::Passage passage = time(bytes, from, to, links, route);
     if (queues_) {
-      passage.wait += queues_->admit(bytes, endpoints_.at(from).id, endpoints_.at(to).id, links);
+      passage.wait +=
+          queues_->admit(bytes, passage.wait, endpoints_.at(from).id, endpoints_.at(to).id, links);
     }
     latency_factor_ = route.latency > 0 ? std::max(passage.wait, instant) / route.latency : 1;
     return size / route.bandwidth / std::max(passage.transfer, instant);

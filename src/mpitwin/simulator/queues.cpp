@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Link.hpp>
-#include <utility>
 
 namespace mpitwin::simulator {
 namespace {
@@ -15,6 +15,8 @@ constexpr double least_queued_bytes = 1024;
 /// Queues are settled anew once one transfer in this many has begun or ended. That keeps the cost
 /// of a message constant, however many are under way.
 constexpr std::size_t transfers_per_change = 16;
+/// SimGrid takes events this close as simultaneous.
+constexpr double clock_precision = 1e-9;
 
 bool builds_queues(const simgrid::kernel::resource::Action& action) {
   return action.get_cost() >= least_queued_bytes;
@@ -38,7 +40,7 @@ void Queues::trace(std::vector<int>& route, const std::vector<simgrid::s4u::Link
   }
 }
 
-double Queues::admit(double bytes, topology::HostId from, topology::HostId to,
+double Queues::admit(double bytes, double delay, topology::HostId from, topology::HostId to,
                      const std::vector<simgrid::s4u::Link*>& links) {
   const Action& action = network_.get_started_action_set()->back();
   ++admitted_;
@@ -59,12 +61,15 @@ double Queues::admit(double bytes, topology::HostId from, topology::HostId to,
   has_backlog_ = true;
   ++overdue_;
   // A stream's first message has waited for the rest.
-  return backlog_of_connection_.contains(transfer.connection) ? 0
-                                                              : standing_.wait(now, route_, bytes);
+  const double wait =
+      backlog_of_connection_.contains(transfer.connection) ? 0 : standing_.wait(now, route_, bytes);
+  transfer.flows_from = now + delay + wait;
+  return wait;
 }
 
 void Queues::follow() {
-  overdue_ += std::exchange(waiting_, 0);
+  const double now = simgrid::s4u::Engine::get_clock() + clock_precision;
+  for (; !waiting_.empty() && waiting_.back() <= now; waiting_.pop_back()) ++overdue_;
   settle_if_changed(nullptr);
 }
 
@@ -95,11 +100,12 @@ void Queues::settle(const Action* newcomer) {
   }
   has_backlog_ = !backlogs_.empty();
   standing_.settle(now, backlogs_);
-  waiting_ = 0;
+  waiting_.clear();
   // Beside the wait in a queue, the routes' latencies count for nothing.
   for (const auto& [action, transfer] : flowing_) {
     reweigh(*action, *transfer, longest_latency * standing_.handicap(transfer->route));
   }
+  std::ranges::sort(waiting_, std::greater{});
 }
 
 void Queues::reweigh(Action& action, Transfer& transfer, double penalty) {
@@ -107,7 +113,7 @@ void Queues::reweigh(Action& action, Transfer& transfer, double penalty) {
   if (transfer.latency == 0 || !network_.is_update_lazy()) return;
   // A new penalty would end the wait.
   if (action.get_type() == simgrid::kernel::resource::ActionHeap::Type::latency) {
-    ++waiting_;
+    waiting_.push_back(transfer.flows_from);
     return;
   }
   transfer.penalty = penalty;

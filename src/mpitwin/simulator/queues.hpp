@@ -16,8 +16,9 @@ class Queues {
   Queues(const model::QueueLimits& limits, simgrid::kernel::resource::Model& network)
       : standing_(limits), network_(network) {}
 
-  /// Takes in the transfer that SimGrid is creating, and returns how long it queues.
-  double admit(double bytes, topology::HostId from, topology::HostId to,
+  /// Takes in the transfer that SimGrid is creating, which would begin to flow after `delay`, and
+  /// returns how much longer it queues.
+  double admit(double bytes, double delay, topology::HostId from, topology::HostId to,
                const std::vector<simgrid::s4u::Link*>& links);
 
   /// After each step of the clock: gives the transfers the shares that their queues leave them.
@@ -32,6 +33,7 @@ class Queues {
     /// SimGrid shares a link in inverse proportion to penalties, which begin as these latencies.
     double latency = 0;
     double penalty = 0;
+    double flows_from = 0;
   };
 
   void trace(std::vector<int>& route, const std::vector<simgrid::s4u::Link*>& links);
@@ -52,8 +54,8 @@ class Queues {
   /// Since then.
   std::size_t admitted_ = 0;
   std::size_t overdue_ = 0;
-  /// Transfers that could not be reweighed, because they had not begun to flow.
-  std::size_t waiting_ = 0;
+  /// When the transfers begin to flow that could not be reweighed before; the latest comes first.
+  std::vector<double> waiting_;
   bool has_backlog_ = false;
 
   /// Kept to save allocations.
