@@ -194,9 +194,8 @@ TEST(Formats, NamesThatNoOutputCouldHoldAreRefused) {
 }
 
 TEST(Formats, EveryKindOfNameInXmlMustBeUtf8) {
-  for (const std::string element :
-       {"<zone id='caf\xe9' routing='Full'/>", "<router id='caf\xe9'/>",
-        "<link id='caf\xe9' bandwidth='1Gbps' latency='0'/>"}) {
+  for (const std::string element : {"<zone id='caf\xe9' routing='Full'/>", "<router id='caf\xe9'/>",
+                                    "<link id='caf\xe9' bandwidth='1Gbps' latency='0'/>"}) {
     const std::string zone = "<zone id='z' routing='Full'><host id='a' speed='1f'/>" + element;
     EXPECT_TRUE(
         contains(errors_in(platform_text(zone + "</zone>")), "f:4: the name 'caf' is not UTF-8"));
