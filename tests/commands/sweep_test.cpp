@@ -105,6 +105,13 @@ TEST_F(SweepCommand, RealPointsRunAgainWhenAnythingThatDecidesThemChanges) {
   EXPECT_EQ(names_after({"--launcher-arg=a", "--launcher-arg=b"}), 8);
 }
 
+TEST_F(SweepCommand, AnOutputDirectoryWithoutANameIsRefused) {
+  const auto outcome =
+      mpitwin({"sweep", "scenarios/what_if.toml", "--vary", "ranks=2", "--out", ""});
+  EXPECT_TRUE(exits(outcome, 2));
+  EXPECT_TRUE(contains(outcome.errors, "the output directory has no name"));
+}
+
 TEST_F(SweepCommand, ASecondRunKeepsWhatIsDone) {
   ASSERT_TRUE(exits(sweep({"ranks=2"}), 0));
   const std::filesystem::path point =

@@ -77,6 +77,12 @@ TEST(Scenario, OverridesReachTheTopAKernelOrAll) {
   EXPECT_THAT(sizes_of(scenario.kernels[1]), testing::ElementsAre(5));
 }
 
+TEST(Scenario, AnEmptyPlatformIsNoneHoweverItIsGiven) {
+  EXPECT_EQ(parse("platform = ''\n[[kernel]]\nname = 'k'", "/s/s.toml").platform, "");
+  for (const char* setting : {"platform=", R"(platform = "")"})
+    EXPECT_EQ(parse(two_kernels, "/s/s.toml", {setting}).platform, "") << setting;
+}
+
 TEST(Scenario, MistakesAreNamedWithTheirLine) {
   const std::string kernel = "[[kernel]]\nname = \"ping_pong\"\n";
   EXPECT_TRUE(contains(refusal_of("\nrnaks = 2\n" + kernel),

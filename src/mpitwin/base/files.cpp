@@ -69,7 +69,12 @@ void write_file(const std::string& path, std::string_view content) {
   if (error != 0) throw InputError({path}, fmt::format("cannot write: {}", std::strerror(error)));
 }
 
+void require_directory_name(const std::string& path) {
+  if (path.empty()) throw InputError("the output directory has no name");
+}
+
 void make_directory(const std::string& path) {
+  require_directory_name(path);
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) throw InputError({path}, "cannot create the directory: " + error.message());

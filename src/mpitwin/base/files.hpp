@@ -17,6 +17,9 @@ void write_file(const std::string& path, std::string_view content);
 /// With its parents, unless it is there. Throws InputError.
 void make_directory(const std::string& path);
 
+/// Refuses an empty name, as an unset shell variable gives: files in it would land in the root.
+void require_directory_name(const std::string& path);
+
 /// Throws InputError now if `write_file` could not create `path` after a long run.
 void require_writable(const std::string& path);
 

@@ -124,6 +124,7 @@ void write_sweep_files(const sweep::Request& request, const std::vector<sweep::P
 }
 
 ExitStatus sweep_scenario(const SweepArguments& arguments) {
+  require_directory_name(arguments.out);
   sweep::Request request{launch::find_shipped(arguments.scenario),
                          arguments.changes.overrides(),
                          sweep::parse_axes(arguments.vary),

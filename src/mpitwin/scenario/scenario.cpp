@@ -17,8 +17,9 @@ namespace {
 constexpr std::array<std::string_view, 8> top_level_keys{
     "platform", "ranks", "ranks_per_host", "placement", "hosts", "seed", "launches", "timeout"};
 
+/// An empty path stays empty: it means "none".
 std::string absolute_path(const std::filesystem::path& path) {
-  return std::filesystem::absolute(path).lexically_normal();
+  return path.empty() ? path : std::filesystem::absolute(path).lexically_normal();
 }
 
 /// The tables that `--set PATH.key=value` changes.
