@@ -56,7 +56,7 @@ void apply_override(Document& document, std::string_view assignment) {
   const std::vector<Settings*> tables = tables_at(document, path, key);
   if (tables.empty()) throw InputError(where, fmt::format("the scenario has no kernel '{}'", path));
   Value value = parse_value(text, where);
-  if (dotted == "platform" && !text.empty()) {  // relative to where it was typed
+  if (dotted == "platform") {  // relative to where it was typed
     const bool is_quoted =
         text.starts_with('"') && std::holds_alternative<std::string>(value.items[0]);
     value = {
