@@ -34,7 +34,7 @@ TEST(StoredResult, Version1OpensWhole) {
 }
 
 TEST(StoredResult, DamageAndNewerVersionsAreNamed) {
-  EXPECT_TRUE(contains(refusal_with("\"version\":1", "\"version\":2"), "newer mpitwin"));
+  EXPECT_TRUE(contains(refusal_with("\"version\":1", "\"version\":99"), "newer mpitwin"));
   EXPECT_TRUE(contains(refusal_with("\"ranks\":2", "\"ranks\":-2"), "corrupt"));
   EXPECT_TRUE(contains(refusal_with("[660,3,6e-6]", "[660,3,6]"), "corrupt"));
   EXPECT_TRUE(contains(refusal_with("[0,null]", "[0]"), "differ in length"));

@@ -53,12 +53,31 @@ stats::Histogram read_histogram(const Json& json) {
   return {std::move(bins), json.at("min"), json.at("max")};
 }
 
+Json write_grounds(const Grounds& grounds) {
+  Json json{{"basis", name_of(grounds.basis)}, {"reason", grounds.reason}};
+  if (grounds.expected_error) json["expected_error"] = *grounds.expected_error;
+  return json;
+}
+
+Grounds read_grounds(const Json& json) {
+  constexpr std::array all{Basis::fitted, Basis::interpolated, Basis::extrapolated, Basis::assumed};
+  const auto* const basis = std::ranges::find(all, json.at("basis").get<std::string>(), name_of);
+  require(basis != all.end(), "a series has an unknown basis");
+  Grounds grounds{*basis, json.at("reason")};
+  if (json.contains("expected_error"))
+    grounds.expected_error = json["expected_error"].get<double>();
+  return grounds;
+}
+
 Json write_series(const Series& series) {
   const Key& key = series.key;
   Json json{{"kernel", key.kernel}, {"variant", key.variant},
             {"level", key.level},   {"ranks", key.ranks},
             {"bytes", key.bytes},   {"metric", key.metric},
             {"unit", series.unit},  {"averages_only", series.averages_only}};
+  if (!series.loop.empty()) json["loop"] = series.loop;
+  if (!series.algorithm.empty()) json["algorithm"] = series.algorithm;
+  if (series.grounds) json["grounds"] = write_grounds(*series.grounds);
   for (const auto& launch : series.launches) json["launches"].push_back(write_histogram(launch));
   return json;
 }
@@ -68,7 +87,10 @@ Series read_series(const Json& json) {
                         whole_number<int>(json.at("ranks")), whole_number<Bytes>(json.at("bytes")),
                         json.at("metric")},
                 .unit = json.at("unit"),
-                .averages_only = json.at("averages_only")};
+                .averages_only = json.at("averages_only"),
+                .loop = json.value("loop", ""),
+                .algorithm = json.value("algorithm", "")};
+  if (json.contains("grounds")) series.grounds = read_grounds(json["grounds"]);
   for (const Json& launch : array_at(json, "launches"))
     series.launches.push_back(read_histogram(launch));
   require(!series.launches.empty(), "a series has no launch");

@@ -8,7 +8,7 @@
 /// The stored form of a result; docs/formats.md describes it.
 namespace mpitwin::results {
 
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 /// One line of JSON.
 std::string to_json(const Result& result);

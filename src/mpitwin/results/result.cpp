@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "mpitwin/base/error.hpp"
 
@@ -25,6 +26,11 @@ std::string describe(const Key& key) {
   if (!key.variant.empty()) text += " " + key.variant;
   if (!key.level.empty()) text += ", " + key.level;
   return fmt::format("{}, {} ranks, {}: {}", text, key.ranks, format_bytes(key.bytes), key.metric);
+}
+
+std::string name_of(Basis basis) {
+  constexpr std::array names{"fitted", "interpolated", "extrapolated", "assumed"};
+  return names.at(static_cast<std::size_t>(basis));
 }
 
 stats::Histogram Series::merged() const {
@@ -89,11 +95,15 @@ void add_launch(Result& result, Result launch) {
       continue;
     }
     Series& earlier = result.series[known->second];
-    if (earlier.unit != series.unit || earlier.averages_only != series.averages_only) {
+    if (earlier.unit != series.unit || earlier.averages_only != series.averages_only ||
+        earlier.loop != series.loop) {
       throw InputError(describe(series.key) + " is there twice, in forms that cannot be merged " +
-                       "(averages and single samples, or two units)");
+                       "(averages and single samples, two units, or two benchmarks)");
     }
     earlier.launches.insert(earlier.launches.end(), series.launches.begin(), series.launches.end());
+    // Launches may be placed differently, and the pool is as weak as the weakest.
+    if (series.grounds && (!earlier.grounds || earlier.grounds->basis < series.grounds->basis))
+      earlier.grounds = series.grounds;
   }
   for (Table& table : launch.tables) {
     table.launch += earlier_launches;

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,23 @@ struct Key {
 /// "collective ring, 8 ranks, 16 KiB: completion_time"
 std::string describe(const Key& key);
 
+/// What a twin's number rests on, from the firmest to the weakest.
+enum class Basis { fitted, interpolated, extrapolated, assumed };
+
+std::string name_of(Basis basis);
+
+/// How far a twin's number can be trusted.
+struct Grounds {
+  /// The weakest thing that it rests on.
+  Basis basis = Basis::fitted;
+  /// What that is, such as "uplinks" or "size"; empty for a fitted or interpolated number.
+  std::string reason;
+  /// About four measured medians in five lie within a factor of one plus this.
+  std::optional<double> expected_error;
+
+  bool operator==(const Grounds&) const = default;
+};
+
 struct Series {
   Key key;
   /// "s", "B/s", "B", or "1" for a ratio or count.
@@ -36,6 +54,12 @@ struct Series {
   std::vector<stats::Histogram> launches;
   /// Each value is another tool's average over samples that it did not keep.
   bool averages_only = false;
+  /// The benchmark whose loop timed a collective, "osu" or "imb"; empty for a common start.
+  std::string loop;
+  /// The algorithm of a library's collective, where it is known.
+  std::string algorithm;
+  /// Only of a series that was simulated on a twin.
+  std::optional<Grounds> grounds;
 
   stats::Histogram merged() const;
   std::vector<double> launch_medians() const;
