@@ -145,6 +145,8 @@ void record_coverage(const std::vector<Input>& inputs, const Evidence& evidence,
   twin.most_ranks = 2;
   for (const Input& input : inputs) {
     twin.most_ranks = std::max(twin.most_ranks, count_of(input.result.provenance.hosts));
+    const std::string& library = input.result.provenance.mpi_library;
+    if (twin.library.empty()) twin.library = library.substr(0, library.find_first_of(",\n"));
   }
 }
 

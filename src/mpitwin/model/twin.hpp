@@ -89,6 +89,8 @@ struct Twin {
   int most_ranks = 0;
   /// The series that calibration used.
   std::set<results::Key> fitted;
+  /// The MPI library that was measured, such as "Open MPI v4.1.4"; empty if no input names it.
+  std::string library;
 
   bool operator==(const Twin&) const = default;
 };

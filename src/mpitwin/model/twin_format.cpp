@@ -169,6 +169,8 @@ std::optional<Twin> read_twin(const topology::Topology& platform, const std::str
             .largest_size = static_cast<Bytes>(sizes[1]),
             .most_ranks = props.count(twin_prop("ranks")),
             .fitted = read_fitted_keys(props)};
+  if (platform.props.contains(twin_prop("library")))
+    twin.library = props.text(twin_prop("library"));
   for (int i = 0; i < props.count(twin_prop("levels")); ++i) {
     twin.levels.push_back(read_twin_level(props, at(i)));
   }
@@ -182,6 +184,7 @@ void write_twin(const Twin& twin, topology::Topology& platform) {
   props[twin_prop("sizes")] = fmt::format("{} {}", twin.smallest_size, twin.largest_size);
   props[twin_prop("ranks")] = std::to_string(twin.most_ranks);
   props[twin_prop("fitted")] = fitted_keys_text(twin.fitted);
+  props[twin_prop("library")] = twin.library;
   props[twin_prop("levels")] = std::to_string(twin.levels.size());
   for (std::size_t i = 0; i < twin.levels.size(); ++i) write_twin_level(twin.levels[i], i, props);
 }
