@@ -14,11 +14,12 @@ namespace mpitwin::test {
 /// A file of tests/programs as a user builds it, once for all tests.
 inline std::string built_with(const std::string& compiler, const std::string& source = "user.c") {
   static const Scratch directory;
-  std::string program = directory.path(compiler + " " + source + ".bin");
+  std::string program = directory.path(source + " " + compiler + ".bin");
   if (std::filesystem::exists(program)) return program;
   // SimGrid's compiler scripts split their arguments at spaces.
-  std::filesystem::copy_file(source_path("tests/programs/" + source), directory.path(source),
-                             std::filesystem::copy_options::skip_existing);
+  std::filesystem::copy(
+      source_path("tests/programs"), directory.path(),
+      std::filesystem::copy_options::recursive | std::filesystem::copy_options::skip_existing);
   const auto built =
       process::capture({{"env", "-C", directory.path(), compiler, source, "-o", "out"}});
   if (!built.exit.succeeded()) throw RunError(compiler + ": " + built.output + built.errors);

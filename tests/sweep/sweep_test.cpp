@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "mpitwin/launch/platform_edits.hpp"
 #include "mpitwin/sweep/execute.hpp"
-#include "mpitwin/sweep/platform_edits.hpp"
 #include "mpitwin/sweep/tabulate.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "support/files.hpp"
@@ -9,6 +9,7 @@
 namespace mpitwin::sweep {
 namespace {
 
+using launch::edit_platform;
 using testing::ElementsAre;
 
 TEST(Grid, ListsInBracketsAreOneValue) {

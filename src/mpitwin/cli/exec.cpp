@@ -26,16 +26,17 @@ struct ExecArguments {
   ScenarioArguments changes;
 };
 
-scenario::Scenario exec_scenario(const ExecArguments& arguments, launch::Backend backend) {
-  std::vector<std::string> overrides = arguments.changes.overrides();
-  if (backend == launch::Backend::sim)
+scenario::Scenario exec_scenario(const ExecArguments& arguments, launch::Options& options) {
+  std::vector<std::string> overrides = arguments.changes.overrides(options);
+  if (options.backend == launch::Backend::sim)
     overrides.insert(overrides.begin(), fmt::format("launches={}", simulated_exec_launches));
   if (arguments.timeout) overrides.push_back(fmt::format("timeout={}", *arguments.timeout));
   scenario::Scenario scenario = scenario::parse("[[kernel]]\nname = 'exec'", "exec", overrides);
   if (const auto& strays = scenario.kernels.front().settings.values; !strays.empty()) {
-    throw InputError(fmt::format(
-        "exec has no setting '{}'; it takes ranks_per_host, placement, hosts and fault.KEY",
-        strays.begin()->first));
+    throw InputError(
+        fmt::format("exec has no setting '{}'; it takes ranks_per_host, placement, hosts, "
+                    "fault.KEY and the platform's edits",
+                    strays.begin()->first));
   }
   return scenario;
 }
@@ -57,8 +58,8 @@ std::function<void(std::string_view)> echo_to(std::FILE* stream) {
 }
 
 ExitStatus exec_program(const ExecArguments& arguments) {
-  const launch::Options options = arguments.launch.options();
-  const scenario::Scenario scenario = exec_scenario(arguments, options.backend);
+  launch::Options options = arguments.launch.options();
+  const scenario::Scenario scenario = exec_scenario(arguments, options);
   if (!arguments.out.empty())
     require_output(arguments.out, {arguments.program.front(), scenario.platform, options.hostfile});
 

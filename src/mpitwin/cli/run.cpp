@@ -18,9 +18,9 @@ struct RunArguments {
 };
 
 ExitStatus run_scenario(const RunArguments& arguments) {
-  const launch::Options options = arguments.launch.options();
-  scenario::Scenario scenario =
-      scenario::load(launch::find_shipped(arguments.scenario), arguments.changes.overrides());
+  launch::Options options = arguments.launch.options();
+  scenario::Scenario scenario = scenario::load(launch::find_shipped(arguments.scenario),
+                                               arguments.changes.overrides(options));
   require_output(arguments.out, {arguments.scenario, scenario.platform, options.hostfile});
   if (options.backend == launch::Backend::mpi && arguments.changes.platform.empty()) {
     // A scenario's platform describes some cluster; Slurm describes this one.

@@ -7,6 +7,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/this_process.hpp"
+#include "mpitwin/launch/platform_edits.hpp"
 #include "mpitwin/launch/programs.hpp"
 #include "mpitwin/launch/slurm.hpp"
 #include "mpitwin/results/json.hpp"
@@ -37,7 +38,9 @@ void ScenarioArguments::add_to(Command& command) {
       .optional("--ranks", ranks, "How many ranks")
       .optional("--seed", seed, "The seed of all random choices")
       .optional("--launches", launches, "How many times to start the job")
-      .optional("--set", settings, "key=value, or KERNEL.key=value, in place of the scenario's");
+      .optional(
+          "--set", settings,
+          "key=value or KERNEL.key=value for the scenario, or an edit such as bandwidth=0.5x");
 }
 
 std::vector<std::string> ScenarioArguments::overrides() const {
@@ -46,6 +49,12 @@ std::vector<std::string> ScenarioArguments::overrides() const {
   if (ranks) all.push_back(fmt::format("ranks={}", *ranks));
   if (seed) all.push_back(fmt::format("seed={}", *seed));
   if (launches) all.push_back(fmt::format("launches={}", *launches));
+  return all;
+}
+
+std::vector<std::string> ScenarioArguments::overrides(launch::Options& options) const {
+  std::vector<std::string> all = overrides();
+  options.platform_edits = launch::take_platform_edits(all);
   return all;
 }
 

@@ -35,6 +35,8 @@ struct ScenarioArguments {
   void add_to(Command& command);
   /// As `key=value`, for scenario::load.
   std::vector<std::string> overrides() const;
+  /// The same, less the edits of the platform, which go to `options`.
+  std::vector<std::string> overrides(launch::Options& options) const;
 };
 
 /// Rewrites the last line of a terminal; empty text clears it. Does nothing elsewhere.

@@ -144,7 +144,7 @@ results::Result run(const Program& program, const scenario::Scenario& scenario,
   results::Result result = launch_once(program, job, options, scenario.timeout, true);
   for (int launch = 1; launch < scenario.launches && result.is_complete(); ++launch) {
     options.on_progress(fmt::format("launch {} of {}", launch + 1, scenario.launches));
-    job.seed = launch::launch_seed(scenario.seed, launch);
+    launch::prepare_launch(job, scenario.seed, launch);
     results::Result next = launch_once(program, job, options, scenario.timeout, false);
     if (!next.is_complete())
       result.failure = fmt::format("launch {}: {}", launch + 1, next.failure);

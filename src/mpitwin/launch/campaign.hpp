@@ -12,7 +12,7 @@ class Campaign {
   /// False, with nothing run, after the last launch or a failed one.
   bool launch_next();
 
-  const Job& job() const { return job_; }
+  Job& job() { return job_; }
   results::Result& result() { return result_; }
 
  private:

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "mpitwin/base/files.hpp"
 #include "mpitwin/emulation/assessment.hpp"
 #include "mpitwin/emulation/cluster.hpp"
 #include "mpitwin/emulation/emulator.hpp"
@@ -144,8 +145,12 @@ Outcome run_on_emu(const Job& job, const Options& options, const process::Watch&
 
   emulation::Request request{
       plan.network, command.arguments, {{hostfile, emulated_hostfile(job, plan.network)}}};
-  if (plan.slowdown > 1)
-    request.files[job.platform_file] = slowed_platform(job.platform_file, plan.slowdown);
+  const std::string healthy = job.edited_platform ? job.edited_platform->path() : job.platform_file;
+  if (plan.slowdown > 1) {
+    request.files[job.platform_file] = slowed_platform(healthy, plan.slowdown);
+  } else if (job.edited_platform) {
+    request.files[job.platform_file] = read_file(healthy);
+  }
 
   const emulation::Run run = emulation::emulate(request, command.environment, watch);
   return {run.exit,

@@ -7,17 +7,37 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/launch/placement.hpp"
+#include "mpitwin/launch/platform_edits.hpp"
 #include "mpitwin/launch/slurm.hpp"
 #include "mpitwin/model/twin.hpp"
+#include "mpitwin/results/placements.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::launch {
 namespace {
 
+void place_job(Job& job, const scenario::Scenario& scenario,
+               const std::vector<Candidate>& candidates, const std::string& source) {
+  job.hosts = place_ranks(scenario, candidates, source);
+  job.ranks = count_of(job.hosts);
+  if (scenario.placement != "random" || !scenario.hosts.empty()) return;
+  job.draw_hosts = [scenario, candidates, source](std::uint64_t seed) {
+    scenario::Scenario reseeded = scenario;
+    reseeded.seed = seed;
+    return place_ranks(reseeded, candidates, source);
+  };
+}
+
+std::shared_ptr<const process::MemoryFile> as_simgrid_file(const topology::Topology& platform) {
+  return std::make_shared<const process::MemoryFile>(topology::to_simgrid_xml(platform));
+}
+
 /// A job on the scenario's platform, for `sim` and `emu`.
-Job plan_on_platform(const scenario::Scenario& scenario, Backend backend) {
+Job plan_on_platform(const scenario::Scenario& scenario, const Options& options) {
+  const Backend backend = options.backend;
   if (scenario.platform.empty()) {
     throw InputError(fmt::format(
         "the {} back end needs a platform: give --platform FILE, or 'platform' in the scenario",
@@ -25,16 +45,19 @@ Job plan_on_platform(const scenario::Scenario& scenario, Backend backend) {
   }
   Job job{.platform = topology::load(scenario.platform), .platform_file = scenario.platform};
   model::read_twin(*job.platform, scenario.platform);  // a corrupt one is bad input, not a crash
+  if (!options.platform_edits.empty()) {
+    edit_platform(*job.platform, options.platform_edits);
+    job.edited_platform = as_simgrid_file(*job.platform);
+  }
   apply_faults(*job.platform, scenario.faults);
 
   std::vector<Candidate> candidates;
   for (const std::string& name : scenario.hosts) {
     candidates.push_back({job.platform->host(job.platform->host_named(name)).name});
   }
-  job.hosts = candidates.empty()
-                  ? place_ranks(scenario, candidates_in(*job.platform, false), scenario.platform)
-                  : place_ranks(scenario, candidates, "the list 'hosts'");
-  job.ranks = count_of(job.hosts);
+  if (candidates.empty()) candidates = candidates_in(*job.platform, false);
+  place_job(job, scenario, candidates,
+            scenario.hosts.empty() ? scenario.platform : "the list 'hosts'");
   if (backend != Backend::sim) return job;
 
   if (job.ranks > limits::simulated_ranks) {
@@ -43,10 +66,8 @@ Job plan_on_platform(const scenario::Scenario& scenario, Backend backend) {
         "memory mappings; lower 'ranks'",
         job.ranks, limits::simulated_ranks));
   }
-  if (!job.platform->source_loads_in_simgrid || !scenario.faults.empty()) {
-    job.rewritten_platform =
-        std::make_shared<const process::MemoryFile>(topology::to_simgrid_xml(*job.platform));
-  }
+  if (!job.platform->source_loads_in_simgrid || !scenario.faults.empty() || job.edited_platform)
+    job.rewritten_platform = as_simgrid_file(*job.platform);
   return job;
 }
 
@@ -88,13 +109,21 @@ Job plan_on_machines(const scenario::Scenario& scenario, const Options& options)
   }
   scenario::Scenario sized = scenario;
   if (candidates.size() == 1 && candidates[0].slots > 1) sized.ranks = job.ranks;
-  job.hosts = place_ranks(sized, candidates,
-                          !scenario.hosts.empty()    ? "the list 'hosts'"
-                          : options.hostfile.empty() ? "the Slurm allocation"
-                                                     : options.hostfile);
+  place_job(job, sized, candidates,
+            !scenario.hosts.empty()    ? "the list 'hosts'"
+            : options.hostfile.empty() ? "the Slurm allocation"
+                                       : options.hostfile);
   std::ranges::for_each(job.hosts, require_machine_name);
-  job.ranks = count_of(job.hosts);
+  if (job.draw_hosts) {
+    for (const Candidate& candidate : candidates) require_machine_name(candidate.name);
+  }
   return job;
+}
+
+Outcome run_on_backend(const Job& job, const Options& options, const process::Watch& watch) {
+  if (options.backend == Backend::sim) return run_on_sim(job, watch);
+  if (options.backend == Backend::emu) return run_on_emu(job, options, watch);
+  return run_on_mpi(job, options, watch);
 }
 
 }  // namespace
@@ -106,8 +135,12 @@ Job plan_job(const scenario::Scenario& scenario, const Options& options) {
   }
   if (!options.emulation.empty() && options.backend != Backend::emu)
     throw InputError("--emu sets up the emulated cluster, so it needs --backend emu");
+  if (!options.platform_edits.empty() && options.backend == Backend::mpi) {
+    throw InputError(options.platform_edits.front() +
+                     " changes the platform, which needs --platform and the sim or emu back end");
+  }
   Job job = options.backend == Backend::mpi ? plan_on_machines(scenario, options)
-                                            : plan_on_platform(scenario, options.backend);
+                                            : plan_on_platform(scenario, options);
   job.seed = scenario.seed;
   return job;
 }
@@ -116,10 +149,20 @@ std::uint64_t launch_seed(std::uint64_t seed, int launch) {
   return launch == 0 ? seed : Random(seed, at(launch)).next() >> 1;  // TOML's integers are signed
 }
 
+void prepare_launch(Job& job, std::uint64_t seed, int launch) {
+  job.seed = launch_seed(seed, launch);
+  if (job.draw_hosts) job.hosts = job.draw_hosts(job.seed);
+}
+
 Outcome run_job(const Job& job, const Options& options, const process::Watch& watch) {
-  if (options.backend == Backend::sim) return run_on_sim(job, watch);
-  if (options.backend == Backend::emu) return run_on_emu(job, options, watch);
-  return run_on_mpi(job, options, watch);
+  Outcome outcome = run_on_backend(job, options, watch);
+  outcome.annotate = [of_backend = outcome.annotate, edits = join(options.platform_edits, " "),
+                      is_drawn = bool(job.draw_hosts)](results::Result& launch) {
+    of_backend(launch);
+    if (!edits.empty()) launch.provenance.settings["platform_edits"] = edits;
+    if (is_drawn) results::record_placement(launch);
+  };
+  return outcome;
 }
 
 }  // namespace mpitwin::launch

@@ -15,16 +15,20 @@ namespace mpitwin::launch {
 
 /// One start of an MPI program: our rank program, or the user's own.
 struct Job {
-  /// With the scenario's faults applied. `sim` and `emu` always have one.
+  /// With its edits and the scenario's faults applied. `sim` and `emu` always have one.
   std::optional<topology::Topology> platform;
   /// Where `platform` was read from, and where our ranks read it again.
   std::string platform_file;
+  /// If it was edited: what our ranks read in place of that file. It knows of no fault.
+  std::shared_ptr<const process::MemoryFile> edited_platform;
   /// For `sim`: `platform` as SimGrid's XML, unless SimGrid can load `platform_file` as it is.
   std::shared_ptr<const process::MemoryFile> rewritten_platform;
   int ranks = 0;
   /// The host of each rank, and then of each that will be spawned. Under real MPI it may be empty,
   /// which leaves them to the launcher.
   std::vector<std::string> hosts;
+  /// Set if `hosts` are drawn anew for each launch, from its seed.
+  std::function<std::vector<std::string>(std::uint64_t)> draw_hosts;
   /// The program and its arguments.
   std::vector<std::string> program;
   std::uint64_t seed = 1;
@@ -40,6 +44,9 @@ Job plan_job(const scenario::Scenario& scenario, const Options& options);
 
 /// The seed of launch number `launch`, from 0.
 std::uint64_t launch_seed(std::uint64_t seed, int launch);
+
+/// Gives `job` the seed of launch number `launch`, and the hosts that go with it.
+void prepare_launch(Job& job, std::uint64_t seed, int launch);
 
 struct Outcome {
   process::Exit exit;

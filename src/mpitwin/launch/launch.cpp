@@ -22,13 +22,15 @@ std::string scenario_argument(scenario::Scenario scenario, const Job& job, Backe
   scenario.launches = 1;
   scenario.hosts.clear();
   scenario.faults.clear();
+  if (backend == Backend::sim && job.edited_platform)
+    scenario.platform = job.edited_platform->path();
   if (backend != Backend::sim) name_spawn_hosts(scenario, job);
   return std::string(results::stream::inline_scenario) + percent_encode(scenario::pack(scenario));
 }
 
 results::Result run_launch(const scenario::Scenario& scenario, Job& job, const Options& options,
                            int launch) {
-  job.seed = launch_seed(scenario.seed, launch);
+  prepare_launch(job, scenario.seed, launch);
   job.program = {rank_program(options), scenario_argument(scenario, job, options.backend),
                  std::string(results::stream::destination)};
   const std::string counter =
@@ -86,6 +88,21 @@ bool Campaign::launch_next() {
 
 results::Result run(const scenario::Scenario& scenario, const Options& options) {
   Campaign campaign(scenario, options);
+  while (campaign.launch_next()) {
+  }
+  return std::move(campaign.result());
+}
+
+results::Result run_as_placed(scenario::Scenario scenario, const Options& options,
+                              const std::vector<std::vector<std::string>>& placements) {
+  scenario.launches = count_of(placements);
+  scenario.hosts = placements.at(0);
+  scenario.ranks = count_of(scenario.hosts);
+  scenario.ranks_per_host = 1;
+  Campaign campaign(scenario, options);
+  campaign.job().draw_hosts = [next = placements.begin()](std::uint64_t) mutable {
+    return *next++;
+  };
   while (campaign.launch_next()) {
   }
   return std::move(campaign.result());

@@ -29,10 +29,16 @@ struct Options {
   std::function<void(const std::string&)> on_progress = [](const std::string&) {};
   /// Emulated only: `key=value` words for emulation::parse_settings.
   std::vector<std::string> emulation;
+  /// Simulated and emulated only: `key=value` words for `edit_platform`.
+  std::vector<std::string> platform_edits;
 };
 
 /// Runs every launch of `scenario`. Throws InputError if it is refused. If a launch fails, the
 /// result holds the cause and the series finished until then.
 results::Result run(const scenario::Scenario& scenario, const Options& options);
+
+/// As `run`, with one launch for each of `placements`, which name the host of each rank.
+results::Result run_as_placed(scenario::Scenario scenario, const Options& options,
+                              const std::vector<std::vector<std::string>>& placements);
 
 }  // namespace mpitwin::launch

@@ -8,13 +8,11 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/launch/platform_edits.hpp"
 #include "mpitwin/process/process.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/scenario/document.hpp"
 #include "mpitwin/sweep/conditions.hpp"
-#include "mpitwin/sweep/platform_edits.hpp"
-#include "mpitwin/topology/read.hpp"
-#include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::sweep {
 namespace {
@@ -57,19 +55,10 @@ Point::Point(Inputs& inputs, std::vector<std::string> values)
   label_ = join(varied, " ");
   varied.insert(varied.begin(), request.overrides.begin(), request.overrides.end());
 
-  std::string identity = request.conditions;
-  std::vector<std::string> overrides;
-  for (const std::string& assignment : varied) {
-    const std::string key = assignment.substr(0, assignment.find('='));
-    if (key == assignment || !is_platform_key(key)) {
-      overrides.push_back(assignment);
-      continue;
-    }
-    platform_edits_.emplace_back(key, assignment.substr(key.size() + 1));
-    identity += assignment + '\n';
-  }
+  launch_.platform_edits = launch::take_platform_edits(varied);
+  std::string identity = request.conditions + join(launch_.platform_edits, "\n") + '\n';
   try {
-    scenario_ = scenario::parse(inputs.scenario_text, request.scenario, overrides);
+    scenario_ = scenario::parse(inputs.scenario_text, request.scenario, varied);
     identity += scenario::to_toml(scenario_) + inputs.platform_digest(platform());
   } catch (const InputError& error) {
     refusal_ = error.what();
@@ -82,17 +71,7 @@ bool Point::is_done() const { return std::filesystem::exists(stem_ + ".json"); }
 
 results::Result Point::measure() const {
   if (!refusal_.empty()) throw InputError(refusal_);
-  if (platform_edits_.empty()) return launch::run(scenario_, launch_);
-  if (platform().empty() || launch_.backend == launch::Backend::mpi) {
-    throw InputError(platform_edits_.front().first +
-                     " changes the platform, which needs --platform and the sim or emu back end");
-  }
-  topology::Topology edited = topology::load(platform());
-  for (const auto& [key, value] : platform_edits_) edit_platform(edited, key, value);
-  scenario::Scenario on_edited = scenario_;
-  on_edited.platform = stem_ + ".xml";
-  write_file(on_edited.platform, topology::to_simgrid_xml(edited));
-  return launch::run(on_edited, launch_);
+  return launch::run(scenario_, launch_);
 }
 
 void Point::run() const {

@@ -55,7 +55,6 @@ class Point {
   std::string label_;
   launch::Options launch_;
   scenario::Scenario scenario_;
-  std::vector<std::pair<std::string, std::string>> platform_edits_;
   /// Why the scenario cannot take these values.
   std::string refusal_;
   std::string stem_;

@@ -1,4 +1,4 @@
-#include "mpitwin/sweep/platform_edits.hpp"
+#include "mpitwin/launch/platform_edits.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/reshape.hpp"
 
-namespace mpitwin::sweep {
+namespace mpitwin::launch {
 namespace {
 
 using topology::LinkId;
@@ -80,6 +80,27 @@ bool is_platform_key(const std::string& key) {
          word.ends_with("bandwidth") || word.ends_with("latency");
 }
 
+std::vector<std::string> take_platform_edits(std::vector<std::string>& settings) {
+  std::vector<std::string> edits;
+  std::vector<std::string> others;
+  for (std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    const bool is_edit =
+        equals != setting.npos && is_platform_key(std::string(trim(setting.substr(0, equals))));
+    (is_edit ? edits : others).push_back(std::move(setting));
+  }
+  settings = std::move(others);
+  return edits;
+}
+
+void edit_platform(Topology& platform, const std::vector<std::string>& edits) {
+  for (const std::string_view edit : edits) {
+    const std::size_t equals = edit.find('=');
+    edit_platform(platform, std::string(trim(edit.substr(0, equals))),
+                  std::string(trim(edit.substr(equals + 1))));
+  }
+}
+
 void edit_platform(Topology& platform, const std::string& key, const std::string& value) {
   const std::string name =
       key.substr(lower_case(key).starts_with(platform_prefix) ? platform_prefix.size() : 0);
@@ -102,4 +123,4 @@ void edit_platform(Topology& platform, const std::string& key, const std::string
                              : topology::resized(platform, {}, wanted);
 }
 
-}  // namespace mpitwin::sweep
+}  // namespace mpitwin::launch
