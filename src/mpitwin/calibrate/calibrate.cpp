@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "mpitwin/base/error.hpp"
@@ -48,6 +49,15 @@ model::RouteValues route_values(const Curves& curves) {
   return {zero_byte_time(curves), sustained_rate(curves)};
 }
 
+std::vector<Bytes> timed_sizes(const Metrics& metrics) {
+  const Samples& times = metrics.at("one_way_time");
+  std::set<Bytes> sizes;
+  for (const auto* samples : {&times.single, &times.averages}) {
+    for (const auto& [bytes, histogram] : *samples) sizes.insert(bytes);
+  }
+  return {sizes.begin(), sizes.end()};
+}
+
 /// Gives all hosts one fat pipe, or with `only_missing` those that have no loopback.
 void set_loopback(topology::Topology& tree, model::RouteValues values, bool only_missing) {
   const auto needs_one = [&](const topology::Host& host) {
@@ -82,7 +92,8 @@ void add_on_node_level(const Metrics& metrics, Calibration& calibration) {
   calibration.twin.levels.push_back({.name = std::string(model::Level::on_node),
                                      .reference = values,
                                      .costs = split_costs(curves, curves, carrier),
-                                     .noise = fit_noise(metrics.at("one_way_time"), curves.time)});
+                                     .noise = fit_noise(metrics.at("one_way_time"), curves.time),
+                                     .sizes = timed_sizes(metrics)});
 }
 
 /// One level a switch, from its first path. Its other kinds of route differ by their links.
@@ -105,11 +116,13 @@ void add_switch_levels(const std::vector<Path>& paths, const std::vector<Curves>
          .height = hierarchy.height(id),
          .reference = {tree.latency(route), carrier.bandwidth},
          .costs = split_costs(curves[i], curves[0], carrier),
-         .noise = fit_noise(paths[i].metrics.at("one_way_time"), curves[i].time)});
+         .noise = fit_noise(paths[i].metrics.at("one_way_time"), curves[i].time),
+         .sizes = timed_sizes(paths[i].metrics)});
   }
 }
 
-void add_network(const Evidence& evidence, Calibration& calibration) {
+model::UnmeasuredLinks add_network(const Evidence& evidence, const Options& options,
+                                   Calibration& calibration) {
   std::vector<Curves> curves;
   std::vector<MeasuredRoute> routes;
   for (const Path& path : evidence.paths) {
@@ -125,12 +138,38 @@ void add_network(const Evidence& evidence, Calibration& calibration) {
   calibration.protocol = find_protocol(curves[0]);
   calibration.twin.burst = find_burst(curves[0]);
   for (Curves& path : curves) path.time = with_bucket_bend(path, calibration.twin.burst);
-  fit_links(calibration.platform, routes, evidence, calibration.notes);
+  model::UnmeasuredLinks unmeasured = fit_links(calibration.platform, routes, evidence,
+                                                options.oversubscription, calibration.notes);
   add_switch_levels(evidence.paths, curves, calibration);
   if (curves[0].send.empty() && curves[0].gap.empty()) {
     calibration.notes.emplace_back(
         "neither overheads nor gap were measured, so bursts of small messages will be too quick");
   }
+  return unmeasured;
+}
+
+/// A ping-pong keeps two ranks busy, however many its job has.
+void record_job(const results::Result& result, model::Twin& twin) {
+  twin.most_ranks = std::max(twin.most_ranks, count_of(result.provenance.hosts));
+  const auto involves_all = [&twin](const results::Series& series) {
+    return series.key.ranks > 2 && twin.fitted.contains(series.key);
+  };
+  if (std::ranges::none_of(result.series, involves_all)) return;
+  std::map<std::string, int> ranks_on;
+  for (const std::string& host : result.provenance.hosts)
+    twin.most_ranks_per_host = std::max(twin.most_ranks_per_host, ++ranks_on[host]);
+  twin.most_hosts = std::max(twin.most_hosts, count_of(ranks_on));
+}
+
+void record_links(model::UnmeasuredLinks unmeasured, bool left_a_host, bool shared_a_host,
+                  Calibration& calibration) {
+  for (const topology::Host& host : calibration.platform.hosts()) {
+    for (auto* links : {&unmeasured.bandwidths, &unmeasured.latencies}) {
+      if (!left_a_host) links->insert(host.uplinks[0]);
+      if (!shared_a_host) links->insert(host.loopback);
+    }
+  }
+  calibration.twin.links = model::list_link_kinds(calibration.platform, unmeasured);
 }
 
 void record_coverage(const std::vector<Input>& inputs, const Evidence& evidence,
@@ -142,9 +181,10 @@ void record_coverage(const std::vector<Input>& inputs, const Evidence& evidence,
   }
   twin.smallest_size = *sizes.begin();
   twin.largest_size = *sizes.rbegin();
-  twin.most_ranks = 2;
+  twin.most_ranks = twin.most_hosts = 2;
+  twin.most_ranks_per_host = evidence.on_node.empty() ? 1 : 2;
   for (const Input& input : inputs) {
-    twin.most_ranks = std::max(twin.most_ranks, count_of(input.result.provenance.hosts));
+    record_job(input.result, twin);
     const std::string& library = input.result.provenance.mpi_library;
     if (twin.library.empty()) twin.library = library.substr(0, library.find_first_of(",\n"));
   }
@@ -162,15 +202,17 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
   }
   topology::Topology& platform = calibration.platform;
   platform = twin_layout(inputs, layout, options.hosts, notes);
+  set_cores(platform, inputs, options.cores);
   Evidence evidence = gather_evidence(inputs, platform);
   notes.insert(notes.end(), evidence.notes.begin(), evidence.notes.end());
   if (evidence.paths.empty() && evidence.on_node.empty()) refuse_without_times(inputs);
-  if (evidence.paths.empty()) {
+  const bool left_a_host = !evidence.paths.empty();
+  if (!left_a_host) {
     evidence.paths.push_back({0, 1, evidence.on_node});
     notes.emplace_back("only ranks on one host were measured; the network is a copy of that path");
   }
 
-  add_network(evidence, calibration);
+  model::UnmeasuredLinks unmeasured = add_network(evidence, options, calibration);
   add_on_node_level(evidence.on_node, calibration);
   record_coverage(inputs, evidence, calibration.twin);
   for (model::Level& level : calibration.twin.levels) {
@@ -185,6 +227,7 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
   add_queues(inputs, calibration);
   add_resize_costs(inputs, calibration);
   choose_reductions(inputs, calibration);
+  record_links(std::move(unmeasured), left_a_host, !evidence.on_node.empty(), calibration);
   model::write_twin(calibration.twin, platform);
   return calibration;
 }

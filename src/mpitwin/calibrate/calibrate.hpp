@@ -16,6 +16,10 @@ struct Options {
   /// Without a topology: so many hosts under one switch, instead of those that were measured.
   std::optional<int> hosts;
   bool noise = true;
+  /// Of every host, whatever the topology or the measurements say.
+  std::optional<int> cores;
+  /// For the uplinks that nothing measured: what the hosts below can send, over the capacity.
+  std::optional<double> oversubscription;
 };
 
 struct Calibration {

@@ -7,6 +7,9 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/model/twin.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/reshape.hpp"
 
@@ -61,12 +64,15 @@ Topology measured_layout(const std::vector<Input>& inputs) {
   return tree;
 }
 
-int most_ranks_on_a_host(const std::vector<Input>& inputs) {
-  int most = 1;
+/// Emulated hosts share the cores of one machine, so only a real run tells.
+std::optional<int> measured_cores(const std::vector<Input>& inputs) {
+  std::optional<int> most;
   for (const Input& input : inputs) {
-    std::map<std::string, int> ranks;
-    for (const std::string& host : input.result.provenance.hosts)
-      most = std::max(most, ++ranks[host]);
+    const results::Provenance& provenance = input.result.provenance;
+    const auto stated = provenance.settings.find("host.cpus");
+    if (provenance.backend != "mpi" || stated == provenance.settings.end()) continue;
+    const std::int64_t count = parse_integer(stated->second).value_or(0);
+    if (count > most.value_or(0) && count <= limits::ranks) most = static_cast<int>(count);
   }
   return most;
 }
@@ -78,6 +84,11 @@ Topology given_layout(const Topology& given, std::vector<std::string>& notes) {
         "the topology is no tree; in the twin, parallel links are one of their summed capacity");
   }
   Topology tree = topology::as_tree(given);
+  // A twin of format 1 has as many cores as a host had ranks, which says nothing of the host.
+  const auto version = tree.props.find(std::string(model::twin_marker));
+  if (version != tree.props.end() && version->second == "1") {
+    for (topology::HostId id = 0; id < count_of(tree.hosts()); ++id) tree.host(id).cores = 1;
+  }
   std::erase_if(tree.props, [](const auto& prop) { return prop.first.starts_with("mpitwin"); });
   std::erase_if(tree.config,
                 [](const auto& option) { return option.first.starts_with("network/"); });
@@ -102,11 +113,17 @@ Topology twin_layout(const std::vector<Input>& inputs, const std::optional<Topol
                     hosts_if_unknown));
   }
   if (!given) tree.bandwidths_assumed = tree.latencies_assumed = true;
-  const int cores = most_ranks_on_a_host(inputs);
-  for (topology::HostId id = 0; id < count_of(tree.hosts()); ++id) {
-    tree.host(id).cores = std::max(tree.host(id).cores, cores);
-  }
   return tree;
+}
+
+void set_cores(Topology& tree, const std::vector<Input>& inputs, std::optional<int> cores) {
+  const int otherwise = measured_cores(inputs).value_or(topology::ample_cores);
+  for (topology::HostId id = 0; id < count_of(tree.hosts()); ++id) {
+    topology::Host& host = tree.host(id);
+    host.cores = cores.value_or(topology::has_stated_cores(host) ? host.cores : otherwise);
+    host.props.erase(topology::stated_core_prop);
+    if (host.cores == 1) host.props[topology::stated_core_prop] = "yes";
+  }
 }
 
 }  // namespace mpitwin::calibrate

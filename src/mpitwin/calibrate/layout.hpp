@@ -16,4 +16,9 @@ topology::Topology twin_layout(const std::vector<Input>& inputs,
                                const std::optional<topology::Topology>& given,
                                std::optional<int> hosts, std::vector<std::string>& notes);
 
+/// Gives each host `cores`, or else those that the topology states, or else those of the machine
+/// that was measured, or else a core for every rank.
+void set_cores(topology::Topology& tree, const std::vector<Input>& inputs,
+               std::optional<int> cores);
+
 }  // namespace mpitwin::calibrate

@@ -16,11 +16,13 @@ class BandwidthFitter {
   using SwitchId = topology::SwitchId;
 
  public:
-  BandwidthFitter(GroupedTree& grouped, const Evidence& evidence)
+  BandwidthFitter(GroupedTree& grouped, const Evidence& evidence,
+                  std::optional<double> oversubscription)
       : grouped_(grouped),
         tree_(grouped.tree),
         hierarchy_(grouped.hierarchy),
         evidence_(evidence),
+        oversubscription_(oversubscription),
         offered_(at(hierarchy_.switch_count())) {
     for (const auto& [id, measured] : evidence.uplinks) {
       if (measured.one_way > 0) throughput_by_make_.emplace(group_above(id).make(), &measured);
@@ -29,8 +31,11 @@ class BandwidthFitter {
 
   void fit(std::vector<std::string>& notes) {
     fit_host_links();
+    host_bandwidth_below_ = model::host_bandwidth_below(tree_);
     for (SwitchId id = hierarchy_.switch_count() - 1; id > 0; --id) fit_uplink(id);
     scale_backbones();
+    if (oversubscription_ && unmeasured_.empty() && unsaturated_.empty())
+      notes.emplace_back("--oversubscription is not used, since no uplink lacks a measurement");
     for (const auto& [taken, count] : unmeasured_) {
       notes.push_back(
           fmt::format("the capacity of {} uplinks was not measured (kernel saturation); they {}",
@@ -82,6 +87,10 @@ class BandwidthFitter {
           std::max(headroom * basis->carried * group.stated.bandwidth / basis->stated.bandwidth,
                    group.carried);
       fit_sharing(link, evidence_.host_link);
+      if (group.carried == 0 && group.make() != basis->make()) {
+        grouped_.unmeasured.bandwidths.insert(host.uplinks[0]);
+        grouped_.unmeasured.latencies.insert(host.uplinks[0]);
+      }
     }
   }
 
@@ -117,16 +126,28 @@ class BandwidthFitter {
     return alike == throughput_by_make_.end() ? nullptr : alike->second;
   }
 
+  /// Gives an uplink the capacity that stands in for a measurement, and says what that is.
+  std::string assume_capacity(SwitchId id, const Offer& offer) {
+    topology::Link& link = tree_.link(grouped_.uplink(id));
+    if (oversubscription_) {
+      link.bandwidth = host_bandwidth_below_[at(id)] / *oversubscription_;
+      return fmt::format("are oversubscribed {:g}:1, as given", *oversubscription_);
+    }
+    if (has_assumed_bandwidth(tree_, link)) {
+      link.bandwidth = offer.total;
+      return "are taken to carry all their hosts at once (1:1); if they do not, give "
+             "--oversubscription";
+    }
+    link.bandwidth = scale_ * group_above(id).stated.bandwidth;
+    return scale_ == 1 ? "keep the topology's values"
+                       : "keep the topology's proportion to the host links";
+  }
+
   void fit_uplink(SwitchId id) {
     const Offer offer = offered_[at(id)] = offer_to(id);
     const LinkGroup& group = group_above(id);
     topology::Link& link = tree_.link(grouped_.uplink(id));
-    const bool is_assumed = has_assumed_bandwidth(tree_, link);
-    const std::string_view taken = is_assumed ? "are taken to carry all their hosts at once"
-                                   : scale_ == 1
-                                       ? "keep the topology's values"
-                                       : "keep the topology's proportion to the host links";
-    link.bandwidth = is_assumed ? offer.total : scale_ * group.stated.bandwidth;
+    const std::string taken = assume_capacity(id, offer);
     if (offer.hosts == 0) link.bandwidth = group.stated.bandwidth;
 
     const Throughput* measured = throughput_of(id);
@@ -137,7 +158,10 @@ class BandwidthFitter {
       link.bandwidth = saturated ? measured->one_way : std::max(link.bandwidth, measured->one_way);
       if (saturated) link.sharing = topology::Sharing::split_duplex;
       fit_sharing(link, *measured);
-      if (!saturated && measured->flows < offer.hosts) ++unsaturated_[taken];
+      if (!saturated && measured->flows < offer.hosts) {
+        ++unsaturated_[taken];
+        grouped_.unmeasured.bandwidths.insert(grouped_.uplink(id));
+      }
       // One pair's rate is the more precise measurement of a link that one pair can fill.
       if (group.carried > kept_up * link.bandwidth && group.carried * kept_up < link.bandwidth) {
         link.bandwidth = std::max(link.bandwidth, group.carried);
@@ -146,6 +170,7 @@ class BandwidthFitter {
       link.bandwidth = group.carried;
     } else {
       link.bandwidth = std::max(link.bandwidth, group.carried);
+      grouped_.unmeasured.bandwidths.insert(grouped_.uplink(id));
       if (offer.hosts > 1 && offer.hosts < hierarchy_.host_count()) ++unmeasured_[taken];
     }
   }
@@ -165,24 +190,26 @@ class BandwidthFitter {
     }
   }
 
-  const GroupedTree& grouped_;
+  GroupedTree& grouped_;
   topology::Topology& tree_;
   const topology::Hierarchy& hierarchy_;
   const Evidence& evidence_;
+  std::optional<double> oversubscription_;
+  std::vector<double> host_bandwidth_below_;
   std::vector<Offer> offered_;
   std::map<LinkGroup::Make, const Throughput*> throughput_by_make_;
   /// A host link's measured bandwidth over its stated one; 1 if the file states none.
   double scale_ = 1;
   /// How many uplinks, by what is assumed of them.
-  std::map<std::string_view, int> unmeasured_;
-  std::map<std::string_view, int> unsaturated_;
+  std::map<std::string, int> unmeasured_;
+  std::map<std::string, int> unsaturated_;
 };
 
 }  // namespace
 
 void fit_bandwidths(GroupedTree& grouped, const Evidence& evidence,
-                    std::vector<std::string>& notes) {
-  BandwidthFitter(grouped, evidence).fit(notes);
+                    std::optional<double> oversubscription, std::vector<std::string>& notes) {
+  BandwidthFitter(grouped, evidence, oversubscription).fit(notes);
 }
 
 }  // namespace mpitwin::calibrate

@@ -41,6 +41,7 @@ struct GroupedTree {
   std::map<std::pair<topology::SwitchId, LinkGroup::Make>, LinkGroup> groups;
   /// Of every uplink of a host or switch.
   std::map<topology::LinkId, LinkGroup*> group_of;
+  model::UnmeasuredLinks unmeasured;
 };
 
 /// Measured groups, to stand in for the others.
@@ -57,6 +58,6 @@ class StandIns {
 
 void fit_latencies(GroupedTree& grouped, std::vector<std::string>& notes);
 void fit_bandwidths(GroupedTree& grouped, const Evidence& evidence,
-                    std::vector<std::string>& notes);
+                    std::optional<double> oversubscription, std::vector<std::string>& notes);
 
 }  // namespace mpitwin::calibrate

@@ -72,6 +72,7 @@ void fit_latencies(GroupedTree& grouped, std::vector<std::string>& notes) {
     topology::Link& link = grouped.tree.link(id);
     const bool is_stated = !has_assumed_latency(grouped.tree, link);
     link.latency = group->latency.value_or(is_stated ? group->stated.latency : 0);
+    if (!group->latency) grouped.unmeasured.latencies.insert(id);
     some_unmeasured |= !group->latency;
     some_stated |= !group->latency && is_stated;
   }

@@ -39,11 +39,13 @@ const LinkGroup* StandIns::most_like(const LinkGroup& group) const {
   return by_height_.contains(group.height) ? by_height_.at(group.height) : nullptr;
 }
 
-void fit_links(topology::Topology& tree, const std::vector<MeasuredRoute>& routes,
-               const Evidence& evidence, std::vector<std::string>& notes) {
+model::UnmeasuredLinks fit_links(topology::Topology& tree, const std::vector<MeasuredRoute>& routes,
+                                 const Evidence& evidence, std::optional<double> oversubscription,
+                                 std::vector<std::string>& notes) {
   GroupedTree grouped(tree, routes);
-  fit_bandwidths(grouped, evidence, notes);
+  fit_bandwidths(grouped, evidence, oversubscription, notes);
   fit_latencies(grouped, notes);
+  return std::move(grouped.unmeasured);
 }
 
 }  // namespace mpitwin::calibrate

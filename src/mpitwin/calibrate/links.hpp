@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,9 @@ struct MeasuredRoute {
 
 /// Gives the links of a tree the values that explain `routes`, of which there is at least one, and
 /// the throughputs in `evidence`. Links in like places get like values. What is assumed goes to
-/// `notes`.
-void fit_links(topology::Topology& tree, const std::vector<MeasuredRoute>& routes,
-               const Evidence& evidence, std::vector<std::string>& notes);
+/// `notes`, and is returned. `oversubscription` is that of `Options`.
+model::UnmeasuredLinks fit_links(topology::Topology& tree, const std::vector<MeasuredRoute>& routes,
+                                 const Evidence& evidence, std::optional<double> oversubscription,
+                                 std::vector<std::string>& notes);
 
 }  // namespace mpitwin::calibrate

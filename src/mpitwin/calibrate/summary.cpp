@@ -5,7 +5,7 @@
 
 #include "mpitwin/base/tabular.hpp"
 #include "mpitwin/calibrate/calibrate.hpp"
-#include "mpitwin/topology/hierarchy.hpp"
+#include "mpitwin/topology/assumed.hpp"
 
 namespace mpitwin::calibrate {
 namespace {
@@ -30,22 +30,20 @@ std::string levels_table(const model::Twin& twin) {
   return shortened_table(std::move(rows));
 }
 
-std::string uplinks_table(const topology::Topology& tree) {
-  const topology::Hierarchy hierarchy(tree);
-  std::vector<double> below(tree.switches().size());
-  for (const topology::Host& host : tree.hosts()) {
-    below[at(host.parent)] += tree.link(host.uplinks[0]).bandwidth;
-  }
+std::string uplinks_table(const topology::Topology& tree, const model::Twin& twin) {
+  const std::vector<double> below = model::host_bandwidth_below(tree);
+  const std::vector<const model::LinkKind*> kinds = model::kinds_of_links(twin.links, tree);
   std::vector<Row> rows;
-  for (topology::SwitchId id = hierarchy.switch_count() - 1; id > 0; --id) {
-    const topology::Link& link = tree.link(tree.switch_at(id).uplinks[0]);
-    below[at(hierarchy.parent(id))] += below[at(id)];
+  for (topology::SwitchId id = count_of(below) - 1; id > 0; --id) {
+    const topology::LinkId uplink = tree.switch_at(id).uplinks[0];
+    const topology::Link& link = tree.link(uplink);
     rows.push_back({tree.switch_at(id).name, format_rate(link.bandwidth),
                     fmt::format("{:.1f}:1", below[at(id)] / link.bandwidth),
-                    link.sharing == topology::Sharing::shared ? "half" : "full"});
+                    link.sharing == topology::Sharing::shared ? "half" : "full",
+                    kinds[at(uplink)]->bandwidth_measured ? "measured" : "assumed"});
   }
   if (rows.empty()) return {};
-  rows.push_back({"uplink of", "capacity", "oversubscription", "duplex"});
+  rows.push_back({"uplink of", "capacity", "oversubscription", "duplex", "basis"});
   std::ranges::reverse(rows);
   return "\n" + shortened_table(std::move(rows));
 }
@@ -74,7 +72,11 @@ std::string summary_text(const Calibration& calibration) {
       fmt::format("A twin of {} hosts, fitted on {} series from {} to {}. Times are for 8 B.\n\n",
                   calibration.platform.hosts().size(), twin.fitted.size(),
                   format_bytes(twin.smallest_size), format_bytes(twin.largest_size));
-  text += levels_table(twin) + uplinks_table(calibration.platform) + "\n";
+  text += levels_table(twin) + uplinks_table(calibration.platform, twin) + "\n";
+  const topology::Host& host = calibration.platform.host(0);
+  text += topology::has_stated_cores(host)
+              ? fmt::format("cores of a host: {}\n", host.cores)
+              : "cores of a host: one for each rank, unless --cores says otherwise\n";
   text += protocol_text(calibration.protocol);
   if (twin.burst > 0) {
     text += fmt::format("links are shaped: an idle one passes {} at once\n",

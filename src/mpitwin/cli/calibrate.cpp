@@ -4,6 +4,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/arguments.hpp"
+#include "mpitwin/cli/cluster_flags.hpp"
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/topology/read.hpp"
@@ -18,10 +19,14 @@ struct CalibrateArguments {
   std::string topology;
   std::string out;
   bool no_noise = false;
+  ClusterArguments cluster;
   importers::Options import;
 };
 
 ExitStatus calibrate_twin(const CalibrateArguments& arguments) {
+  calibrate::Options options = arguments.cluster.options();
+  options.hosts = arguments.hosts;
+  options.noise = !arguments.no_noise;
   require_output(arguments.out, arguments.inputs);
   // A twin may be fitted anew in place, since it keeps its hierarchy.
   if (!arguments.topology.ends_with(".xml")) require_output(arguments.out, {arguments.topology});
@@ -33,8 +38,7 @@ ExitStatus calibrate_twin(const CalibrateArguments& arguments) {
   std::optional<topology::Topology> layout;
   if (!arguments.topology.empty()) layout = topology::load(arguments.topology);
 
-  const calibrate::Calibration calibration =
-      calibrate::fit(inputs, layout, {.hosts = arguments.hosts, .noise = !arguments.no_noise});
+  const calibrate::Calibration calibration = calibrate::fit(inputs, layout, options);
   write_file(arguments.out, topology::to_simgrid_xml(calibration.platform));
   fmt::print("{}", calibrate::summary_text(calibration));
   return exit_done;
@@ -54,6 +58,7 @@ void add_calibrate(Command& root) {
       .optional("--topology", arguments->topology,
                 "The cluster's hierarchy, in any topology format")
       .flag("--no-noise", arguments->no_noise, "Give every message its median time");
+  arguments->cluster.add_to(command);
   add_import_flags(command, arguments->import).action([arguments] {
     return calibrate_twin(*arguments);
   });

@@ -35,7 +35,9 @@ ExitStatus run_scenario(const RunArguments& arguments) {
     if (note.kind != results::Note::Kind::remark)
       fmt::print(stderr, "{}", results::note_line(note));
   }
-  fmt::print(stderr, "{} series in {}\n", result.series.size(), arguments.out);
+  const std::string basis = results::basis_summary(result);
+  fmt::print(stderr, "{} series in {}{}\n", result.series.size(), arguments.out,
+             basis.empty() ? "" : "; " + basis);
   return exit_done;
 }
 

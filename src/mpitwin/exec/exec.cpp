@@ -5,20 +5,25 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <map>
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/version.hpp"
 #include "mpitwin/exec/binary.hpp"
 #include "mpitwin/launch/job.hpp"
 #include "mpitwin/launch/mpi_launcher.hpp"
+#include "mpitwin/results/summary.hpp"
 #include "mpitwin/stats/order.hpp"
+#include "mpitwin/topology/assumed.hpp"
+#include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::exec {
 namespace {
 
 using launch::Backend;
 
-/// On standard error, the stopwatch and mpitwin-sim put this before a time in seconds.
+/// On standard error, the stopwatch and mpitwin-sim put this before a time in seconds. On a twin,
+/// mpitwin-sim also puts it before "basis " and what that time rests on.
 constexpr std::string_view elapsed_marker = "@mpitwin-elapsed ";
 
 std::string locate(const std::string& name) {
@@ -58,8 +63,26 @@ void require_built_natively(const std::string& path, const launch::Options& opti
   }
 }
 
+/// Ranks share cores only on a host that is known to have too few.
+void give_ranks_cores(launch::Job& job) {
+  std::map<std::string, int> ranks_on;
+  int most = 0;
+  for (const std::string& host : job.hosts) most = std::max(most, ++ranks_on[host]);
+  bool changed = false;
+  for (topology::HostId id = 0; id < count_of(job.platform->hosts()); ++id) {
+    topology::Host& host = job.platform->host(id);
+    if (host.cores >= most || topology::has_stated_cores(host)) continue;
+    host.cores = topology::ample_cores;
+    changed = true;
+  }
+  if (!changed) return;
+  job.rewritten_platform =
+      std::make_shared<const process::MemoryFile>(topology::to_simgrid_xml(*job.platform));
+}
+
 void prepare_simulation(const Program& program, launch::Job& job) {
   require_built_for_simulation(job.program.front());
+  give_ranks_cores(job);
   job.elapsed_marker = elapsed_marker;
   job.simulator_settings = {"smpi/wtime:1e-8"};  // or a loop that watches the clock never ends
   if (program.computes) {
@@ -95,17 +118,29 @@ std::string failure_of(const process::Exit& exit, double timeout) {
       format_seconds(timeout));
 }
 
+/// From "basis 3 uplinks".
+std::optional<results::Grounds> grounds_in(std::string_view report) {
+  for (int basis = 0; basis <= static_cast<int>(results::Basis::assumed); ++basis) {
+    const std::string start = fmt::format("basis {} ", basis);
+    if (report.starts_with(start))
+      return {{static_cast<results::Basis>(basis), std::string(report.substr(start.size()))}};
+  }
+  return std::nullopt;
+}
+
 results::Result launch_once(const Program& program, const launch::Job& job,
                             const launch::Options& options, double timeout, bool is_first) {
   std::optional<double> elapsed;
+  std::optional<results::Grounds> grounds;
   process::Watch watch{.silence_limit = timeout};
   if (is_first) watch.on_output = program.on_output;
   watch.on_error = [&](std::string_view line) {
     const std::size_t marker = line.find(elapsed_marker);
     if (marker != 0) program.on_error(line.substr(0, marker));
     if (marker == line.npos) return;
-    const auto seconds = parse_number(line.substr(marker + elapsed_marker.size()));
-    elapsed = std::max(elapsed, seconds);
+    const std::string_view report = line.substr(marker + elapsed_marker.size());
+    elapsed = std::max(elapsed, parse_number(report));
+    if (!grounds) grounds = grounds_in(report);
   };
   const auto began = std::chrono::steady_clock::now();
   const launch::Outcome outcome = launch::run_job(job, options, watch);
@@ -123,8 +158,9 @@ results::Result launch_once(const Program& program, const launch::Job& job,
   }
   stats::Histogram sample;
   sample.add(elapsed.value_or(wall_time.count()));
-  result.series.push_back(
-      {.key = {.kernel = "exec", .ranks = job.ranks, .metric = "run_time"}, .launches = {sample}});
+  result.series.push_back({.key = {.kernel = "exec", .ranks = job.ranks, .metric = "run_time"},
+                           .launches = {sample},
+                           .grounds = grounds});
   return result;
 }
 
@@ -157,15 +193,17 @@ results::Result run(const Program& program, const scenario::Scenario& scenario,
 std::string conclusion(const results::Result& result) {
   const std::vector<double> times = result.series.front().launch_medians();
   const std::string& backend = result.provenance.backend;
+  const std::optional<results::Grounds>& grounds = result.series.front().grounds;
+  const std::string basis = grounds ? "; basis: " + results::basis_text(*grounds) : "";
   if (times.size() == 1) {
-    return fmt::format("run time {:.6g} s in one launch on {}; --launches 6 gives an interval",
-                       times.front(), backend);
+    return fmt::format("run time {:.6g} s in one launch on {}; --launches 6 gives an interval{}",
+                       times.front(), backend, basis);
   }
   const stats::Interval interval = stats::median_interval(times);
   return fmt::format(
-      "run time {:.6g} s ({:.0f}% interval {:.6g} to {:.6g} s), the median of {} launches on {}",
+      "run time {:.6g} s ({:.0f}% interval {:.6g} to {:.6g} s), the median of {} launches on {}{}",
       stats::median(times), 100 * interval.confidence, interval.low, interval.high, times.size(),
-      backend);
+      backend, basis);
 }
 
 }  // namespace mpitwin::exec

@@ -11,7 +11,7 @@
 #include "mpitwin/launch/placement.hpp"
 #include "mpitwin/launch/platform_edits.hpp"
 #include "mpitwin/launch/slurm.hpp"
-#include "mpitwin/model/twin.hpp"
+#include "mpitwin/model/twin_upgrade.hpp"
 #include "mpitwin/results/placements.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -44,7 +44,7 @@ Job plan_on_platform(const scenario::Scenario& scenario, const Options& options)
         name_of(backend)));
   }
   Job job{.platform = topology::load(scenario.platform), .platform_file = scenario.platform};
-  model::read_twin(*job.platform, scenario.platform);  // a corrupt one is bad input, not a crash
+  model::upgrade_twin(*job.platform, scenario.platform);  // and refuses a corrupt one
   if (!options.platform_edits.empty()) {
     edit_platform(*job.platform, options.platform_edits);
     job.edited_platform = as_simgrid_file(*job.platform);

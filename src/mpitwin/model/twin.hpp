@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mpitwin/base/units.hpp"
+#include "mpitwin/model/link_kinds.hpp"
 #include "mpitwin/results/result.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/topology.hpp"
@@ -67,6 +68,8 @@ struct Level {
   std::vector<Cost> costs;
   /// By ascending size; empty if only averages were measured.
   std::vector<NoiseBand> noise;
+  /// The sizes whose time was measured, ascending.
+  std::vector<Bytes> sizes;
 
   /// A route that differs from the reference adds its further latency and time for each byte, so
   /// that edits to a twin's links take effect.
@@ -87,15 +90,19 @@ struct Twin {
   Bytes smallest_size = 0;
   Bytes largest_size = 0;
   int most_ranks = 0;
+  int most_hosts = 0;
+  int most_ranks_per_host = 0;
   /// The series that calibration used.
   std::set<results::Key> fitted;
   /// The MPI library that was measured, such as "Open MPI v4.1.4"; empty if no input names it.
   std::string library;
+  /// The links as they were calibrated.
+  std::vector<LinkKind> links;
 
   bool operator==(const Twin&) const = default;
 };
 
-inline constexpr int twin_format_version = 1;
+inline constexpr int twin_format_version = 2;
 /// The prop that holds that version, and so marks a twin. Further terms keep props of their own.
 inline constexpr std::string_view twin_marker = "mpitwin/twin";
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/model/twin.hpp"
+#include "mpitwin/model/twin_upgrade.hpp"
 
 namespace mpitwin::model {
 namespace {
@@ -130,6 +132,50 @@ std::string fitted_keys_text(const std::set<results::Key>& keys) {
   return join(rows, "; ");
 }
 
+/// Each row is a tier, a bandwidth, "measured" or "assumed", a latency, and the same again.
+std::vector<LinkKind> read_link_kinds(const TwinProps& props) {
+  const std::string name = twin_prop("links");
+  const auto is_measured = [&](std::string_view word) {
+    if (word != "measured" && word != "assumed")
+      props.refuse(name, fmt::format("cannot hold '{}'", word));
+    return word == "measured";
+  };
+  constexpr double any = std::numeric_limits<float>::max();
+  std::vector<LinkKind> kinds;
+  for (const std::string_view row : split(props.text(name), ';')) {
+    const std::vector<std::string_view> words = words_of(row);
+    if (words.empty()) continue;
+    if (words.size() != 5) props.refuse(name, "needs 5 words a row");
+    kinds.push_back({std::string(words[0]), props.number(name, words[1], any),
+                     props.number(name, words[3], any), is_measured(words[2]),
+                     is_measured(words[4])});
+  }
+  return kinds;
+}
+
+std::string link_kinds_text(const std::vector<LinkKind>& kinds) {
+  const auto word = [](bool is_measured) { return is_measured ? "measured" : "assumed"; };
+  std::vector<std::string> rows;
+  rows.reserve(kinds.size());
+  for (const LinkKind& kind : kinds) {
+    rows.push_back(fmt::format("{} {} {} {} {}", kind.tier, kind.bandwidth,
+                               word(kind.bandwidth_measured), kind.latency,
+                               word(kind.latency_measured)));
+  }
+  return join(rows, "; ");
+}
+
+void read_coverage(const TwinProps& props, Twin& twin) {
+  twin.most_hosts = props.count(twin_prop("hosts"));
+  twin.most_ranks_per_host = props.count(twin_prop("ranks_per_host"));
+  twin.library = props.text(twin_prop("library"));
+  twin.links = read_link_kinds(props);
+  for (std::size_t i = 0; i < twin.levels.size(); ++i) {
+    for (const auto& row : props.table(level_prop(i, "sizes"), 1))
+      twin.levels[i].sizes.push_back(static_cast<Bytes>(row[0]));
+  }
+}
+
 void write_twin_level(const Level& level, std::size_t index, topology::Props& props) {
   std::vector<std::string> costs;
   for (const Cost& cost : level.costs) {
@@ -143,6 +189,10 @@ void write_twin_level(const Level& level, std::size_t index, topology::Props& pr
     std::string& row = noise.emplace_back(fmt::format("{}", band.bytes));
     for (const double ratio : band.ratios) row += fmt::format(" {:.4g}", ratio);
   }
+  std::vector<std::string> sizes;
+  sizes.reserve(level.sizes.size());
+  for (const Bytes bytes : level.sizes) sizes.push_back(std::to_string(bytes));
+  props[level_prop(index, "sizes")] = join(sizes, "; ");
   props[level_prop(index, "name")] = level.name;
   props[level_prop(index, "height")] = std::to_string(level.height);
   props[level_prop(index, "route")] =
@@ -157,7 +207,8 @@ std::optional<Twin> read_twin(const topology::Topology& platform, const std::str
   const std::string marker(twin_marker);
   if (!platform.props.contains(marker)) return std::nullopt;
   const TwinProps props(platform.props, file);
-  if (const int version = props.count(marker); version > twin_format_version) {
+  const int version = props.count(marker);
+  if (version > twin_format_version) {
     throw InputError({file}, fmt::format("this twin has format version {}, and this mpitwin reads "
                                          "up to {}; use a newer release",
                                          version, twin_format_version));
@@ -169,10 +220,13 @@ std::optional<Twin> read_twin(const topology::Topology& platform, const std::str
             .largest_size = static_cast<Bytes>(sizes[1]),
             .most_ranks = props.count(twin_prop("ranks")),
             .fitted = read_fitted_keys(props)};
-  if (platform.props.contains(twin_prop("library")))
-    twin.library = props.text(twin_prop("library"));
   for (int i = 0; i < props.count(twin_prop("levels")); ++i) {
     twin.levels.push_back(read_twin_level(props, at(i)));
+  }
+  if (version == 1) {
+    infer_coverage(twin, platform);
+  } else {
+    read_coverage(props, twin);
   }
   return twin;
 }
@@ -184,6 +238,9 @@ void write_twin(const Twin& twin, topology::Topology& platform) {
   props[twin_prop("sizes")] = fmt::format("{} {}", twin.smallest_size, twin.largest_size);
   props[twin_prop("ranks")] = std::to_string(twin.most_ranks);
   props[twin_prop("fitted")] = fitted_keys_text(twin.fitted);
+  props[twin_prop("hosts")] = std::to_string(twin.most_hosts);
+  props[twin_prop("ranks_per_host")] = std::to_string(twin.most_ranks_per_host);
+  props[twin_prop("links")] = link_kinds_text(twin.links);
   props[twin_prop("library")] = twin.library;
   props[twin_prop("levels")] = std::to_string(twin.levels.size());
   for (std::size_t i = 0; i < twin.levels.size(); ++i) write_twin_level(twin.levels[i], i, props);

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <set>
 
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/stats/order.hpp"
 
 namespace mpitwin::results {
@@ -62,6 +64,32 @@ std::string format_value(double value, const std::string& unit) {
   return unit == "1" ? fmt::format("{:.4g}", value) : fmt::format("{:.4g} {}", value, unit);
 }
 
+std::string basis_text(const Grounds& grounds) {
+  std::string text = name_of(grounds.basis);
+  if (!grounds.reason.empty()) text += fmt::format(" ({})", grounds.reason);
+  if (grounds.expected_error)
+    text += fmt::format(", expected error {:.0f}%", 100 * *grounds.expected_error);
+  return text;
+}
+
+std::string basis_summary(const Result& result) {
+  std::map<std::pair<Basis, std::string>, int> counts;
+  for (const Series& series : result.series) {
+    if (series.grounds) ++counts[{series.grounds->basis, series.grounds->reason}];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [kind, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, basis_text({kind.first, kind.second})));
+  return parts.empty() ? "" : "basis: " + join(parts, ", ");
+}
+
+Row basis_cells(const std::optional<Grounds>& grounds) {
+  if (!grounds) return {"", ""};
+  return {name_of(grounds->basis),
+          grounds->expected_error ? fmt::format("{:.3g}", *grounds->expected_error) : ""};
+}
+
 std::vector<const Series*> in_key_order(const Result& result) {
   std::vector<const Series*> sorted;
   sorted.reserve(result.series.size());
@@ -74,8 +102,9 @@ std::vector<const Series*> in_key_order(const Result& result) {
 }
 
 Row summary_heading() {
-  return {"kernel", "variant", "level", "ranks", "bytes", "metric",   "unit",    "count",   "min",
-          "p50",    "p90",     "p99",   "max",   "mean",  "launches", "p50_low", "p50_high"};
+  return {"kernel",   "variant", "level",    "ranks", "bytes",         "metric", "unit",
+          "count",    "min",     "p50",      "p90",   "p99",           "max",    "mean",
+          "launches", "p50_low", "p50_high", "basis", "expected_error"};
 }
 
 Row summary_row(const Series& series) {
@@ -83,6 +112,7 @@ Row summary_row(const Series& series) {
   Row row{key.kernel, key.variant, key.level, std::to_string(key.ranks), std::to_string(key.bytes),
           key.metric, series.unit};
   append_statistics(row, series, [](double value) { return fmt::format("{:.9g}", value); });
+  for (std::string& cell : basis_cells(series.grounds)) row.push_back(std::move(cell));
   return row;
 }
 
@@ -100,7 +130,7 @@ std::string summary_text(const Result& result) {
   for (auto next = sorted.begin(); next != sorted.end();) {
     const Key& first = (*next)->key;
     std::vector<Row> rows{{"variant", "level", "ranks", "size", "count", "min", "p50", "p90", "p99",
-                           "max", "mean", "launches", "p50 low", "p50 high"}};
+                           "max", "mean", "launches", "p50 low", "p50 high", "algorithm", "basis"}};
     for (; next != sorted.end() && (*next)->key.kernel == first.kernel &&
            (*next)->key.metric == first.metric;
          ++next) {
@@ -109,6 +139,8 @@ std::string summary_text(const Result& result) {
                       format_bytes(series.key.bytes)});
       append_statistics(rows.back(), series,
                         [&series](double value) { return format_value(value, series.unit); });
+      rows.back().insert(rows.back().end(),
+                         {series.algorithm, series.grounds ? basis_text(*series.grounds) : ""});
     }
     drop_empty_columns(rows);
     text += fmt::format("\n{}: {}\n{}", first.kernel, first.metric, to_aligned_text(rows));

@@ -14,6 +14,13 @@ std::string note_line(const Note& note);
 /// `value` with its series' unit, for people.
 std::string format_value(double value, const std::string& unit);
 
+/// "assumed (uplinks)"
+std::string basis_text(const Grounds& grounds);
+/// "basis: 4 fitted, 2 extrapolated (size)"; empty unless `result` was simulated on a twin.
+std::string basis_summary(const Result& result);
+/// The CSV cells `basis` and `expected_error`.
+Row basis_cells(const std::optional<Grounds>& grounds);
+
 /// By kernel, metric, variant, level, ranks and size.
 std::vector<const Series*> in_key_order(const Result& result);
 

@@ -45,6 +45,8 @@ results::Result heading_of(const Study& study, const std::vector<std::string>& c
                      .settings = comm::library_settings()},
       .scenario = scenario::to_toml(study.scenario),
       .notes = study.notes};
+  if (!comm::capabilities().simulated)
+    heading.provenance.settings["host.cpus"] = std::to_string(sysconf(_SC_NPROCESSORS_ONLN));
   for (int rank = 0; rank < study.job.ranks(); ++rank) {
     heading.provenance.hosts.push_back(study.job.host_of(rank));
   }

@@ -4,6 +4,7 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/host_list.hpp"
 #include "mpitwin/topology/simgrid_reader.hpp"
 
@@ -63,6 +64,7 @@ Host SimGridReader::host_like(const Element& element) {
     host.cores = static_cast<int>(*cores);
   else
     findings_.fatal(element.line, fmt::format("core=\"{}\" is not a count", element["core"]));
+  if (cores == 1 && !element["core"].empty()) host.props[stated_core_prop] = "yes";
 
   const std::vector<std::string_view> speeds = split(element["speed"], ',');
   const double state = element["pstate"].empty() ? 0 : parse_number(element["pstate"]).value_or(-1);

@@ -42,12 +42,12 @@ std::optional<Attributes> cluster_attributes(const Topology& topology) {
                         {"suffix", shape->name.suffix},
                         {"radical", shape->name.radical},
                         {"speed", speed_text(host.speed)},
-                        {"core", std::to_string(host.cores)},
                         {"topology", shape->name.kind},
                         {"topo_parameters", shape->name.parameters},
                         {"bw", bandwidth_text(cable.bandwidth)},
                         {"lat", latency_text(cable.latency)},
                         {"sharing_policy", policy_name(cable.sharing)}};
+  if (host.cores > 1) attributes.emplace_back("core", std::to_string(host.cores));
   if (host.loopback != none) {
     attributes.emplace_back("loopback_bw", bandwidth_text(topology.link(host.loopback).bandwidth));
     attributes.emplace_back("loopback_lat", latency_text(topology.link(host.loopback).latency));
