@@ -23,13 +23,24 @@ TEST(StoredResult, Version1OpensWhole) {
   const Result result = from_json(version_1(), "r.json");
   EXPECT_EQ(to_csv(summary_rows(result)),
             "kernel,variant,level,ranks,bytes,metric,unit,count,min,p50,p90,p99,max,mean,launches,"
-            "p50_low,p50_high\n"
+            "p50_low,p50_high,basis,expected_error\n"
             "ping_pong,,off_node,2,8,one_way_time,s,5,2e-06,2e-06,3.6e-06,3.96e-06,4e-06,2.6e-06,2,"
-            "2e-06,3e-06\n");
+            "2e-06,3e-06,,\n");
   EXPECT_EQ(result.provenance.settings.at("network/model"), "CM02");
   EXPECT_TRUE(std::isnan(result.tables.at(0).number_column("rank").at(1)));
   EXPECT_EQ(result.tables.at(0).launch, 1);
   EXPECT_EQ(result.notes.at(0).kind, Note::Kind::not_applicable);
+  EXPECT_EQ(to_json(from_json(to_json(result), "again")), to_json(result));
+}
+
+TEST(StoredResult, Version2KeepsItsBasisInItself) {
+  const Result result = load(test::source_path("tests/samples/result_v2.json"));
+  const Series& series = result.series.at(0);
+  EXPECT_EQ(series.grounds, (Grounds{Basis::assumed, "algorithm", 0.25}));
+  EXPECT_EQ(series.loop, "osu");
+  EXPECT_TRUE(to_csv({summary_row(series)}).ends_with(",assumed,0.25\n"));
+  EXPECT_TRUE(contains(summary_text(result), "binomial"));
+  EXPECT_TRUE(contains(summary_text(result), "assumed (algorithm), expected error 25%"));
   EXPECT_EQ(to_json(from_json(to_json(result), "again")), to_json(result));
 }
 
