@@ -87,4 +87,6 @@ std::string library_version() {
 
 std::map<std::string, std::string> library_settings() { return mpi_tuning_variables(); }
 
+std::string latest_algorithm(const std::string& /*collective*/) { return {}; }
+
 }  // namespace mpitwin::comm

@@ -10,7 +10,10 @@
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Barrier.hpp>
 #include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/NetZone.hpp>
 #include <xbt/config.hpp>
+
+#include "mpitwin/base/simulator_properties.hpp"
 
 namespace mpitwin::comm {
 
@@ -67,7 +70,13 @@ std::string library_version() {
   int minor = 0;
   int patch = 0;
   sg_version_get(&major, &minor, &patch);
-  return fmt::format("SimGrid SMPI {}.{}.{}", major, minor, patch);
+  const char* const imitated =
+      simgrid::s4u::Engine::get_instance()->get_netzone_root()->get_property(
+          simulator_properties::library);
+  return fmt::format("SimGrid SMPI {}.{}.{}{}", major, minor, patch,
+                     imitated != nullptr && *imitated != 0
+                         ? fmt::format(", with the collectives of {}", imitated)
+                         : "");
 }
 
 std::map<std::string, std::string> library_settings() {
@@ -76,6 +85,16 @@ std::map<std::string, std::string> library_settings() {
       {"network/model", get_value<std::string>("network/model")},
       {"smpi/coll-selector", get_value<std::string>("smpi/coll-selector")},
       {"smpi/simulate-computation", get_value<bool>("smpi/simulate-computation") ? "yes" : "no"}};
+}
+
+std::string latest_algorithm(const std::string& collective) {
+  using simgrid::config::get_value;
+  if (const char* const ours =
+          simgrid::s4u::Actor::self()->get_property(simulator_properties::algorithm + collective))
+    return ours;
+  const std::string option = "smpi/" + (collective == "broadcast" ? "bcast" : collective);
+  const std::string chosen = get_value<std::string>(option.c_str());
+  return "SMPI's " + (chosen.empty() ? get_value<std::string>("smpi/coll-selector") : chosen);
 }
 
 }  // namespace mpitwin::comm

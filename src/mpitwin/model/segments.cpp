@@ -94,12 +94,12 @@ std::vector<Segment> fit_segments(const std::vector<Knot>& points) {
   const double price = 4 * std::log(static_cast<double>(points.size()) + 1);
 
   // best[n] is the cheapest way to explain the first n points.
-  struct Choice {
+  struct Cut {
     double cost = std::numeric_limits<double>::infinity();
     std::size_t begin = 0;
     Segment segment;
   };
-  std::vector<Choice> best(points.size() + 1);
+  std::vector<Cut> best(points.size() + 1);
   best[0].cost = 0;
   for (std::size_t begin = 0; begin < clean.size(); ++begin) {
     RunningLine line;

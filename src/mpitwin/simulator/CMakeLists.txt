@@ -1,5 +1,5 @@
 if(smpi IN_LIST MPITWIN_FLAVOURS)
-  mpitwin_module(simulator USES base topology model LIBRARIES SMPI::SMPI ${CMAKE_DL_LIBS})
+  mpitwin_module(simulator USES base topology model plan LIBRARIES SMPI::SMPI ${CMAKE_DL_LIBS})
   add_executable(mpitwin-sim main.cpp)
   mpitwin_warnings(mpitwin-sim)
   target_link_libraries(mpitwin-sim PRIVATE mpitwin_simulator)

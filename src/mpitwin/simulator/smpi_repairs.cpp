@@ -1,9 +1,10 @@
 #include "mpitwin/simulator/smpi_repairs.hpp"
 
 #include <dlfcn.h>
-#include <smpi/smpi.h>
 
 #include <span>
+
+#include "mpitwin/simulator/smpi_internals.hpp"
 
 namespace mpitwin::simulator {
 namespace {
@@ -16,15 +17,8 @@ void wait_for_requests_in_order() { waits_in_order = true; }
 
 }  // namespace mpitwin::simulator
 
-// SimGrid does not install the headers of these. The dynamic linker prefers our definitions to its
-// own.
+// The dynamic linker prefers our definitions to SimGrid's own.
 namespace simgrid::smpi {
-
-class Request {
- public:
-  static int wait(MPI_Request* request, MPI_Status* status);
-  static int waitall(int count, MPI_Request* requests, MPI_Status* statuses);
-};
 
 int Request::waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   constexpr int long_list = 64;

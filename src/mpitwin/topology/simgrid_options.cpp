@@ -8,6 +8,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/simgrid_values.hpp"
+#include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::topology {
 namespace {
@@ -85,6 +86,11 @@ std::optional<std::string> with_whole_sizes(const std::string& table) {
 }
 
 }  // namespace
+
+Props stand_in_options() {
+  // SMPI cuts Open MPI's reduce into so many segments that it takes too long to simulate.
+  return {{"smpi/coll-selector", "ompi"}, {"smpi/reduce", "binomial"}};
+}
 
 bool add_option(Props& config, const std::string& name, const std::string& value, std::size_t line,
                 Findings& findings) {

@@ -6,6 +6,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/formats.hpp"
 #include "mpitwin/topology/simgrid_reader.hpp"
+#include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::topology {
 namespace {
@@ -53,6 +54,11 @@ Topology SimGridReader::read(const PlatformDocument& document) {
     topology_.bandwidths_assumed = assumed.mapped().find("bandwidths") != std::string::npos;
     topology_.latencies_assumed = assumed.mapped().find("latencies") != std::string::npos;
     findings_.remark(0, fmt::format("its links' {} were assumed, not measured", assumed.mapped()));
+  }
+  if (const auto stand_ins = topology_.props.extract(stand_ins_prop)) {
+    std::erase_if(topology_.config, [listed = words_of(stand_ins.mapped())](const auto& option) {
+      return std::ranges::count(listed, option.first + ':' + option.second) > 0;
+    });
   }
   topology_.source_loads_in_simgrid = is_current_;
   adopt_zones(zones_, fabric_, node_of_host_, topology_, findings_);

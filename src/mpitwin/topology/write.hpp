@@ -10,6 +10,12 @@ namespace mpitwin::topology {
 /// The options under which stock smpirun gives latency + (size + 16) / bandwidth.
 Props exact_config();
 
+/// What gives stock smpirun, whose own collectives are linear, algorithms like a real library's. A
+/// written platform lists those that it sets in `stand_ins_prop`, as NAME:VALUE, so that they do
+/// not pass for its author's choice.
+Props stand_in_options();
+inline constexpr const char* stand_ins_prop = "mpitwin/for_stock_smpirun";
+
 /// A platform for SimGrid 3.32 that `parse` reads back with its names, values and props. Options
 /// that `config` lacks are taken from `exact_config`.
 ///
