@@ -9,7 +9,7 @@
     <prop id="network/weight-S" value="0"/>
     <prop id="smpi/bw-factor" value="0:1"/>
     <prop id="smpi/lat-factor" value="0:1"/>
-    <prop id="smpi/simulate-computation" value="no"/>
+    <prop id="smpi/host-speed" value="1Gf"/>
   </config>
   <cluster id="dragonfly" prefix="node-" suffix="" radical="0-63" speed="1Gf"
            topology="DRAGONFLY" topo_parameters="4,2;2,1;4,1;2"

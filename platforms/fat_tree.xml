@@ -9,7 +9,7 @@
     <prop id="network/weight-S" value="0"/>
     <prop id="smpi/bw-factor" value="0:1"/>
     <prop id="smpi/lat-factor" value="0:1"/>
-    <prop id="smpi/simulate-computation" value="no"/>
+    <prop id="smpi/host-speed" value="1Gf"/>
   </config>
   <cluster id="fat_tree" prefix="node-" suffix="" radical="0-63" speed="1Gf"
            topology="FAT_TREE" topo_parameters="2;8,8;1,4;1,1"

@@ -9,7 +9,7 @@
     <prop id="network/weight-S" value="0"/>
     <prop id="smpi/bw-factor" value="0:1"/>
     <prop id="smpi/lat-factor" value="0:1"/>
-    <prop id="smpi/simulate-computation" value="no"/>
+    <prop id="smpi/host-speed" value="1Gf"/>
   </config>
   <cluster id="switch" prefix="node-" suffix="" radical="0-15" speed="1Gf"
            bw="100Gbps" lat="1us" loopback_bw="20GBps" loopback_lat="200ns"/>

@@ -10,7 +10,7 @@
     <prop id="network/weight-S" value="0"/>
     <prop id="smpi/bw-factor" value="0:1"/>
     <prop id="smpi/lat-factor" value="0:1"/>
-    <prop id="smpi/simulate-computation" value="no"/>
+    <prop id="smpi/host-speed" value="1Gf"/>
   </config>
   <zone id="core" routing="Full">
     <cluster id="rack-0" prefix="node-" suffix="" radical="0-3" speed="1Gf" router_id="gate-0"

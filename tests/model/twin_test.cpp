@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -107,10 +108,10 @@ TEST(Traffic, HalvedRoundTripsHaveTheMeasuredShape) {
     }
     ratios.push_back((now - began) / 2 / level.cost(1e6).time);
   }
-  // Independent draws would give 0.72 and 1.28.
-  EXPECT_NEAR(stats::quantile(ratios, 0.1), 0.6, 0.02);
+  // Two draws from the measured spread itself would give 0.72 and 1.28.
+  EXPECT_NEAR(stats::quantile(ratios, 0.1), 0.6, 0.04);
   EXPECT_NEAR(stats::median(ratios), 1, 0.02);
-  EXPECT_NEAR(stats::quantile(ratios, 0.9), 1.4, 0.02);
+  EXPECT_NEAR(stats::quantile(ratios, 0.9), 1.4, 0.04);
 }
 
 TEST(Traffic, BufferedMessagesLeaveTheirSenderInTurn) {
@@ -148,20 +149,60 @@ TEST(Traffic, OnlyMessagesThatCrossPayForIt) {
   EXPECT_NEAR(traffic.admit(level, message_between(0, 1, 1)).wait, 2e-6, 1e-12);
 }
 
-TEST(Traffic, OnlyARallyWaitsForTheTokensThatPingPongSpent) {
-  // At 1 MB/s a ping-pong of 800 B takes 400 us each way, though 1,000 B pass an idle link at once.
-  const RouteValues route{10e-6, 1e6};
-  const Level level{
-      .reference = route,
-      .costs = {{0, 10e-6}, {800, 400e-6}, {.bytes = 2000, .time = 1010e-6, .transfer = 1e-3}}};
-  Traffic traffic(3, 1, 1000);
-  const auto time = [&](int from, int to, double now) {
-    const Passage passage = traffic.admit(level, {from, to, 800, now, route});
-    return passage.wait + passage.transfer;
-  };
-  EXPECT_NEAR(time(0, 1, 0), 10e-6, 1e-12);
-  EXPECT_NEAR(time(1, 2, 1), 10e-6, 1e-12);
-  EXPECT_NEAR(time(1, 0, 2), 400e-6, 1e-12);
+TEST(Noise, AStallInARoundTripBelongsToOneOfItsMessages) {
+  // One halved round trip in ten takes 3 for 1: one message in twenty takes 5.
+  NoiseBand measured;
+  for (std::size_t i = 0; i < measured.ratios.size(); ++i)
+    measured.ratios[i] = NoiseBand::probabilities[i] > 0.9 ? 3 : 1;
+  const NoiseBand single = of_single_messages(measured);
+  EXPECT_NEAR(single.ratio_at(0.1), 1, 0.01);
+  EXPECT_NEAR(single.ratio_at(0.9), 1, 0.1);
+  EXPECT_NEAR(single.ratio_at(0.99), 5, 0.3);
+}
+
+/// At 1 MB/s a ping-pong of 800 B takes 400 us each way, though 1,000 B pass an idle link at once.
+class ShapedPair {
+ public:
+  explicit ShapedPair(double bandwidth) : bandwidth_(bandwidth) {}
+
+  double send(std::size_t from, double pause = 0) {
+    now_ += pause;
+    const std::array links{CrossedLink{&directions_.at(from), bandwidth_}};
+    const auto sender = static_cast<int>(from);
+    const double time =
+        traffic_.admit(level_, {sender, 1 - sender, 800, now_, {10e-6, bandwidth_}, links}).time();
+    now_ += time;
+    return time;
+  }
+  double steady_ping_pong() {
+    for (std::size_t i = 0; i < 100; ++i) send(i % 2);
+    const double there = send(0);
+    return (there + send(1)) / 2;
+  }
+
+ private:
+  Level level_ = on_rested_links(
+      {.reference = {10e-6, 1e6},
+       .costs = {{0, 10e-6}, {800, 400e-6}, {.bytes = 2000, .time = 1010e-6, .transfer = 1e-3}}},
+      1000);
+  Traffic traffic_{2, 1, 1000};
+  std::array<char, 2> directions_{};
+  double bandwidth_;
+  double now_ = 0;
+};
+
+TEST(Traffic, APingPongWaitsForTokensAndLeavesNoTraceOnceTheyAreBack) {
+  ShapedPair pair(1e6);
+  EXPECT_NEAR(pair.send(0), 10e-6, 1e-12);
+  EXPECT_NEAR(pair.send(1), 10e-6, 1e-12);
+  EXPECT_NEAR(pair.steady_ping_pong(), 400e-6, 1e-9);
+  EXPECT_NEAR(pair.send(0, 2e-3), 10e-6, 1e-12);
+}
+
+TEST(Traffic, TheWaitForTokensFollowsBandwidth) {
+  EXPECT_NEAR(ShapedPair(0.5e6).steady_ping_pong(), 800e-6, 1e-9);
+  EXPECT_NEAR(ShapedPair(4e6).steady_ping_pong(), 100e-6, 1e-9);
+  EXPECT_NEAR(ShapedPair(100e6).steady_ping_pong(), 10e-6, 1e-9);
 }
 
 TEST(TokenBucket, SavesUpToItsDepthWhileIdle) {

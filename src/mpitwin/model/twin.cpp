@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <map>
 
+#include "mpitwin/model/token_buckets.hpp"
+
 namespace mpitwin::model {
 
 double NoiseBand::ratio_at(double probability) const {
@@ -50,8 +52,8 @@ double Level::noise_ratio(double bytes, double probability) const {
   return (low * below.ratio_at(probability) + high * above->ratio_at(probability)) / (low + high);
 }
 
-LevelMap::LevelMap(const Twin& twin, const topology::Topology& platform)
-    : levels_(twin.levels), hierarchy_(platform) {
+LevelMap::LevelMap(const Twin& twin, const topology::Topology& platform) : hierarchy_(platform) {
+  for (const Level& level : twin.levels) levels_.push_back(on_rested_links(level, twin.burst));
   std::map<std::string, int> by_name;
   std::map<int, int> by_height;
   for (int i = 0; i < count_of(levels_); ++i) {

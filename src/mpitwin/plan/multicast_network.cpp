@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "mpitwin/model/traffic.hpp"
+#include "mpitwin/model/twin.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
@@ -150,7 +150,7 @@ MulticastNetwork::Surcharge MulticastNetwork::surcharge(int from, int to, Bytes 
   const auto size = static_cast<double>(bytes);
   const auto [latency, bandwidth] = level->reference;
   const double burst = a == b ? 0 : facts_->twin.burst;
-  const model::Cost cost = model::rested_cost(*level, size, level->reference, burst);
+  const model::Cost cost = level->cost(size);
   return {.excess = cost.time - latency - std::max(size - burst, 0.0) / bandwidth,
           .overhead = cost.isend,
           .credit = burst / bandwidth};

@@ -1,18 +1,22 @@
 #include "mpitwin/simulator/hooks.hpp"
 
+#include <dlfcn.h>
 #include <smpi/smpi.h>
 
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/kernel/resource/NetworkModelIntf.hpp>
+#include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
 #include <simgrid/s4u/NetZone.hpp>
 #include <unordered_map>
+#include <unordered_set>
 #include <xbt/config.hpp>
 
 #include "mpitwin/base/files.hpp"
@@ -28,10 +32,19 @@ using simgrid::s4u::Host;
 using simgrid::s4u::Link;
 using Links = std::vector<Link*>;
 
-/// SMPI adds this many bytes to every message.
-constexpr double smpi_envelope = 16;
 /// SimGrid treats a flow without latency, or without bytes, as a special case.
 constexpr double instant = 1e-12;
+
+/// SimGrid refuses a callback beside network/latency-factor or network/bandwidth-factor. The hooks
+/// apply these themselves, so it is told that they are unset while it takes the callbacks.
+bool hides_link_factors = false;
+
+template <class Action>
+void with_link_factors_hidden(const Action& action) {
+  hides_link_factors = true;
+  action();
+  hides_link_factors = false;
+}
 
 model::RouteValues values_of(const Links& links) {
   model::RouteValues route{.bandwidth = std::numeric_limits<double>::max()};
@@ -48,77 +61,108 @@ class TwinNetwork {
   TwinNetwork(const LoadedTwin& loaded, const std::vector<std::string>& rank_hosts,
               std::uint64_t seed, simgrid::kernel::resource::Model& network)
       : levels_(loaded.twin, loaded.platform),
-        traffic_(count_of(loaded.platform.hosts()), seed, loaded.twin.burst),
-        burst_(loaded.twin.burst) {
+        traffic_(count_of(loaded.platform.hosts()), seed, loaded.twin.burst) {
     if (const auto limits = model::read_queue_limits(loaded.platform)) {
-      queues_.emplace(*limits, network);
+      queues_.emplace(*limits, network, bandwidth_scale_);
       Engine::on_time_advance_cb([&queues = *queues_](double) { queues.follow(); });
     }
     for (const std::string& name : rank_hosts) {
       Endpoint& endpoint = endpoints_[Engine::get_instance()->host_by_name(name)];
-      endpoint = {loaded.platform.host_named(name), endpoint.ranks + 1};
+      endpoint.id = loaded.platform.host_named(name);
+      ++endpoint.ranks;
     }
+    if (!loaded.twin.levels.empty())
+      buffered_limit_ = simgrid::config::get_value<int>("smpi/send-is-detached-thresh");
   }
 
   /// SimGrid asks for a message's bandwidth factor, and at once for its latency factor.
   double bandwidth_factor(double size, const Host* from, const Host* to, const Links& links) {
     const model::RouteValues route = values_of(links);
     const double bytes = size - smpi_envelope;
-    model::Passage passage = time(bytes, from, to, links, route);
-    if (queues_) {
-      passage.wait +=
-          queues_->admit(bytes, passage.wait, endpoints_.at(from).id, endpoints_.at(to).id, links);
-    }
+    const Endpoint& sender = endpoints_.at(from);
+    Endpoint& receiver = endpoints_.at(to);
+    if (bytes < buffered_limit_) ++receiver.unreceived[{bytes, sender.id}];
+    model::Passage passage = time(bytes, sender, receiver, links, route);
+    if (queues_) passage.wait += queues_->admit(bytes, passage.wait, sender.id, receiver.id, links);
+    // No factor makes a wait out of no latency.
+    if (route.latency == 0) passage.transfer += passage.wait;
     latency_factor_ = route.latency > 0 ? std::max(passage.wait, instant) / route.latency : 1;
     return size / route.bandwidth / std::max(passage.transfer, instant);
   }
   double latency_factor() const { return latency_factor_; }
 
-  double overhead(double model::Cost::*part, std::size_t bytes, const Host* from,
-                  const Host* to) const {
-    const model::Level* level = levels_.between(endpoints_.at(from).id, endpoints_.at(to).id);
-    return level == nullptr ? 0 : level->cost(static_cast<double>(bytes)).*part;
+  double send_overhead(double model::Cost::*part, double bytes, const Host* from,
+                       const Host* to) const {
+    return overhead(part, bytes, endpoints_.at(from).id, endpoints_.at(to).id);
+  }
+
+  /// SMPI gives no host for a sender that had ended when the receive was posted. Its message is
+  /// one of that size, not yet received, from a host on which a rank has ended.
+  double receive_overhead(double bytes, const Host* from, const Host* to) {
+    Endpoint& receiver = endpoints_.at(to);
+    auto& unreceived = receiver.unreceived;
+    const topology::HostId named = from == nullptr ? topology::none : endpoints_.at(from).id;
+    const auto message = from != nullptr
+                             ? unreceived.find({bytes, named})
+                             : std::find_if(unreceived.lower_bound({bytes, 0}), unreceived.end(),
+                                            [this](const auto& entry) {
+                                              return with_ended_rank_.contains(entry.first.second);
+                                            });
+    const topology::HostId sender = message == unreceived.end() ? named : message->first.second;
+    if (message != unreceived.end() && --message->second == 0) unreceived.erase(message);
+    if (sender == topology::none) return 0;  // it was too large to be buffered, and so is free
+    return overhead(&model::Cost::receive, bytes, sender, receiver.id);
+  }
+
+  void note_end_of_rank(const Host* host) {
+    if (const auto found = endpoints_.find(host); found != endpoints_.end())
+      with_ended_rank_.insert(found->second.id);
   }
 
  private:
   struct Endpoint {
     topology::HostId id = 0;
     int ranks = 0;
+    /// How many buffered messages it has yet to receive, by size and sender.
+    std::map<std::pair<double, topology::HostId>, int> unreceived;
   };
 
-  model::Passage time(double bytes, const Host* from, const Host* to, const Links& links,
-                      const model::RouteValues& route) {
-    const Endpoint sender = endpoints_.at(from);
-    const Endpoint receiver = endpoints_.at(to);
+  double overhead(double model::Cost::*part, double bytes, topology::HostId from,
+                  topology::HostId to) const {
+    const model::Level* level = levels_.between(from, to);
+    return level == nullptr ? 0 : level->cost(bytes).*part;
+  }
+
+  model::Passage time(double bytes, const Endpoint& sender, const Endpoint& receiver,
+                      const Links& links, model::RouteValues route) {
+    route = {route.latency * latency_scale_, route.bandwidth * bandwidth_scale_};
     const model::Level* level = levels_.between(sender.id, receiver.id);
     if (level == nullptr) return {route.latency, bytes / route.bandwidth};
-    const double now = Engine::get_clock();
-    return traffic_.admit(*level,
-                          {.from = sender.id,
-                           .to = receiver.id,
-                           .bytes = bytes,
-                           .now = now,
-                           .route = route,
-                           .unsaved_bytes = from == to ? 0 : unsaved_bytes(now, bytes, links),
-                           .in_order = from != to && sender.ranks == 1 && receiver.ranks == 1});
+    crossed_.clear();
+    for (const Link* link : links)
+      crossed_.push_back({link, link->get_bandwidth() * bandwidth_scale_});
+    return traffic_.admit(
+        *level, {.from = sender.id,
+                 .to = receiver.id,
+                 .bytes = bytes,
+                 .now = Engine::get_clock(),
+                 .route = route,
+                 .links = crossed_,
+                 .in_order = sender.id != receiver.id && sender.ranks == 1 && receiver.ranks == 1});
   }
 
-  double unsaved_bytes(double now, double bytes, const Links& links) {
-    if (burst_ == 0) return 0;
-    double saved = bytes;
-    for (const Link* link : links) {
-      saved = std::min(saved, buckets_[link].take(now, bytes, link->get_bandwidth(), burst_));
-    }
-    return std::min(bytes, burst_) - saved;
-  }
-
+  /// SimGrid's factors act as edits to every link.
+  double latency_scale_ = link_factor("network/latency-factor");
+  double bandwidth_scale_ = link_factor("network/bandwidth-factor");
+  double buffered_limit_ = 0;
   model::LevelMap levels_;
   model::Traffic traffic_;
   std::optional<Queues> queues_;
-  double burst_;
   std::unordered_map<const Host*, Endpoint> endpoints_;
-  std::unordered_map<const Link*, model::TokenBucket> buckets_;
+  std::unordered_set<topology::HostId> with_ended_rank_;
   double latency_factor_ = 1;
+  /// Kept to save allocations.
+  std::vector<model::CrossedLink> crossed_;
 };
 
 void follow_twin(simgrid::kernel::resource::NetworkModelIntf& network,
@@ -127,17 +171,29 @@ void follow_twin(simgrid::kernel::resource::NetworkModelIntf& network,
       [twin](double size, const Host* from, const Host* to, const Links& links,
              const auto& /*zones*/) { return twin->bandwidth_factor(size, from, to, links); });
   network.set_lat_factor_cb([twin](const auto&...) { return twin->latency_factor(); });
+}
+
+void charge_overheads(const std::shared_ptr<TwinNetwork>& twin) {
   for (const auto& [operation, part] : {std::pair{SmpiOperation::SEND, &model::Cost::send},
-                                        std::pair{SmpiOperation::ISEND, &model::Cost::isend},
-                                        std::pair{SmpiOperation::RECV, &model::Cost::receive}}) {
-    smpi_register_op_cost_callback(operation,
-                                   [twin, cost = part](std::size_t bytes, Host* from, Host* to) {
-                                     return twin->overhead(cost, bytes, from, to);
-                                   });
+                                        std::pair{SmpiOperation::ISEND, &model::Cost::isend}}) {
+    smpi_register_op_cost_callback(
+        operation, [twin, cost = part](std::size_t bytes, Host* from, Host* to) {
+          return twin->send_overhead(cost, static_cast<double>(bytes), from, to);
+        });
   }
+  smpi_register_op_cost_callback(
+      SmpiOperation::RECV, [twin](std::size_t bytes, Host* from, Host* to) {
+        return twin->receive_overhead(static_cast<double>(bytes), from, to);
+      });
+  simgrid::s4u::Actor::on_termination_cb(
+      [twin](const simgrid::s4u::Actor& rank) { twin->note_end_of_rank(rank.get_host()); });
 }
 
 }  // namespace
+
+double link_factor(const char* name) {
+  return simgrid::config::is_default(name) ? 1 : simgrid::config::get_value<double>(name);
+}
 
 std::optional<LoadedTwin> load_twin(const std::string& path) {
   // A plain platform is SimGrid's alone to read: it accepts more than mpitwin does.
@@ -154,19 +210,31 @@ std::optional<LoadedTwin> load_twin(const std::string& path) {
 void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
                    std::uint64_t seed) {
   namespace config = simgrid::config;
-  // A platform or user that chose other factors gets them.
+  // A plain platform that chose another model gets SimGrid's own.
   if (config::get_value<std::string>("network/model") != "CM02" ||
-      !config::is_default("network/bandwidth-factor")) {
+      config::get_value<std::string>("host/model") == "ptask_L07") {
     return;
   }
   auto& network = *Engine::get_instance()->get_netzone_root()->get_network_model();
-  if (loaded && config::is_default("network/latency-factor")) {
+  if (loaded) {
     auto& transfers = dynamic_cast<simgrid::kernel::resource::Model&>(network);
-    follow_twin(network, std::make_shared<TwinNetwork>(*loaded, hosts, seed, transfers));
+    const auto twin = std::make_shared<TwinNetwork>(*loaded, hosts, seed, transfers);
+    with_link_factors_hidden([&] { follow_twin(network, twin); });
+    if (!loaded->twin.levels.empty()) charge_overheads(twin);
   } else {
-    network.set_bw_factor_cb(
-        [](double size, const auto&...) { return size / std::max(size - smpi_envelope, 1e-3); });
+    const auto without_envelope = [scale = link_factor("network/bandwidth-factor")](
+                                      double size, const auto&...) {
+      return scale * size / std::max(size - smpi_envelope, 1e-3);
+    };
+    with_link_factors_hidden([&] { network.set_bw_factor_cb(without_envelope); });
   }
 }
 
 }  // namespace mpitwin::simulator
+
+// The dynamic linker prefers this definition to SimGrid's own.
+bool simgrid::config::is_default(const char* name) {
+  static const auto original = reinterpret_cast<decltype(&is_default)>(
+      dlsym(RTLD_NEXT, "_ZN7simgrid6config10is_defaultEPKc"));
+  return mpitwin::simulator::hides_link_factors || original(name);
+}

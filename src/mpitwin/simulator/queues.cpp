@@ -35,7 +35,7 @@ void Queues::trace(std::vector<int>& route, const std::vector<simgrid::s4u::Link
   for (const simgrid::s4u::Link* link : links) {
     if (!link->is_shared()) continue;
     const auto [entry, is_new] = link_ids_.try_emplace(link);
-    if (is_new) entry->second = standing_.add_link(link->get_bandwidth());
+    if (is_new) entry->second = standing_.add_link(link->get_bandwidth() * bandwidth_scale_);
     route.push_back(entry->second);
   }
 }

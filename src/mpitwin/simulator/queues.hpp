@@ -13,8 +13,9 @@ namespace mpitwin::simulator {
 /// A platform's queues, laid over SimGrid's links and the transfers under way on them.
 class Queues {
  public:
-  Queues(const model::QueueLimits& limits, simgrid::kernel::resource::Model& network)
-      : standing_(limits), network_(network) {}
+  Queues(const model::QueueLimits& limits, simgrid::kernel::resource::Model& network,
+         double bandwidth_scale)
+      : standing_(limits), network_(network), bandwidth_scale_(bandwidth_scale) {}
 
   /// Takes in the transfer that SimGrid is creating, which would begin to flow after `delay`, and
   /// returns how much longer it queues.
@@ -43,6 +44,7 @@ class Queues {
 
   model::StandingQueues standing_;
   simgrid::kernel::resource::Model& network_;
+  double bandwidth_scale_;
   std::unordered_map<const simgrid::s4u::Link*, int> link_ids_;
   /// An entry outlives its action, until another takes the same address.
   std::unordered_map<const Action*, Transfer> transfers_;

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 #include <smpi/smpi.h>
-#include <xbt/log.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <xbt/config.hpp>
@@ -16,6 +16,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/simulator/hooks.hpp"
+#include "mpitwin/simulator/settings.hpp"
 #include "mpitwin/simulator/smpi_repairs.hpp"
 #include "mpitwin/simulator/stopwatch.hpp"
 
@@ -25,44 +26,8 @@ namespace {
 namespace config = simgrid::config;
 using simgrid::s4u::Engine;
 
-/// SimGrid's own defaults describe an old Ethernet and make runs unrepeatable. These yield to the
-/// platform's `<config>` and to the command line.
-void set_exact_defaults() {
-  // Only the SMPI model reads factor tables, so a platform that has them was written for it.
-  const auto has_table = [](const char* name) {
-    return !config::is_default(name) && config::get_value<std::string>(name) != "0:1";
-  };
-  const bool has_tables = has_table("smpi/lat-factor") || has_table("smpi/bw-factor");
-  if (config::is_default("network/model"))  // a changed default would be ignored
-    config::set_value<std::string>("network/model", has_tables ? "SMPI" : "CM02");
-  config::set_default<std::string>("smpi/lat-factor", "0:1");
-  config::set_default<std::string>("smpi/bw-factor", "0:1");
-  config::set_default("network/crosstraffic", false);
-  config::set_default("network/TCP-gamma", 0.0);
-  config::set_default("surf/precision", 1e-9);
-  config::set_default("smpi/wtime", 0.0);
-  config::set_default("smpi/test", 1e-7);
-  config::set_default("smpi/iprobe", 1e-7);
-  config::set_default("smpi/simulate-computation", false);
-  config::set_default<std::string>("smpi/privatization", "dlopen");
-  if (const std::string directory = environment_value("TMPDIR"); !directory.empty()) {
-    config::set_default<std::string>("smpi/tmpdir", directory);
-  }
-}
-
-/// A twin's tables for stock smpirun give way to its hooks. SimGrid would copy them for each host.
-void hand_over_to_hooks() {
-  if (!config::is_default("network/model") &&
-      config::get_value<std::string>("network/model") != "CM02")
-    return;
-  config::set_value<std::string>("network/model", "CM02");
-  for (const char* table : {"smpi/os", "smpi/ois", "smpi/or"})
-    config::set_value<std::string>(table, "0:0:0");
-  xbt_log_control_set("smpi_host.thres:error");  // each host would warn of the callbacks
-}
-
 bool receiving_takes_time(const std::optional<LoadedTwin>& loaded) {
-  if (!loaded) return !config::is_default("smpi/or");
+  if (!loaded || loaded->twin.levels.empty()) return !config::is_default("smpi/or");
   return std::ranges::any_of(loaded->twin.levels, [](const model::Level& level) {
     return std::ranges::max(level.costs, {}, &model::Cost::receive).receive > 0;
   });
@@ -104,6 +69,15 @@ std::vector<std::string> read_rank_hosts(const std::string& hostfile) {
   fmt::print(stderr, "mpitwin-sim: {}\n", message);
   std::fflush(nullptr);
   std::_Exit(status);
+}
+
+/// SimGrid's parser cannot be unwound.
+void exit_if_refused(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const InputError& error) {
+    exit_now(exit_bad_input, error.what());
+  }
 }
 
 void exit_on_deadlock() {
@@ -151,16 +125,11 @@ int simulate(const Options& options) {
   bool aborted = false;
   Engine::on_platform_creation_cb([&] {
     apply_late_settings(options);
-    if (twin) hand_over_to_hooks();
-    set_exact_defaults();
+    exit_if_refused([&] { settle_options(twin); });
   });
   Engine::on_platform_created_cb([&] {
     for (std::size_t i = 1; i < program.size(); ++i) argv[1 + i] = program[i].data();
-    try {
-      install_hooks(twin, read_rank_hosts(options.hostfile), options.seed);
-    } catch (const InputError& error) {
-      exit_now(exit_bad_input, error.what());  // SimGrid's parser cannot be unwound
-    }
+    exit_if_refused([&] { install_hooks(twin, read_rank_hosts(options.hostfile), options.seed); });
     watch_for_abort(aborted);
     if (!receiving_takes_time(twin)) wait_for_requests_in_order();
     if (!config::get_value<bool>("smpi/simulate-computation")) time_ranks_by_the_wall_clock();

@@ -34,6 +34,9 @@ class PlatformWriter {
   void write(Xml platform) const {
     Props config = topology_.config;
     config.merge(exact_config());
+    // The first host computes as fast as the simulating machine. SimGrid assumes 20,000 flop/s.
+    if (!topology_.hosts().empty())
+      config.emplace("smpi/host-speed", speed_text(topology_.host(0).speed));
     add_element(platform, "config", {}, config);
     const Xml outer = add_zone(platform, zone_names::platform, "Full", outer_props());
     if (fits_nested_zones()) {
@@ -282,9 +285,11 @@ class PlatformWriter {
 }  // namespace
 
 Props exact_config() {
-  return {{"network/TCP-gamma", "0"}, {"network/crosstraffic", "0"},
-          {"network/weight-S", "0"},  {"smpi/bw-factor", "0:1"},
-          {"smpi/lat-factor", "0:1"}, {"smpi/simulate-computation", "no"}};
+  return {{"network/TCP-gamma", "0"},
+          {"network/crosstraffic", "0"},
+          {"network/weight-S", "0"},
+          {"smpi/bw-factor", "0:1"},
+          {"smpi/lat-factor", "0:1"}};
 }
 
 std::string to_simgrid_xml(const Topology& topology) {
