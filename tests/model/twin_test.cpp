@@ -81,7 +81,7 @@ TEST(TwinFormat, NamesWhatIsWrong) {
   };
   const std::string costs = "mpitwin/twin/level/0/costs";
   EXPECT_TRUE(
-      test::contains(refusal_of("mpitwin/twin", "2"), "t.xml: this twin has format version 2"));
+      test::contains(refusal_of("mpitwin/twin", "3"), "t.xml: this twin has format version 3"));
   EXPECT_TRUE(test::contains(refusal_of("mpitwin/twin/levels", "2"), "level/1/route' is missing"));
   EXPECT_TRUE(test::contains(refusal_of(costs, "0 1 0 0 0 0 0"), "needs two rows"));
   EXPECT_TRUE(test::contains(refusal_of(costs, "0 1 0 0 0 0 0; 8 1"), "7 numbers a row"));
