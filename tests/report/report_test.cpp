@@ -11,6 +11,7 @@
 #include "mpitwin/report/scale.hpp"
 #include "mpitwin/report/series_charts.hpp"
 #include "mpitwin/report/sweep.hpp"
+#include "mpitwin/results/json.hpp"
 #include "support/files.hpp"
 
 namespace mpitwin::report {
@@ -212,6 +213,34 @@ TEST(SweepCharts, ALineFollowsItsSeriesAsTheRanksChange) {
   const std::string page = to_html({.sweeps = {scratch.path("sweep.csv")}});
   EXPECT_TRUE(contains(page, "a factor of 4."));
   EXPECT_TRUE(contains(page, "Points that failed: 1"));
+}
+
+TEST(SweepCharts, NoLineJoinsTwoAlgorithms) {
+  const test::Scratch scratch;
+  scratch.write("sweep.csv",
+                "racks,status,beyond_calibration,kernel,variant,level,ranks,bytes,metric,unit,p50,"
+                "p50_low,p50_high,algorithm,links,basis,expected_error\n"
+                "1,ok,,collective,sum,,4,8,time,s,1,,,ring,,interpolated,\n"
+                "2,ok,,collective,sum,,8,8,time,s,2,,,ring,,assumed,\n"
+                "3,ok,,collective,sum,,12,8,time,s,36,,,linear,,assumed,\n");
+  const Chart chart = sweep_charts(scratch.path()).at(0).chart;
+  ASSERT_EQ(chart.lines.size(), 2);
+  EXPECT_EQ(chart.lines[1].name, "sum, algorithm linear");
+  EXPECT_FALSE(chart.lines[0].points.at(0).marked);
+  EXPECT_TRUE(chart.lines[0].points.at(1).marked);
+  EXPECT_EQ(chart.marked_means, "assumed");
+  const std::string page = to_html({.sweeps = {scratch.path()}});
+  EXPECT_TRUE(contains(page, "a factor of 2."));
+  EXPECT_TRUE(contains(page, "different algorithms for sum"));
+}
+
+TEST(Report, RingsWhatATwinAssumed) {
+  results::Result result = results::load(test::source_path("tests/samples/result_v2.json"));
+  const auto page = [&result] { return to_html({.results = {{"r.json", result}}}); };
+  EXPECT_TRUE(contains(page(), "extrapolated or assumed"));
+  EXPECT_TRUE(contains(page(), "assumed (algorithm), expected error 25%"));
+  result.series.at(0).grounds = results::Grounds{};
+  EXPECT_FALSE(contains(page(), "extrapolated or assumed"));
 }
 
 TEST(SweepCharts, NamesAreDrawnAsTyped) {

@@ -72,6 +72,18 @@ TEST(Tabulate, KeepsWhatPointsShareAndSaysWhereTheyWarned) {
   EXPECT_EQ(origin.notes[1].text, "once (1 of 2 points, the first at 4)");
 }
 
+TEST(Tabulate, WarnsWherePointsRanDifferentAlgorithms) {
+  const auto point = [](const std::string& racks, const std::string& algorithm) {
+    return Finished{
+        {racks},
+        results::Result{.series = {{.key = {"collective", "sum"}, .algorithm = algorithm}}}};
+  };
+  EXPECT_TRUE(common_origin({point("2", "ring"), point("4", "ring")}).notes.empty());
+  EXPECT_THAT(
+      common_origin({point("2", "ring"), point("4", "tree")}).notes.at(0).text,
+      testing::HasSubstr("sum changes its algorithm between points (ring at 2; tree at 4)"));
+}
+
 TEST(Tabulate, MarksWhatWasNotCalibrated) {
   const model::Twin twin{.smallest_size = 8, .largest_size = MiB, .most_ranks = 16};
   EXPECT_EQ(beyond_calibration({.ranks = 16, .bytes = MiB}, twin), "");

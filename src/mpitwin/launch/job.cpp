@@ -13,6 +13,7 @@
 #include "mpitwin/launch/slurm.hpp"
 #include "mpitwin/model/twin_upgrade.hpp"
 #include "mpitwin/results/placements.hpp"
+#include "mpitwin/results/summary.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 
@@ -156,10 +157,15 @@ void prepare_launch(Job& job, std::uint64_t seed, int launch) {
 
 Outcome run_job(const Job& job, const Options& options, const process::Watch& watch) {
   Outcome outcome = run_on_backend(job, options, watch);
-  outcome.annotate = [of_backend = outcome.annotate, edits = join(options.platform_edits, " "),
+  std::map<std::string, std::string> links;
+  if (job.platform) links = describe_edited_links(*job.platform, options.platform_edits);
+  outcome.annotate = [of_backend = outcome.annotate, links,
+                      edits = join(options.platform_edits, " "),
                       is_drawn = bool(job.draw_hosts)](results::Result& launch) {
     of_backend(launch);
     if (!edits.empty()) launch.provenance.settings["platform_edits"] = edits;
+    for (const auto& [edit, values] : links)
+      launch.provenance.settings[std::string(results::edited_links_setting) + edit] = values;
     if (is_drawn) results::record_placement(launch);
   };
   return outcome;

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
+#include "mpitwin/model/twin.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/reshape.hpp"
 
@@ -53,6 +55,55 @@ std::optional<double> factor_in(std::string_view value) {
   return value.starts_with('x') ? parse_number(value.substr(1)) : std::nullopt;
 }
 
+std::set<LinkId> links_of_key(const Topology& platform, const std::string& key) {
+  const std::size_t separator = key.find_last_of("._");
+  return links_at(platform, separator == key.npos ? "" : key.substr(0, separator));
+}
+
+std::string without_platform_prefix(const std::string& key) {
+  return key.substr(lower_case(key).starts_with(platform_prefix) ? platform_prefix.size() : 0);
+}
+
+std::string range_text(const std::set<double>& values, std::string (*format)(double)) {
+  const std::string least = format(*values.begin());
+  const std::string most = format(*values.rbegin());
+  return least == most ? least : fmt::format("{} to {}", least, most);
+}
+
+std::string oversubscription_text(double ratio) {
+  return ratio < 0.995 ? fmt::format("1:{:.3g}", 1 / ratio) : fmt::format("{:.3g}:1", ratio);
+}
+
+std::string describe_links(const Topology& platform, const std::string& key) {
+  const bool is_bandwidth = lower_case(key).ends_with("bandwidth");
+  const std::set<LinkId> links = links_of_key(platform, key);
+  std::set<double> values;
+  for (const LinkId id : links)
+    values.insert(is_bandwidth ? platform.link(id).bandwidth : platform.link(id).latency);
+  std::vector<std::string> parts{range_text(values, is_bandwidth ? format_rate : format_seconds)};
+
+  const std::vector<double> below = model::host_bandwidth_below(platform);
+  std::set<double> ratios;
+  for (topology::SwitchId id = 1; is_bandwidth && platform.is_tree() && id < count_of(below);
+       ++id) {
+    for (const LinkId uplink : platform.switch_at(id).uplinks) {
+      if (links.contains(uplink) && below[at(id)] > 0)
+        ratios.insert(below[at(id)] / platform.link(uplink).bandwidth);
+    }
+  }
+  if (!ratios.empty()) parts.push_back(range_text(ratios, oversubscription_text));
+
+  if (const auto twin = model::read_twin(platform)) {
+    const auto kinds = model::kinds_of_links(twin->links, platform);
+    const bool measured = std::ranges::all_of(links, [&](LinkId id) {
+      const model::LinkKind* const kind = kinds[at(id)];
+      return kind != nullptr && (is_bandwidth ? kind->bandwidth_measured : kind->latency_measured);
+    });
+    parts.emplace_back(measured ? "measured" : "assumed");
+  }
+  return join(parts, ", ");
+}
+
 void edit_links(Topology& platform, const std::string& key, const std::string& value) {
   const bool is_bandwidth = lower_case(key).ends_with("bandwidth");
   const std::optional<double> factor = factor_in(value);
@@ -64,9 +115,7 @@ void edit_links(Topology& platform, const std::string& key, const std::string& v
         fmt::format("{} cannot be '{}'; give a value such as {}, or a factor such as 0.5x", key,
                     value, is_bandwidth ? "10Gbps" : "2us"));
   }
-  const std::size_t separator = key.find_last_of("._");
-  for (const LinkId id :
-       links_at(platform, separator == key.npos ? "" : key.substr(0, separator))) {
+  for (const LinkId id : links_of_key(platform, key)) {
     double& edited = is_bandwidth ? platform.link(id).bandwidth : platform.link(id).latency;
     edited = factor ? edited * *factor : *amount;
   }
@@ -102,8 +151,7 @@ void edit_platform(Topology& platform, const std::vector<std::string>& edits) {
 }
 
 void edit_platform(Topology& platform, const std::string& key, const std::string& value) {
-  const std::string name =
-      key.substr(lower_case(key).starts_with(platform_prefix) ? platform_prefix.size() : 0);
+  const std::string name = without_platform_prefix(key);
   const std::string word = lower_case(name);
   if (word.ends_with("bandwidth") || word.ends_with("latency"))
     return edit_links(platform, name, value);
@@ -121,6 +169,23 @@ void edit_platform(Topology& platform, const std::string& key, const std::string
   const std::optional<int> wanted = static_cast<int>(count);
   platform = word == "racks" ? topology::resized(platform, wanted, {})
                              : topology::resized(platform, {}, wanted);
+}
+
+std::map<std::string, std::string> describe_edited_links(const Topology& platform,
+                                                         const std::vector<std::string>& edits) {
+  std::map<std::string, std::string> described;
+  for (const std::string_view edit : edits) {
+    const std::string key =
+        without_platform_prefix(std::string(trim(edit.substr(0, edit.find('=')))));
+    const std::string word = lower_case(key);
+    if (!word.ends_with("bandwidth") && !word.ends_with("latency")) continue;
+    try {
+      described.emplace(edit, describe_links(platform, key));
+    } catch (const InputError&) {
+      continue;  // a later edit took that rack away
+    }
+  }
+  return described;
 }
 
 }  // namespace mpitwin::launch

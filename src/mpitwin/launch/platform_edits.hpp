@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,5 +21,10 @@ void edit_platform(topology::Topology& platform, const std::vector<std::string>&
 
 /// A link's `value` has its unit, or is a factor such as "0.5x". Throws InputError.
 void edit_platform(topology::Topology& platform, const std::string& key, const std::string& value);
+
+/// For each edit of links, as `key=value`, what they are on the edited `platform`, such as
+/// "24 GB/s, 4:1, assumed". The last word is left out where there is no twin to tell.
+std::map<std::string, std::string> describe_edited_links(const topology::Topology& platform,
+                                                         const std::vector<std::string>& edits);
 
 }  // namespace mpitwin::launch

@@ -68,7 +68,7 @@ struct Chart {
   Axis y;
   std::vector<Line> lines;
   std::vector<Rule> rules;
-  std::string marked_means;
+  std::string marked_means = "extrapolated or assumed";
   int width = 560;
   /// Of the plot alone; the legend adds to it.
   int height = 240;

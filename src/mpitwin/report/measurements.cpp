@@ -8,6 +8,7 @@
 #include "mpitwin/compare/summary.hpp"
 #include "mpitwin/report/sections.hpp"
 #include "mpitwin/report/series_charts.hpp"
+#include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::report {
 namespace {
@@ -80,7 +81,8 @@ void add_single_sizes(Section& section, const std::string& title,
     if (series.size() > 1) continue;
     chart.lines[0].points.push_back(
         median_point(static_cast<double>(chart.x.categories.size()), *series.front()));
-    chart.lines[0].points.back().note = format_bytes(series.front()->key.bytes);
+    std::string& note = chart.lines[0].points.back().note;
+    note.insert(0, format_bytes(series.front()->key.bytes) + (note.empty() ? "" : "; "));
     chart.x.categories.push_back(name);
   }
   choose_y_scale(chart);
@@ -110,7 +112,8 @@ void add_distributions(Section& section, const std::string& title,
 
 Listing values_listing(const std::string& title, const std::vector<SizeCurve>& curves) {
   Listing listing{"Table of " + title,
-                  {{"series", "size", "samples", "min", "p50", "p90", "p99", "max", "mean"}}};
+                  {{"series", "size", "samples", "min", "p50", "p90", "p99", "max", "mean",
+                    "algorithm", "basis"}}};
   for (const SizeCurve& curve : curves) {
     for (const Series* series : curve.series) {
       const stats::Histogram all = series->merged();
@@ -120,9 +123,12 @@ Listing values_listing(const std::string& title, const std::vector<SizeCurve>& c
                                             : value_text(all.quantile(probability), series->unit));
       }
       row.push_back(value_text(all.mean(), series->unit));
+      row.push_back(series->algorithm);
+      row.push_back(series->grounds ? results::basis_text(*series->grounds) : "");
       listing.rows.push_back(std::move(row));
     }
   }
+  results::drop_empty_columns(listing.rows);
   return listing;
 }
 

@@ -40,11 +40,22 @@ void add_fitted_levels(Section& section, const model::Twin& twin) {
          level.noise.empty() ? "no noise" : fmt::format("{:.2f}", level.noise_ratio(0, 0.99))});
   }
   section.listings.push_back(std::move(listing));
-  section.paragraphs.push_back(
-      fmt::format("The twin was fitted on {} series, from {} to {} and with up to {} ranks. Beyond "
-                  "that it extrapolates.",
-                  twin.fitted.size(), format_bytes(twin.smallest_size),
-                  format_bytes(twin.largest_size), twin.most_ranks));
+}
+
+void add_coverage(Section& section, const model::Twin& twin) {
+  section.paragraphs.push_back(fmt::format(
+      "The twin was fitted on {} series, from {} to {}, on up to {} hosts with {} rank{} each{}. "
+      "Beyond that it extrapolates.",
+      twin.fitted.size(), format_bytes(twin.smallest_size), format_bytes(twin.largest_size),
+      twin.most_hosts, twin.most_ranks_per_host, twin.most_ranks_per_host == 1 ? "" : "s",
+      twin.library.empty() ? "" : ", under " + twin.library));
+  const auto word = [](bool is_measured) { return is_measured ? "measured" : "assumed"; };
+  Listing listing{"The twin's links", {{"links", "bandwidth", "basis", "latency", "basis"}}};
+  for (const model::LinkKind& kind : twin.links) {
+    listing.rows.push_back({kind.tier, format_rate(kind.bandwidth), word(kind.bandwidth_measured),
+                            value_text(kind.latency, "s"), word(kind.latency_measured)});
+  }
+  section.listings.push_back(std::move(listing));
 }
 
 }  // namespace
@@ -65,7 +76,10 @@ void add_platform(Page& page, const std::string& path) {
   section.figures.push_back(
       {"Topology",
        draw_topology(topology, twin ? "The twin's hierarchy" : "The hierarchy", captions)});
-  if (twin) add_fitted_levels(section, *twin);
+  if (twin) {
+    add_fitted_levels(section, *twin);
+    add_coverage(section, *twin);
+  }
   page.sections.push_back(std::move(section));
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "mpitwin/report/sections.hpp"
+#include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::report {
 
@@ -23,6 +24,10 @@ std::string to_html(const Contents& contents) {
   }
   for (const std::string& sweep : contents.sweeps) add_sweep(page, sweep);
   add_measurements(page, contents.results, contents.comparison ? &*contents.comparison : nullptr);
+  for (const auto& [name, result] : contents.results) {
+    const std::string basis = results::basis_summary(result);
+    if (!basis.empty()) page.conclude(fmt::format("The series of {} have this {}.", name, basis));
+  }
   if (!contents.platform.empty()) add_platform(page, contents.platform);
   add_provenance(page, contents);
   return to_html(page);

@@ -6,7 +6,9 @@
 #include <cmath>
 #include <limits>
 
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/report/scale.hpp"
+#include "mpitwin/results/summary.hpp"
 #include "mpitwin/stats/order.hpp"
 
 namespace mpitwin::report {
@@ -20,6 +22,19 @@ constexpr int widest_gap_joined = 10;
 
 double share_of(std::uint64_t count, const Histogram& samples) {
   return static_cast<double>(count) / static_cast<double>(samples.count());
+}
+
+/// Ringed if the twin had to extrapolate or assume.
+Point with_basis(Point point, const results::Series& series) {
+  std::vector<std::string> notes{point.note};
+  if (!series.algorithm.empty()) notes.push_back("algorithm " + series.algorithm);
+  if (series.grounds) {
+    notes.push_back(results::basis_text(*series.grounds));
+    point.marked = series.grounds->basis >= results::Basis::extrapolated;
+  }
+  std::erase(notes, "");
+  point.note = join(notes, "; ");
+  return point;
 }
 
 }  // namespace
@@ -89,21 +104,19 @@ void add_distribution_charts(Section& section, const std::string& title, const A
 
 Point median_point(double x, const results::Series& series) {
   const Histogram all = series.merged();
-  if (series.averages_only) return {.x = x, .y = all.median(), .note = "an average"};
-  return {x, all.median(), all.quantile(0.1), all.quantile(0.9)};
+  if (series.averages_only)
+    return with_basis({.x = x, .y = all.median(), .note = "an average"}, series);
+  return with_basis({x, all.median(), all.quantile(0.1), all.quantile(0.9)}, series);
 }
 
 Point launch_point(double x, const results::Series& series) {
   const std::vector<double> medians = series.launch_medians();
-  if (medians.size() < 2) return {.x = x, .y = stats::median(medians), .note = "one launch"};
+  if (medians.size() < 2)
+    return with_basis({.x = x, .y = stats::median(medians), .note = "one launch"}, series);
   const stats::Interval interval = stats::median_interval(medians);
-  return {
-      x,
-      stats::median(medians),
-      interval.low,
-      interval.high,
-      false,
-      fmt::format("{:.0f}% interval over {} launches", 100 * interval.confidence, medians.size())};
+  const std::string note =
+      fmt::format("{:.0f}% interval over {} launches", 100 * interval.confidence, medians.size());
+  return with_basis({x, stats::median(medians), interval.low, interval.high, false, note}, series);
 }
 
 Line size_line(const std::string& name, const std::vector<const results::Series*>& curve) {

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <set>
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/report/scale.hpp"
 #include "mpitwin/report/sections.hpp"
 #include "mpitwin/report/series_charts.hpp"
 #include "mpitwin/report/sweep_table.hpp"
+#include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::report {
 namespace {
@@ -34,12 +36,41 @@ std::optional<double> quantity_in(const std::string& unit, std::string_view text
   return bytes ? std::optional(static_cast<double>(*bytes)) : std::nullopt;
 }
 
+/// What the value of a varied key made of its links; empty if it edits none.
+std::string links_after(const SweepRow& row, const Row& keys, std::size_t key) {
+  const auto found = row.links.find(keys[key] + '=' + row.values[key]);
+  return found == row.links.end() ? "" : found->second;
+}
+
+/// " (1x is 24 GB/s, 1:1, assumed)", unless that depends on the other keys.
+std::string scale_of_links(const SweepTable& table) {
+  const auto unedited =
+      std::ranges::find(table.rows, "1x", [](const SweepRow& row) { return row.values[0]; });
+  const SweepRow& anchor = unedited == table.rows.end() ? table.rows.front() : *unedited;
+  const std::string links = links_after(anchor, table.keys, 0);
+  const bool varies = std::ranges::any_of(table.rows, [&](const SweepRow& row) {
+    return row.values[0] == anchor.values[0] && links_after(row, table.keys, 0) != links;
+  });
+  return links.empty() || varies ? "" : fmt::format(" ({} is {})", anchor.values[0], links);
+}
+
+std::string point_note(const SweepRow& row, const Row& keys) {
+  Row parts;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const std::string links = links_after(row, keys, i);
+    if (!links.empty()) parts.push_back(fmt::format("{} is {}", keys[i], links));
+  }
+  if (!row.algorithm.empty()) parts.push_back("algorithm " + row.algorithm);
+  if (!row.basis.empty()) parts.push_back("basis " + row.basis);
+  return join(parts, "; ");
+}
+
 SweepAxis sweep_axis(const SweepTable& table) {
   std::vector<std::string> values;
   for (const SweepRow& row : table.rows) {
     if (std::ranges::count(values, row.values[0]) == 0) values.push_back(row.values[0]);
   }
-  SweepAxis x{{.label = table.keys[0]}};
+  SweepAxis x{{.label = table.keys[0] + scale_of_links(table)}};
   for (const std::string unit : {"", "x", "B", "s", "B/s"}) {
     if (!std::ranges::all_of(
             values, [&](const std::string& v) { return quantity_in(unit, v).has_value(); })) {
@@ -88,7 +119,6 @@ Item& named(std::vector<Item>& items, std::string Item::*field, const std::strin
 void finish_sweep_chart(Chart& chart, const SweepAxis& x, const Axis& y) {
   chart.x = x.axis;
   chart.y = y;
-  chart.marked_means = "beyond the calibrated range";
   for (Line& line : chart.lines) {
     std::ranges::stable_sort(line.points, {}, &Point::x);
     if (!x.axis.categories.empty()) line.style = Line::Style::dots;
@@ -106,20 +136,31 @@ std::vector<Chart> charts_of_metric(const std::vector<const SweepRow*>& rows, co
   }
   const bool by_size = tells_apart(rows, &SweepRow::size) || is_constant(rows, &SweepRow::size);
   const Axis y = value_axis({.key = {.metric = rows.front()->metric}, .unit = rows.front()->unit});
-  std::vector<Chart> charts;
-  for (const SweepRow* row : rows) {
+  const auto place_of = [&](const SweepRow& row) {
     Row name;
-    for (const SweepField field : in_names) name.push_back(row->*field);
-    for (std::size_t i = 1; i < keys.size(); ++i) name.push_back(keys[i] + " " + row->values[i]);
+    for (const SweepField field : in_names) name.push_back(row.*field);
+    for (std::size_t i = 1; i < keys.size(); ++i) name.push_back(keys[i] + " " + row.values[i]);
     std::erase(name, "");
-    Chart& chart =
-        named(charts, &Chart::title,
-              fmt::format("{} {}{}", row->kernel, y.label, by_size ? ", " + row->size : ""));
-    const bool is_beyond = !row->beyond_calibration.empty();
+    return std::pair(fmt::format("{} {}{}", row.kernel, y.label, by_size ? ", " + row.size : ""),
+                     name);
+  };
+  std::map<std::pair<std::string, Row>, std::set<std::string>> algorithms;
+  for (const SweepRow* row : rows) algorithms[place_of(*row)].insert(row->algorithm);
+
+  std::vector<Chart> charts;
+  std::map<std::string, std::set<std::string>> doubts;
+  for (const SweepRow* row : rows) {
+    auto [title, name] = place_of(*row);
+    // A line from one algorithm to another would pass for an effect of the varied key.
+    if (algorithms[{title, name}].size() > 1) name.push_back("algorithm " + row->algorithm);
+    Chart& chart = named(charts, &Chart::title, title);
     named(chart.lines, &Line::name, join(name, ", "))
         .points.push_back({x.positions.at(row->values[0]), row->median, row->low, row->high,
-                           is_beyond,
-                           is_beyond ? "beyond the calibrated " + row->beyond_calibration : ""});
+                           row->is_doubtful(), point_note(*row, keys)});
+    if (!row->is_doubtful()) continue;
+    std::set<std::string>& bases = doubts[title];
+    bases.insert(row->basis);
+    chart.marked_means = join({bases.begin(), bases.end()}, " or ");
   }
   for (Chart& chart : charts) finish_sweep_chart(chart, x, y);
   return charts;
@@ -170,33 +211,50 @@ std::string strongest_effect(const std::vector<Chart>& charts) {
   return sentence;
 }
 
-void conclude_extrapolation(Page& page, const SweepTable& table) {
-  for (const auto& [word, what] :
-       {std::pair("ranks", "more ranks than"), {"size", "sizes beyond those"}}) {
-    const auto beyond = std::ranges::count_if(table.rows, [marker = word](const SweepRow& row) {
-      return row.beyond_calibration.find(marker) != std::string::npos;
-    });
-    if (beyond == 0) continue;
-    page.conclude(fmt::format(
-        "{} of {} medians are extrapolated, and ringed: they have {} the twin was calibrated on.",
-        beyond, table.rows.size(), what));
+void conclude_doubts(Page& page, const SweepTable& table) {
+  for (const auto& [basis, why] :
+       {std::pair("assumed", "rest on a link, path or algorithm that nothing measured"),
+        {"extrapolated", "lie beyond the sizes, hosts or ranks a host that were measured"}}) {
+    const auto count = std::ranges::count(table.rows, basis, &SweepRow::basis);
+    if (count == 0) continue;
+    page.conclude(fmt::format("{} of {} medians are {}, and ringed: they {}.", count,
+                              table.rows.size(), basis, why));
   }
+}
+
+void conclude_algorithms(Page& page, const SweepTable& table) {
+  std::map<Row, std::set<std::string>> algorithms;
+  for (const SweepRow& row : table.rows)
+    algorithms[{row.kernel, row.variant, row.size}].insert(row.algorithm);
+  std::set<std::string> changing;
+  for (const auto& [series, names] : algorithms) {
+    if (names.size() > 1) changing.insert(series[1]);
+  }
+  if (changing.empty()) return;
+  page.conclude(
+      fmt::format("Points ran different algorithms for {}. Each has its own line, since "
+                  "a step between them is not the network's alone.",
+                  join({changing.begin(), changing.end()}, ", ")));
 }
 
 Listing sweep_listing(const SweepTable& table) {
   Listing listing{"Every point", {table.keys}};
-  listing.rows[0].insert(listing.rows[0].end(),
-                         {"series", "size", "median", "interval", "beyond the calibrated"});
+  listing.rows[0].insert(listing.rows[0].end(), {"series", "size", "median", "interval", "links",
+                                                 "algorithm", "basis", "expected error"});
   for (const SweepRow& row : table.rows) {
     Row series{row.kernel, row.variant, row.level, row.ranks, row.metric};
     std::erase(series, "");
+    Row links;
+    for (const auto& [edit, values] : row.links)
+      links.push_back(fmt::format("{} is {}", edit, values));
     Row& cells = listing.rows.emplace_back(row.values);
     cells.insert(cells.end(), {join(series, ", "), row.size, value_text(row.median, row.unit),
                                row.low && row.high ? value_text(*row.low, row.unit) + " to " +
                                                          value_text(*row.high, row.unit)
                                                    : "",
-                               row.beyond_calibration});
+                               join(links, "; "), row.algorithm, row.basis, row.expected_error});
   }
+  results::drop_empty_columns(listing.rows);
   return listing;
 }
 
@@ -225,7 +283,8 @@ void add_sweep(Page& page, const std::string& path) {
     page.conclude(fmt::format("Points that failed: {}, the first at {}.", table.failed.size(),
                               join(table.failed.front(), ", ")));
   }
-  conclude_extrapolation(page, table);
+  conclude_algorithms(page, table);
+  conclude_doubts(page, table);
   Section section{"Sweep over " + join(table.keys, ", "),
                   {"Points are medians; bands and bars are their intervals over launches."}};
   if (charts.size() > most_sweep_charts_in_a_page) {

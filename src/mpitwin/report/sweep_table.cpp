@@ -38,11 +38,27 @@ Row csv_cells(std::string_view line, char separator) {
   return cells;
 }
 
+/// From "uplink.bandwidth=2x is 48 GB/s; 2:1; assumed | ...".
+std::map<std::string, std::string> links_in_cell(std::string cell) {
+  constexpr std::string_view verb = " is ";
+  std::ranges::replace(cell, ';', ',');
+  std::map<std::string, std::string> links;
+  for (const std::string_view part : split(cell, '|')) {
+    const std::size_t end = part.rfind(verb);
+    if (end != part.npos)
+      links.emplace(trim(part.substr(0, end)), trim(part.substr(end + verb.size())));
+  }
+  return links;
+}
+
 SweepRow sweep_row(const Row& heading, const Row& cells, const Location& where) {
   const auto text = [&](const std::string& name) {
     const auto column = std::ranges::find(heading, name);
     if (column == heading.end()) throw InputError(where, "the sweep has no column " + name);
     return cells[static_cast<std::size_t>(column - heading.begin())];
+  };
+  const auto text_if_any = [&](const std::string& name) {
+    return std::ranges::count(heading, name) > 0 ? text(name) : "";
   };
   const auto number = [&](const std::string& name) {
     const auto value = parse_number(text(name));
@@ -58,7 +74,12 @@ SweepRow sweep_row(const Row& heading, const Row& cells, const Location& where) 
                .ranks = fmt::format("{:.0f} ranks", number("ranks")),
                .size = format_bytes(static_cast<Bytes>(std::min(number("bytes"), 0x1p62))),
                .median = number("p50"),
-               .beyond_calibration = text(std::string(sweep_marker))};
+               .basis = lower_case(text_if_any("basis")),
+               .expected_error = text_if_any("expected_error"),
+               .algorithm = text_if_any("algorithm"),
+               .links = links_in_cell(text_if_any("links"))};
+  if (std::ranges::count(heading, "basis") == 0 && !text(std::string(sweep_marker)).empty())
+    row.basis = "extrapolated";  // all that a sweep of release 0.1 says
   if (!text("p50_low").empty()) {
     row.low = number("p50_low");
     row.high = number("p50_high");

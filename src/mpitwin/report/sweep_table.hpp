@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,7 +23,13 @@ struct SweepRow {
   double median = 0;
   std::optional<double> low;
   std::optional<double> high;
-  std::string beyond_calibration;
+  std::string basis;
+  std::string expected_error;
+  std::string algorithm;
+  /// By `key=value`, what that edit made of its links.
+  std::map<std::string, std::string> links;
+
+  bool is_doubtful() const { return basis == "extrapolated" || basis == "assumed"; }
 };
 
 struct SweepTable {

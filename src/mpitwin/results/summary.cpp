@@ -29,14 +29,6 @@ void append_statistics(Row& row, const Series& series, const Format& format) {
   row[row.size() - 1] = format(interval.high);
 }
 
-void drop_empty_columns(std::vector<Row>& rows) {
-  for (std::size_t column = rows.front().size(); column-- > 0;) {
-    const auto is_empty = [column](const Row& row) { return row[column].empty(); };
-    if (!std::all_of(rows.begin() + 1, rows.end(), is_empty)) continue;
-    for (Row& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
-  }
-}
-
 std::string origin_of(const Provenance& provenance) {
   if (provenance.backend == "import") return "Imported measurements";
   const std::set<std::string> hosts(provenance.hosts.begin(), provenance.hosts.end());
@@ -84,6 +76,15 @@ std::string basis_summary(const Result& result) {
   return parts.empty() ? "" : "basis: " + join(parts, ", ");
 }
 
+std::vector<std::string> edited_links(const Provenance& provenance) {
+  std::vector<std::string> lines;
+  for (const auto& [name, values] : provenance.settings) {
+    if (name.starts_with(edited_links_setting))
+      lines.push_back(fmt::format("{} is {}", name.substr(edited_links_setting.size()), values));
+  }
+  return lines;
+}
+
 Row basis_cells(const std::optional<Grounds>& grounds) {
   if (!grounds) return {"", ""};
   return {name_of(grounds->basis),
@@ -99,6 +100,14 @@ std::vector<const Series*> in_key_order(const Result& result) {
     return std::tie(key.kernel, key.metric, key.variant, key.level, key.ranks, key.bytes);
   });
   return sorted;
+}
+
+void drop_empty_columns(std::vector<Row>& rows) {
+  for (std::size_t column = rows.front().size(); column-- > 0;) {
+    const auto is_empty = [column](const Row& row) { return row[column].empty(); };
+    if (!std::all_of(rows.begin() + 1, rows.end(), is_empty)) continue;
+    for (Row& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+  }
 }
 
 Row summary_heading() {
@@ -124,6 +133,7 @@ std::vector<Row> summary_rows(const Result& result) {
 
 std::string summary_text(const Result& result) {
   std::string text = origin_of(result.provenance) + '\n';
+  for (const std::string& line : edited_links(result.provenance)) text += line + '\n';
   if (!result.is_complete()) text += "PARTIAL: " + result.failure + '\n';
 
   const std::vector<const Series*> sorted = in_key_order(result);

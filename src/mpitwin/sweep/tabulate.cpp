@@ -48,10 +48,78 @@ Row joined(Row row, const Row& middle, const Row& end) {
   return row;
 }
 
+/// The columns of `show --csv`, with `more` before the basis and the expected error.
+Row with_before_basis(Row row, const Row& more) {
+  row.insert(row.end() - 2, more.begin(), more.end());
+  return row;
+}
+
+/// Without commas, for scripts that split a row at them.
+std::string links_cell(const results::Result& result) {
+  std::string cell = join(results::edited_links(result.provenance), " | ");
+  std::ranges::replace(cell, ',', ';');
+  return cell;
+}
+
+void note_edited_links(const std::vector<Finished>& points, results::Result& origin) {
+  constexpr std::size_t most_lines = 16;
+  for (const Finished& point : points) {
+    if (!point.result) continue;
+    for (const std::string& line : results::edited_links(point.result->provenance)) {
+      if (origin.notes.size() < most_lines) origin.add_note({.text = line});
+    }
+  }
+}
+
+void warn_of_weak_bases(const std::vector<Finished>& points, results::Result& origin) {
+  std::map<std::string, int> weak;
+  std::size_t rows = 0;
+  for (const Finished& point : points) {
+    if (!point.result) continue;
+    rows += point.result->series.size();
+    for (const results::Series& series : point.result->series) {
+      if (series.grounds && series.grounds->basis >= results::Basis::extrapolated)
+        ++weak[results::basis_text({series.grounds->basis, series.grounds->reason})];
+    }
+  }
+  for (const auto& [basis, count] : weak) {
+    origin.notes.push_back({results::Note::Kind::warning, "",
+                            fmt::format("{} of {} rows are {}", count, rows, basis)});
+  }
+}
+
+void warn_of_changed_algorithms(const std::vector<Finished>& points, results::Result& origin) {
+  // For each collective, the algorithms of its sizes, and the first point that ran those.
+  std::map<std::string, std::map<Row, const Finished*>> collectives;
+  for (const Finished& point : points) {
+    if (!point.result) continue;
+    std::map<std::string, Row> own;
+    for (const results::Series* series : results::in_key_order(*point.result)) {
+      if (series->algorithm.empty()) continue;
+      own[series->key.kernel + " " + series->key.variant].push_back(series->algorithm);
+    }
+    for (const auto& [name, algorithms] : own) collectives[name].emplace(algorithms, &point);
+  }
+  for (const auto& [name, choices] : collectives) {
+    if (choices.size() < 2) continue;
+    Row cases;
+    for (const auto& [algorithms, point] : choices) {
+      Row distinct = algorithms;
+      distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+      cases.push_back(fmt::format("{} at {}", join(distinct, " and "), join(point->values, ", ")));
+    }
+    origin.notes.push_back(
+        {results::Note::Kind::warning, "",
+         fmt::format("{} changes its algorithm between points ({}), so a difference between them "
+                     "is not the network's alone",
+                     name, join(cases, "; "))});
+  }
+}
+
 }  // namespace
 
 std::vector<Row> tidy_rows(const std::vector<Axis>& axes, const std::vector<Finished>& points) {
-  const Row statistics = results::summary_heading();
+  const Row statistics = with_before_basis(results::summary_heading(), {"algorithm", "links"});
   Row keys;
   for (const Axis& axis : axes)
     keys.push_back(std::ranges::count(statistics, axis.key) > 0 ? "set_" + axis.key : axis.key);
@@ -66,7 +134,8 @@ std::vector<Row> tidy_rows(const std::vector<Axis>& axes, const std::vector<Fini
       rows.push_back(
           joined(point.values,
                  {"ok", point.twin != nullptr ? beyond_calibration(series->key, *point.twin) : ""},
-                 results::summary_row(*series)));
+                 with_before_basis(results::summary_row(*series),
+                                   {series->algorithm, links_cell(*point.result)})));
     }
   }
   return rows;
@@ -99,6 +168,9 @@ results::Result common_origin(const std::vector<Finished>& points) {
       warned[note.kernel.empty() ? note.text : note.kernel + ": " + note.text].push_back(&point);
     }
   }
+  note_edited_links(points, origin);
+  warn_of_changed_algorithms(points, origin);
+  warn_of_weak_bases(points, origin);
   for (const auto& [text, where] : warned) {
     const std::string share = fmt::format(" ({} of {} points, the first at {})", where.size(),
                                           finished, join(where.front()->values, ", "));

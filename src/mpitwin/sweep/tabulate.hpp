@@ -27,7 +27,8 @@ std::vector<Row> tidy_rows(const std::vector<Axis>& axes, const std::vector<Fini
 std::vector<std::string> idle_keys(const std::vector<Axis>& axes,
                                    const std::vector<Finished>& points);
 
-/// A result without series: the provenance that all finished points share, and their warnings.
+/// A result without series: the provenance that all finished points share, their edited links,
+/// and warnings: their own, of weak bases, and of algorithms that differ between them.
 results::Result common_origin(const std::vector<Finished>& points);
 
 /// Whether `key` lies outside what `twin` was calibrated on: "size", "ranks", both, or empty.
