@@ -38,8 +38,7 @@ std::optional<compare::Comparison> implied_comparison(
     return std::nullopt;
   }
   try {
-    return compare::compare(*measured, *simulated,
-                            {.was_fitted = compare::fitted_series(*simulated)});
+    return compare::compare(*measured, *simulated);
   } catch (const InputError&) {
     return std::nullopt;  // they have no series in common
   }

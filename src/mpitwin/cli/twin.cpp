@@ -7,8 +7,10 @@
 #include "mpitwin/calibrate/calibrate.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/running.hpp"
+#include "mpitwin/compare/control.hpp"
 #include "mpitwin/compare/replay.hpp"
 #include "mpitwin/compare/summary.hpp"
+#include "mpitwin/importers/importers.hpp"
 #include "mpitwin/launch/campaign.hpp"
 #include "mpitwin/launch/programs.hpp"
 #include "mpitwin/launch/slurm.hpp"
@@ -24,6 +26,7 @@ struct TwinArguments {
   std::string calibration;
   std::string validation;
   double tolerance = 10;
+  bool strict = false;
   LaunchArguments launch{.backend = "mpi"};
   ScenarioArguments changes;
 };
@@ -36,19 +39,57 @@ std::string layout_for_twin(const TwinArguments& arguments, launch::Backend back
   return from_slurm.empty() ? arguments.launch.hostfile : from_slurm;
 }
 
-/// Two ranks a host measure the path within a host too, but must not leave other hosts unmeasured.
-bool hosts_take_two_ranks(const std::string& layout, const launch::Options& options,
-                          std::optional<int> ranks) {
-  std::vector<launch::Candidate> hosts;
+/// With their cores; none if real MPI runs on this machine alone.
+std::vector<launch::Candidate> hosts_for_twin(const std::string& layout,
+                                              const launch::Options& options) {
   if (options.backend != launch::Backend::mpi || !options.hostfile.empty()) {
-    hosts = launch::candidates_in(
+    return launch::candidates_in(
         topology::load(options.hostfile.empty() ? layout : options.hostfile), true);
-  } else if (launch::slurm::in_allocation()) {
-    hosts = launch::slurm::allocated_hosts();
   }
+  return launch::slurm::in_allocation() ? launch::slurm::allocated_hosts()
+                                        : std::vector<launch::Candidate>();
+}
+
+/// Two ranks a host measure the path within a host too, but must not leave other hosts unmeasured.
+bool hosts_take_two_ranks(const std::vector<launch::Candidate>& hosts, std::optional<int> ranks) {
   if (hosts.size() < 2) return true;
   return (!ranks || *ranks > count_of(hosts)) &&
          std::ranges::min(hosts, {}, &launch::Candidate::slots).slots >= 2;
+}
+
+/// `scenario` with a rank on every core of the first hosts of `job`, unless `job` fills them
+/// itself.
+std::optional<scenario::Scenario> on_full_hosts(scenario::Scenario scenario, const launch::Job& job,
+                                                const std::vector<launch::Candidate>& candidates) {
+  if (candidates.empty()) return std::nullopt;
+  const int cores = std::ranges::min(candidates, {}, &launch::Candidate::slots).slots;
+  if (cores <= std::ranges::count(job.hosts, job.hosts.front())) return std::nullopt;
+  scenario.hosts.clear();
+  for (const std::string& host : job.hosts) {
+    // Series are told apart by their ranks, so a third host joins where two would have the job's.
+    if (scenario.hosts.size() >= 2 && count_of(scenario.hosts) * cores != job.ranks) break;
+    if (std::ranges::count(scenario.hosts, host) == 0) scenario.hosts.push_back(host);
+  }
+  scenario.ranks_per_host = cores;
+  scenario.ranks = count_of(scenario.hosts) * cores;
+  return scenario.ranks == job.ranks ? std::nullopt : std::optional(scenario);
+}
+
+/// Runs `scenario` and adds its series to `result`, with what their replay needs to know.
+void add_full_hosts(results::Result& result, const scenario::Scenario& scenario,
+                    const launch::Options& options) {
+  results::Result full = launch::run(scenario, options);
+  if (!full.is_complete()) result.failure = "on full hosts: " + full.failure;
+  full.tables = {importers::placement_table({{scenario.ranks, scenario.ranks_per_host}})};
+  results::add_launch(result, std::move(full));
+}
+
+void add_control(results::Result& result, scenario::Scenario scenario, launch::Options options) {
+  scenario.launches = 1;
+  options.emulation.emplace_back("shaping=off");
+  const results::Result control = launch::run(scenario, options);
+  if (!control.is_complete()) result.failure = "the control run: " + control.failure;
+  compare::store_control(result, control);
 }
 
 struct TwinMeasurements {
@@ -58,13 +99,14 @@ struct TwinMeasurements {
 
 TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::Options& options,
                                   const std::string& layout) {
+  const std::vector<launch::Candidate> candidates = hosts_for_twin(layout, options);
   // Real launches differ much more than emulated ones, whose links are slow besides.
   std::vector<std::string> overrides = arguments.changes.overrides();
   overrides.insert(
       overrides.begin(),
       {"platform=" + layout, options.backend == launch::Backend::mpi ? "launches=7" : "launches=2",
-       hosts_take_two_ranks(layout, options, arguments.changes.ranks) ? "ranks_per_host=2"
-                                                                      : "ranks_per_host=1"});
+       hosts_take_two_ranks(candidates, arguments.changes.ranks) ? "ranks_per_host=2"
+                                                                 : "ranks_per_host=1"});
   const auto load = [&overrides](const std::string& own, const char* shipped) {
     return scenario::load(own.empty() ? launch::shipped_file(shipped) : own, overrides);
   };
@@ -77,11 +119,25 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
     std::erase_if(unseen.kernels, [](const auto& kernel) { return kernel.name == "collective"; });
   }
   launch::Campaign checking(unseen, options);
+  std::vector<scenario::Scenario> checks{unseen};
+  if (arguments.validation.empty()) {
+    const auto full =
+        on_full_hosts(load("", "scenarios/full_hosts.toml"), checking.job(), candidates);
+    if (full) checks.push_back(*full);
+  }
 
   fmt::print(stderr, "Measuring, in turn for calibration and for validation\n");
   while (fitting.launch_next() && fitting.result().is_complete()) checking.launch_next();
   save_or_fail(fitting.result(), arguments.out + "/calibration.json");
   while (checking.launch_next()) {
+  }
+  if (checks.size() > 1 && checking.result().is_complete()) {
+    add_full_hosts(checking.result(), checks.back(), options);
+  }
+  for (const scenario::Scenario& check : checks) {
+    if (options.backend == launch::Backend::emu && checking.result().is_complete()) {
+      add_control(checking.result(), check, options);
+    }
   }
   save_or_fail(checking.result(), arguments.out + "/validation.json");
   return {std::move(fitting.result()), std::move(checking.result())};
@@ -106,7 +162,8 @@ ExitStatus make_twin(const TwinArguments& arguments) {
   write_file(twin, topology::to_simgrid_xml(calibration.platform));
 
   const compare::Comparison comparison = compare::validate(
-      measured.to_check, twin, {.tolerance = tolerance}, {.on_progress = show_progress});
+      measured.to_check, twin, {.tolerance = tolerance, .strict = arguments.strict},
+      {.on_progress = show_progress});
   show_progress("");
   write_file(page, report::to_html({.title = "mpitwin twin",
                                     .comparison = comparison,
@@ -114,7 +171,7 @@ ExitStatus make_twin(const TwinArguments& arguments) {
                                     .sources = {{"The calibration run", measured.to_fit}}}));
   fmt::print("{}\n{}Twin:   {}\nReport: {}\n", calibrate::summary_text(calibration),
              compare::summary_text(comparison), twin, page);
-  return comparison.verdict == compare::Verdict::differs ? exit_no : exit_done;
+  return comparison.verdict == compare::Verdict::holds ? exit_done : exit_no;
 }
 
 }  // namespace
@@ -128,6 +185,7 @@ void add_twin(Command& root) {
       .required("--out", arguments->out,
                 "The directory for twin.xml, report.html and the measurements")
       .optional("--tolerance", arguments->tolerance, "By how many percent a median may be off (10)")
+      .flag("--strict", arguments->strict, "Ask that every series holds, tails included")
       .optional("--calibration", arguments->calibration, "Your own scenario to fit on")
       .optional("--validation", arguments->validation, "Your own scenario to check on");
   arguments->launch.add_to(command);

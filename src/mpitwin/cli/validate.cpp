@@ -39,15 +39,14 @@ compare::Options comparison_options(const ValidateArguments& arguments) {
     return key.bytes >= least && key.bytes <= most &&
            (only.empty() || std::ranges::any_of(only, names_key));
   };
-  return {tolerance_argument(arguments.tolerance), is_judged};
+  return {tolerance_argument(arguments.tolerance), is_judged, arguments.strict};
 }
 
 compare::Comparison comparison_for(const ValidateArguments& arguments,
                                    const results::Result& measured) {
-  compare::Options options = comparison_options(arguments);
+  const compare::Options options = comparison_options(arguments);
   if (arguments.simulated.empty()) return compare::validate(measured, arguments.platform, options);
   const results::Result simulated = load_and_warn({arguments.simulated}, arguments.import);
-  options.was_fitted = compare::fitted_series(simulated);
   return compare::compare(measured, simulated, options);
 }
 
@@ -73,9 +72,7 @@ ExitStatus validate(const ValidateArguments& arguments) {
   } else {
     fmt::print("{}", compare::summary_text(comparison));
   }
-  const bool passes = arguments.strict ? comparison.verdict == compare::Verdict::holds
-                                       : comparison.verdict != compare::Verdict::differs;
-  return passes ? exit_done : exit_no;
+  return comparison.verdict == compare::Verdict::holds ? exit_done : exit_no;
 }
 
 }  // namespace
@@ -95,7 +92,7 @@ void add_validate(Command& root) {
       .optional("--only", arguments->only, "Judge only this kernel, variant, level or metric")
       .optional("--html", arguments->html, "Write a page with the histograms overlaid")
       .flag("--csv", arguments->csv, "One row a series, as plain numbers")
-      .flag("--strict", arguments->strict, "Exit 1 on an inconclusive verdict too");
+      .flag("--strict", arguments->strict, "Ask that every series holds, tails included");
   add_import_flags(command, arguments->import).action([arguments] { return validate(*arguments); });
 }
 

@@ -1,1 +1,1 @@
-mpitwin_module(compare USES base stats scenario results topology model importers launch)
+mpitwin_module(compare USES base stats scenario results topology importers launch)

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/compare/control.hpp"
 #include "mpitwin/compare/judge.hpp"
 #include "mpitwin/compare/matching.hpp"
 #include "mpitwin/stats/order.hpp"
@@ -25,12 +26,19 @@ auto curve_of(const results::Key& key) {
 /// split it up in ways that SMPI, which cannot overlap a call with its transfer, does not share.
 bool is_predicted(const results::Key& key) {
   static const std::set<std::string_view> ingredients{
-      "send_overhead",           "isend_overhead", "receive_overhead",   "gap",
-      "exchange_time",           "bandwidth",      "timer_overhead",     "mean_rank_time",
-      "late_receiver_send_time", "bound_ratio",    "isolated_bandwidth", "loaded_bandwidth"};
+      "send_overhead", "isend_overhead",     "receive_overhead", "gap",
+      "exchange_time", "bandwidth",          "timer_overhead",   "late_receiver_send_time",
+      "bound_ratio",   "isolated_bandwidth", "loaded_bandwidth"};
   // Libraries return at once from a collective that has no data.
   const bool is_empty = key.kernel == "collective" && key.bytes == 0 && key.variant != "barrier";
   return !ingredients.contains(key.metric) && !is_empty;
+}
+
+/// Such as `impact_p99`: a few samples set it, so it moves far more between runs than a median.
+bool is_tail_figure(const results::Key& key) { return key.metric.ends_with("_p99"); }
+
+std::string loop_name(const results::Series& series) {
+  return series.loop.empty() ? "from a common start" : "in the loop of " + series.loop;
 }
 
 void caution(Comparison& comparison, const std::string& text) {
@@ -39,12 +47,16 @@ void caution(Comparison& comparison, const std::string& text) {
 
 std::string why_not_comparable(const results::Series& measured, const results::Series& other) {
   if (measured.unit != other.unit) return "its units differ";
+  if (measured.loop != other.loop) {
+    return fmt::format("it was timed {} and the other {}", loop_name(measured), loop_name(other));
+  }
   if (measured.merged().empty() || other.merged().empty()) return "it has no samples";
   return measured.merged().median() > 0 ? "" : "its measured median is zero";
 }
 
 void pair_up(Comparison& comparison, const results::Result& measured,
-             const results::Result& simulated, const std::vector<Unmatched>& excused) {
+             const results::Result& simulated, const Options& options,
+             const std::vector<Unmatched>& excused) {
   std::map<results::Key, std::string> reasons;
   for (const Unmatched& entry : excused) reasons.emplace(entry.key, entry.reason);
   const Counterparts counterparts(measured, simulated);
@@ -57,7 +69,7 @@ void pair_up(Comparison& comparison, const results::Result& measured,
       comparison.unmatched.push_back({series.key, obstacle});
       continue;
     }
-    comparison.pairs.push_back(judge(series, *other, comparison.tolerance));
+    comparison.pairs.push_back(judge(series, *other, options));
     if (series.key.level != other->key.level && !series.key.level.empty() &&
         !other->key.level.empty()) {
       caution(comparison, fmt::format("Level {} is compared with level {}: the ranks were placed "
@@ -70,17 +82,37 @@ void pair_up(Comparison& comparison, const results::Result& measured,
   });
 }
 
-void choose_judged(Comparison& comparison, const Options& options) {
+void choose_judged(Comparison& comparison, const Options& options,
+                   const std::set<results::Key>& cpu_bound) {
   const bool tests_a_twin =
       (comparison.measured.backend == "sim") != (comparison.simulated.backend == "sim");
+  const auto is_asked = [&options](const results::Key& key) {
+    return options.is_judged(key) && (options.strict || !is_tail_figure(key));
+  };
   const bool has_predictions = std::ranges::any_of(comparison.pairs, [&](const Pair& pair) {
-    return is_predicted(pair.key()) && options.is_judged(pair.key());
+    return is_predicted(pair.key()) && is_asked(pair.key());
   });
+  const auto counts = [&](const results::Key& key) {
+    return is_asked(key) && (!tests_a_twin || is_predicted(key) || !has_predictions);
+  };
   for (Pair& pair : comparison.pairs) {
-    pair.judged = options.is_judged(pair.key()) &&
-                  (!tests_a_twin || !has_predictions || is_predicted(pair.key()));
-    if (options.was_fitted) pair.fitted = options.was_fitted(pair.key());
+    pair.cpu_bound = tests_a_twin && counts(pair.key()) && cpu_bound.contains(pair.key());
+    pair.judged = counts(pair.key()) && !pair.cpu_bound;
   }
+  for (Unmatched& entry : comparison.unmatched) entry.is_missed = counts(entry.key);
+}
+
+Doubt doubt_about(const Comparison& comparison, const results::Result& simulated, bool strict) {
+  const Tally tally = comparison.tally();
+  const int missed = comparison.missed();
+  if (!simulated.is_complete()) return Doubt::partial;
+  if (tally.count() == 0) return Doubt::cpu_bound;
+  if (tally.holding < tally.inconclusive + missed) {
+    return missed > tally.inconclusive ? Doubt::few_compared : Doubt::few_hold;
+  }
+  const auto is_far_off = [&comparison](const Pair& pair) { return comparison.is_far_off(pair); };
+  if (std::ranges::any_of(comparison.pairs, is_far_off)) return Doubt::far_off;
+  return strict && tally.inconclusive + missed > 0 ? Doubt::not_all_hold : Doubt::none;
 }
 
 void add_cautions(Comparison& comparison, const results::Result& measured,
@@ -111,7 +143,11 @@ void add_cautions(Comparison& comparison, const results::Result& measured,
 
 [[noreturn]] void refuse_incomparable(const Comparison& comparison,
                                       const results::Result& simulated) {
-  if (!comparison.pairs.empty()) throw InputError("nothing to judge: every series is ruled out");
+  if (!comparison.pairs.empty()) {
+    throw InputError(
+        "nothing to judge: every series is ruled out, or is a tail figure, which "
+        "counts only with --strict");
+  }
   if (comparison.unmatched.empty()) throw InputError("nothing to compare: no series was measured");
   const Unmatched& first = comparison.unmatched.front();
   std::string message = fmt::format("nothing to compare. The measurement holds {}, but {}",
@@ -134,24 +170,43 @@ bool on_one_curve(const results::Key& a, const results::Key& b) {
   return curve_of(a) == curve_of(b);
 }
 
+double factor_of(double ratio) { return std::max(ratio, 1 / ratio); }
+
+std::optional<bool> Pair::fitted() const {
+  if (!simulated.grounds) return std::nullopt;
+  return simulated.grounds->basis == results::Basis::fitted;
+}
+
+int Comparison::missed() const {
+  return static_cast<int>(std::ranges::count_if(unmatched, &Unmatched::is_missed));
+}
+
+bool Comparison::is_far_off(const Pair& pair) const {
+  return pair.judged && pair.verdict == Verdict::inconclusive &&
+         factor_of(pair.pooled_ratio.value_or(pair.median_ratio)) > std::pow(1 + tolerance, 2);
+}
+
 Tally Comparison::tally(const std::function<bool(const Pair&)>& include) const {
   Tally tally;
   std::vector<double> errors;
+  std::vector<double> factors;
   for (const Pair& pair : pairs) {
     if (!pair.judged || (include && !include(pair))) continue;
     ++(pair.verdict == Verdict::holds     ? tally.holding
        : pair.verdict == Verdict::differs ? tally.differing
                                           : tally.inconclusive);
     errors.push_back(std::abs(pair.error()));
-    if (errors.back() >= tally.worst_error) {
-      tally.worst_error = errors.back();
-      tally.worst = pair.key();
+    factors.push_back(factor_of(pair.median_ratio));
+    if (tally.worst == nullptr || factors.back() >= factor_of(tally.worst->median_ratio)) {
+      tally.worst = &pair;
     }
     if (errors.back() <= 0.1) ++tally.within_ten_percent;
     if (pair.p90_ratio) ++tally.with_p90;
     if (pair.p90_ratio && std::abs(*pair.p90_ratio - 1) <= 0.1) ++tally.p90_within_ten_percent;
   }
-  if (!errors.empty()) tally.median_error = stats::median(errors);
+  if (errors.empty()) return tally;
+  tally.median_error = stats::median(errors);
+  tally.median_factor = stats::median(factors);
   return tally;
 }
 
@@ -160,7 +215,7 @@ Comparison compare(const results::Result& measured, const results::Result& simul
   Comparison comparison{.tolerance = options.tolerance,
                         .measured = measured.provenance,
                         .simulated = simulated.provenance};
-  pair_up(comparison, measured, simulated, excused);
+  pair_up(comparison, measured, simulated, options, excused);
   for (auto begin = comparison.pairs.begin(); begin != comparison.pairs.end();) {
     const auto end = std::find_if(begin, comparison.pairs.end(), [&begin](const Pair& pair) {
       return !on_one_curve(pair.key(), begin->key());
@@ -171,15 +226,18 @@ Comparison compare(const results::Result& measured, const results::Result& simul
     }
     begin = end;
   }
-  choose_judged(comparison, options);
+  choose_judged(comparison, options, cpu_bound_series(measured));
   add_cautions(comparison, measured, simulated);
 
   const Tally tally = comparison.tally();
-  if (tally.count() == 0) refuse_incomparable(comparison, simulated);
+  if (tally.count() == 0 && std::ranges::none_of(comparison.pairs, &Pair::cpu_bound)) {
+    refuse_incomparable(comparison, simulated);
+  }
   if (tally.differing > 0) {
     comparison.verdict = Verdict::differs;
-  } else if (tally.holding >= tally.inconclusive && simulated.is_complete()) {
-    comparison.verdict = Verdict::holds;
+  } else {
+    comparison.doubt = doubt_about(comparison, simulated, options.strict);
+    if (comparison.doubt == Doubt::none) comparison.verdict = Verdict::holds;
   }
   return comparison;
 }

@@ -21,8 +21,8 @@ struct Options {
   double tolerance = 0.10;
   /// Series that fail this are shown, but have no say in the verdict.
   KeyTest is_judged = [](const results::Key&) { return true; };
-  /// Whether the twin was fitted on a measured series; empty if that is not known.
-  KeyTest was_fitted;
+  /// Every series must hold, tails included.
+  bool strict = false;
 };
 
 /// One series on both sides. Ratios are simulated over measured.
@@ -38,28 +38,42 @@ struct Pair {
   /// How uncertain the ratio of medians is, as a fraction: the larger of the launch-to-launch and
   /// the sampling spread, of both sides together.
   double spread = 0;
+  /// On a dense curve, the ratio of this size and its neighbours, on which its verdict rests.
+  std::optional<double> pooled_ratio;
   Verdict verdict = Verdict::inconclusive;
+  /// It differs in its p90 or p99 alone, which only a strict comparison asks.
+  bool tail_differs = false;
   bool judged = true;
-  std::optional<bool> fitted;
+  /// Not judged, because it times the CPUs that emulated hosts share.
+  bool cpu_bound = false;
 
   const results::Key& key() const { return measured.key; }
   double error() const { return median_ratio - 1; }
+  /// Whether the twin was fitted on this series; absent if the second side is no twin's.
+  std::optional<bool> fitted() const;
 };
+
+/// A ratio or its inverse, whichever is at least 1.
+double factor_of(double ratio);
 
 /// A measured series that has no counterpart.
 struct Unmatched {
   results::Key key;
   std::string reason;
+  /// With a counterpart, it would have been judged.
+  bool is_missed = false;
 };
 
-/// The judged pairs of some group, added up. Errors are absolute fractions.
+/// The judged pairs of some group, added up.
 struct Tally {
   int holding = 0;
   int differing = 0;
   int inconclusive = 0;
+  /// The median of the errors without their signs, as a fraction, and of the factors.
   double median_error = 0;
-  double worst_error = 0;
-  results::Key worst;
+  double median_factor = 1;
+  /// The pair that is off by the largest factor; null in an empty group.
+  const Pair* worst = nullptr;
   int within_ten_percent = 0;
   /// Of those that have a p90.
   int with_p90 = 0;
@@ -68,9 +82,12 @@ struct Tally {
   int count() const { return holding + differing + inconclusive; }
 };
 
+/// What keeps a comparison from holding although no series differs.
+enum class Doubt { none, partial, cpu_bound, few_compared, few_hold, far_off, not_all_hold };
+
 struct Comparison {
-  /// Differs if any judged series does; holds if none does and at least half hold.
   Verdict verdict = Verdict::inconclusive;
+  Doubt doubt = Doubt::none;
   double tolerance = 0;
   /// By kernel, metric, variant, level, ranks and size.
   std::vector<Pair> pairs;
@@ -82,6 +99,10 @@ struct Comparison {
 
   /// Of the judged pairs that `include` accepts.
   Tally tally(const std::function<bool(const Pair&)>& include = nullptr) const;
+  /// How many series would have been judged, had they a counterpart.
+  int missed() const;
+  /// Too noisy to differ, but with a median that is off by about twice the tolerance or more.
+  bool is_far_off(const Pair& pair) const;
 };
 
 /// `excused` says why `simulated` lacks some series. Throws InputError if no series can be judged.

@@ -8,7 +8,6 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/compare/matching.hpp"
 #include "mpitwin/compare/replay_plan.hpp"
-#include "mpitwin/model/twin.hpp"
 #include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::compare {
@@ -25,15 +24,33 @@ results::Result simulate(scenario::Scenario scenario, const std::string& platfor
 
 /// A streaming bandwidth is the size over the gap between messages.
 void add_bandwidths(results::Result& simulated, const std::vector<results::Key>& keys) {
-  std::map<Bytes, double> gaps;
+  std::map<Bytes, results::Series> gaps;
   for (const results::Series& series : simulated.series) {
-    if (series.key.metric == "gap") gaps[series.key.bytes] = series.merged().median();
+    if (series.key.metric == "gap") gaps[series.key.bytes] = series;
   }
   for (const results::Key& key : keys) {
-    if (key.kernel != "bandwidth" || gaps[key.bytes] <= 0) continue;
-    const double rate = static_cast<double>(key.bytes) / gaps[key.bytes];
-    simulated.series.push_back({key, "B/s", {stats::Histogram({&rate, 1})}, true});
+    if (key.kernel != "bandwidth" || !gaps.contains(key.bytes)) continue;
+    const double gap = gaps[key.bytes].merged().median();
+    if (gap <= 0) continue;
+    const double rate = static_cast<double>(key.bytes) / gap;
+    simulated.series.push_back({.key = key,
+                                .unit = "B/s",
+                                .launches = {stats::Histogram({&rate, 1})},
+                                .averages_only = true,
+                                .grounds = gaps[key.bytes].grounds});
   }
+}
+
+/// A benchmark's loop yields two statistics, and the other may be wanted from another loop.
+void drop_unwanted_collectives(results::Result& simulated, const std::vector<results::Key>& keys) {
+  std::set<results::Key> wanted;
+  for (results::Key key : keys) {
+    key.level.clear();
+    wanted.insert(std::move(key));
+  }
+  std::erase_if(simulated.series, [&wanted](const results::Series& series) {
+    return series.key.kernel == "collective" && !wanted.contains(series.key);
+  });
 }
 
 std::vector<results::Key> keys_lacking(const results::Result& measured,
@@ -46,17 +63,6 @@ std::vector<results::Key> keys_lacking(const results::Result& measured,
   return keys;
 }
 
-/// `key` without its level. Three kernels time the same ping-pong, so they count as one.
-results::Key as_ping_pong(results::Key key) {
-  key.level.clear();
-  if (key.kernel != "p2p_model" && key.kernel != "pair_latency") return key;
-  return {.kernel = "ping_pong", .ranks = 2, .bytes = key.bytes, .metric = key.metric};
-}
-
-std::string path_of(const results::Key& key) {
-  return key.level.empty() || key.level == "on_node" ? key.level : "off_node";
-}
-
 struct Replay {
   results::Result result;
   /// The measured series that could not be replayed.
@@ -64,12 +70,10 @@ struct Replay {
 };
 
 struct PlatformFile {
-  explicit PlatformFile(const std::string& file)
-      : path(file), topology(topology::load(file)), twin(model::read_twin(topology, file)) {}
+  explicit PlatformFile(const std::string& file) : path(file), topology(topology::load(file)) {}
 
   std::string path;
   topology::Topology topology;
-  std::optional<model::Twin> twin;
 };
 
 Replay replay(const results::Result& measured, const PlatformFile& platform,
@@ -82,24 +86,17 @@ Replay replay(const results::Result& measured, const PlatformFile& platform,
   ReplayPlan plan = plan_from_keys(measured, keys_lacking(measured, replay.result),
                                    count_of(platform.topology.hosts()));
   replay.excused = std::move(plan.excused);
-  for (const ReplayRun& run : plan.runs) {
+  for (ReplayRun& run : plan.runs) {
+    if (run.keys.front().kernel == "collective") {
+      use_measured_hosts(run.scenario, measured, platform.topology);
+    }
     results::Result part = simulate(run.scenario, platform.path, simulator);
     add_bandwidths(part, run.keys);
+    drop_unwanted_collectives(part, run.keys);
     if (replay.result.series.empty()) replay.result.provenance = part.provenance;
     results::add_launch(replay.result, std::move(part));
   }
   return replay;
-}
-
-KeyTest fitted_on(const std::optional<model::Twin>& twin) {
-  if (!twin) return {};
-  std::map<results::Key, std::set<std::string>> levels;
-  for (const results::Key& key : twin->fitted) levels[as_ping_pong(key)].insert(path_of(key));
-  return [levels](const results::Key& key) {
-    const auto found = levels.find(as_ping_pong(key));
-    return found != levels.end() && (key.level.empty() || found->second.contains("") ||
-                                     found->second.contains(path_of(key)));
-  };
 }
 
 std::optional<PlatformFile> read_platform_of(const results::Result& result) {
@@ -114,12 +111,6 @@ std::optional<PlatformFile> read_platform_of(const results::Result& result) {
 
 }  // namespace
 
-KeyTest fitted_series(const results::Result& simulated) {
-  if (simulated.provenance.backend != "sim") return {};
-  const auto platform = read_platform_of(simulated);
-  return platform ? fitted_on(platform->twin) : KeyTest();
-}
-
 std::string platform_of(const results::Result& result) {
   const auto platform = read_platform_of(result);
   if (!platform) return {};
@@ -130,11 +121,9 @@ std::string platform_of(const results::Result& result) {
   return std::ranges::any_of(result.provenance.hosts, is_listed) ? platform->path : "";
 }
 
-Comparison validate(const results::Result& measured, const std::string& platform, Options options,
-                    const launch::Options& simulator) {
-  const PlatformFile file(platform);
-  if (!options.was_fitted) options.was_fitted = fitted_on(file.twin);
-  const Replay replayed = replay(measured, file, simulator);
+Comparison validate(const results::Result& measured, const std::string& platform,
+                    const Options& options, const launch::Options& simulator) {
+  const Replay replayed = replay(measured, PlatformFile(platform), simulator);
   return compare(measured, replayed.result, options, replayed.excused);
 }
 

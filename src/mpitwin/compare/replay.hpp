@@ -7,10 +7,6 @@
 
 namespace mpitwin::compare {
 
-/// Tells which series the twin was fitted on that `simulated` ran on. It is empty if that platform
-/// records no calibration, or can no longer be read.
-KeyTest fitted_series(const results::Result& simulated);
-
 /// The platform file that describes the hosts of `result`; empty if it had none, or that can no
 /// longer be read.
 std::string platform_of(const results::Result& result);
@@ -18,6 +14,6 @@ std::string platform_of(const results::Result& result);
 /// Compares `measured` with its replay on the file `platform`: its own scenario on the same hosts,
 /// if it has one, and any other series from its key. Throws RunError if a simulation fails.
 Comparison validate(const results::Result& measured, const std::string& platform,
-                    Options options = {}, const launch::Options& simulator = {});
+                    const Options& options = {}, const launch::Options& simulator = {});
 
 }  // namespace mpitwin::compare

@@ -22,17 +22,33 @@ constexpr double messages_for_a_ping_pong = 2e5;
 constexpr double messages_for_a_pattern = 4e4;
 constexpr double bytes_for_a_series = 512 * MiB;
 
-/// The ranks of one run, and how many of them share a host.
-using RunShape = std::pair<int, int>;
+struct RunShape {
+  int ranks = 0;
+  int ranks_per_host = 1;
+  /// As in results::Series.
+  std::string loop;
 
-/// What one `[[kernel]]` table measures: kernel, pattern and metric.
+  auto operator<=>(const RunShape&) const = default;
+};
+
+/// What one `[[kernel]]` table measures: kernel, and pattern or metric.
 using Subject = std::tuple<std::string, std::string, std::string>;
 
 std::optional<Subject> subject_of(const results::Key& key) {
-  static const std::set<std::string_view> patterns{
-      "broadcast", "allreduce",          "alltoall",         "barrier",         "allgather",
-      "reduce",    "binomial_broadcast", "binary_broadcast", "linear_alltoall", "dissemination",
-      "ring"};
+  static const std::set<std::string_view> patterns{"broadcast",
+                                                   "allreduce",
+                                                   "alltoall",
+                                                   "barrier",
+                                                   "allgather",
+                                                   "reduce",
+                                                   "binomial_broadcast",
+                                                   "binary_broadcast",
+                                                   "linear_alltoall",
+                                                   "dissemination",
+                                                   "ring",
+                                                   "gather",
+                                                   "scatter",
+                                                   "reduce_scatter"};
   static const std::set<std::string_view> metrics{
       "one_way_time", "send_overhead",           "isend_overhead", "receive_overhead",
       "gap",          "late_receiver_send_time", "exchange_time"};
@@ -40,21 +56,23 @@ std::optional<Subject> subject_of(const results::Key& key) {
     return Subject{"ping_pong", "", key.metric};
   }
   if (key.kernel == "bandwidth" && key.variant == "one_way") return Subject{"ping_pong", "", "gap"};
-  if (key.kernel == "collective" && key.metric == "completion_time" &&
-      patterns.contains(key.variant)) {
-    return Subject{"collective", key.variant, key.metric};
+  if (key.kernel == "collective" && patterns.contains(key.variant) &&
+      (key.metric == "completion_time" || key.metric == "mean_rank_time")) {
+    return Subject{"collective", key.variant, ""};
   }
   return std::nullopt;
 }
 
-RunShape shape_of(const results::Result& measured, const results::Key& key, int platform_hosts) {
+RunShape shape_of(const results::Result& measured, const results::Key& key, const std::string& loop,
+                  int platform_hosts) {
   if (key.kernel != "collective") return {2, key.level == "on_node" || platform_hosts < 2 ? 2 : 1};
-  return {key.ranks, importers::ranks_per_host(measured, key.ranks).value_or(1)};
+  return {key.ranks, importers::ranks_per_host(measured, key.ranks).value_or(1), loop};
 }
 
-std::string obstacle_to(const results::Key& key, RunShape shape, int platform_hosts) {
-  const auto [ranks, sharing] = shape;
+std::string obstacle_to(const results::Key& key, const RunShape& shape, int platform_hosts) {
+  const auto& [ranks, sharing, loop] = shape;
   if (!subject_of(key)) return "no kernel measures the same";
+  if (key.metric == "mean_rank_time" && loop.empty()) return "nothing says which loop timed it";
   if (key.bytes > limits::message_bytes) {
     return "messages above " + format_bytes(limits::message_bytes) + " are not simulated";
   }
@@ -82,7 +100,7 @@ int repetitions_for(const Subject& subject, int ranks, Bytes bytes, std::size_t 
 }
 
 void request_kernels(scenario::Scenario& scenario, const Subject& subject,
-                     const std::set<Bytes>& sizes) {
+                     const std::set<Bytes>& sizes, const std::string& loop) {
   std::map<int, std::vector<scenario::Scalar>> by_repetitions;
   for (const Bytes bytes : sizes) {
     by_repetitions[repetitions_for(subject, scenario.ranks, bytes, sizes.size())].emplace_back(
@@ -95,17 +113,19 @@ void request_kernels(scenario::Scenario& scenario, const Subject& subject,
     request.settings.set("repetitions", std::int64_t{repetitions});
     request.settings.set_list(pattern.empty() ? "measure" : "patterns",
                               {pattern.empty() ? metric : pattern});
+    if (!loop.empty()) request.settings.set("loop", loop);
     scenario.kernels.push_back(std::move(request));
   }
 }
 
-ReplayRun run_for(RunShape shape, std::vector<results::Key> keys) {
-  ReplayRun run{{.ranks = shape.first, .ranks_per_host = shape.second}, std::move(keys)};
+ReplayRun run_for(const RunShape& shape, std::vector<results::Key> keys) {
+  ReplayRun run{{.ranks = shape.ranks, .ranks_per_host = shape.ranks_per_host}, std::move(keys)};
   std::map<Subject, std::set<Bytes>> sizes;
   for (const results::Key& key : run.keys) {
     if (const auto subject = subject_of(key)) sizes[*subject].insert(key.bytes);
   }
-  for (const auto& [subject, wanted] : sizes) request_kernels(run.scenario, subject, wanted);
+  for (const auto& [subject, wanted] : sizes)
+    request_kernels(run.scenario, subject, wanted, shape.loop);
   return run;
 }
 
@@ -137,12 +157,25 @@ scenario::Scenario scenario_as_measured(const results::Result& measured,
   return scenario;
 }
 
+void use_measured_hosts(scenario::Scenario& scenario, const results::Result& measured,
+                        const topology::Topology& platform) {
+  std::vector<std::string> hosts;
+  std::set<std::string> seen;
+  for (const std::string& name : measured.provenance.hosts) {
+    if (!platform.find_host(name)) return;
+    if (seen.insert(name).second) hosts.push_back(name);
+  }
+  if (count_of(hosts) * scenario.ranks_per_host >= scenario.ranks) scenario.hosts = hosts;
+}
+
 ReplayPlan plan_from_keys(const results::Result& measured, const std::vector<results::Key>& wanted,
                           int platform_hosts) {
+  std::map<results::Key, std::string> loops;
+  for (const results::Series& series : measured.series) loops[series.key] = series.loop;
   ReplayPlan plan;
   std::map<RunShape, std::vector<std::vector<results::Key>>> batches;
   for (const results::Key& key : wanted) {
-    const RunShape shape = shape_of(measured, key, platform_hosts);
+    const RunShape shape = shape_of(measured, key, loops[key], platform_hosts);
     if (std::string obstacle = obstacle_to(key, shape, platform_hosts); !obstacle.empty()) {
       plan.excused.push_back({key, std::move(obstacle)});
       continue;

@@ -15,6 +15,11 @@ namespace mpitwin::compare {
 scenario::Scenario scenario_as_measured(const results::Result& measured,
                                         const topology::Topology& platform);
 
+/// Puts a scenario that was made from keys on the hosts of `measured`, in their order, if
+/// `platform` has them and they are enough.
+void use_measured_hosts(scenario::Scenario& scenario, const results::Result& measured,
+                        const topology::Topology& platform);
+
 struct ReplayRun {
   scenario::Scenario scenario;
   /// The measured series that it is for.
@@ -26,7 +31,7 @@ struct ReplayPlan {
   std::vector<Unmatched> excused;
 };
 
-/// Scenarios for those of `measured`'s series that are `wanted`, made from their keys alone.
+/// Scenarios for those of `measured`'s series that are `wanted`, made from their keys and loops.
 ReplayPlan plan_from_keys(const results::Result& measured, const std::vector<results::Key>& wanted,
                           int platform_hosts);
 

@@ -12,19 +12,42 @@ namespace mpitwin::compare {
 namespace {
 
 constexpr std::size_t most_rows_on_a_terminal = 40;
-constexpr std::size_t most_curves_named = 8;
+constexpr std::size_t most_curves_named = 24;
+constexpr std::size_t most_stretches_named = 4;
+/// From here on a percentage misleads: 94% too little is 18 times too little.
+constexpr double large_factor = 1.5;
 
 bool is_twin(const Comparison& comparison) { return comparison.simulated.backend == "sim"; }
 
 std::string percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 
-std::string fitted_word(const Pair& pair) {
-  return !pair.fitted ? "" : *pair.fitted ? "fitted" : "never seen";
+std::string basis_of(const Pair& pair) {
+  return pair.simulated.grounds ? name_of(pair.simulated.grounds->basis) : "";
 }
 
-std::string errors_of(const Tally& tally) {
-  return fmt::format("median error {}, worst {}", percent(tally.median_error),
-                     percent(tally.worst_error));
+std::string factor_text(double factor) {
+  return factor < 10 ? fmt::format("{:.1f}", factor) : fmt::format("{:.0f}", factor);
+}
+
+/// "4.2%" or "18 times too fast"
+std::string error_text(const Comparison& comparison, const Pair& pair) {
+  const double factor = factor_of(pair.median_ratio);
+  if (factor < large_factor) return percent(std::abs(pair.error()));
+  const bool is_more = pair.median_ratio > 1;
+  const char* const quality =
+      pair.measured.unit == "s" ? (is_more ? "slow" : "fast") : (is_more ? "high" : "low");
+  return fmt::format("{} times {} {}", factor_text(factor), is_twin(comparison) ? "too" : "as",
+                     quality);
+}
+
+std::string median_error_text(const Tally& tally) {
+  return tally.median_factor < large_factor ? percent(tally.median_error)
+                                            : "a factor of " + factor_text(tally.median_factor);
+}
+
+std::string errors_of(const Comparison& comparison, const Tally& tally) {
+  return fmt::format("median error {}, worst {}", median_error_text(tally),
+                     error_text(comparison, *tally.worst));
 }
 
 /// Too many curves to name each: those that differ in level or ranks alone are counted together.
@@ -39,7 +62,7 @@ std::string count_by_subject(const Comparison& comparison,
   }
   std::vector<std::string> names;
   for (const auto& [subject, count] : counts) {
-    if (names.size() == 2 * most_curves_named) {
+    if (names.size() == most_curves_named) {
       names.push_back(fmt::format("and {} more", counts.size() - names.size()));
       break;
     }
@@ -48,50 +71,120 @@ std::string count_by_subject(const Comparison& comparison,
   return join(names, "; ");
 }
 
+/// "8 B to 1 KiB and 1 MiB": the unbroken stretches of `curve` that `include` accepts.
+std::string name_sizes(const std::vector<const Pair*>& curve,
+                       const std::function<bool(const Pair&)>& include) {
+  std::vector<std::pair<Bytes, Bytes>> stretches;
+  int count = 0;
+  for (std::size_t i = 0; i < curve.size(); ++i) {
+    if (!include(*curve[i])) continue;
+    ++count;
+    if (i == 0 || !include(*curve[i - 1])) stretches.emplace_back(curve[i]->key().bytes, 0);
+    stretches.back().second = curve[i]->key().bytes;
+  }
+  if (stretches.size() > most_stretches_named) {
+    return fmt::format("{} of the sizes from {} to {}", count,
+                       format_bytes(stretches.front().first),
+                       format_bytes(stretches.back().second));
+  }
+  std::vector<std::string> names;
+  names.reserve(stretches.size());
+  for (const auto& [first, last] : stretches) {
+    names.push_back(format_bytes(first) + (first == last ? "" : " to " + format_bytes(last)));
+  }
+  return join(names, " and ");
+}
+
 /// The curves that have pairs which `include` accepts, each with those sizes.
 std::string name_pairs(const Comparison& comparison,
                        const std::function<bool(const Pair&)>& include) {
   std::vector<std::string> names;
-  for (std::vector<const Pair*> curve : curves_of(comparison)) {
-    std::erase_if(curve, [&include](const Pair* pair) { return !include(*pair); });
-    if (curve.empty()) continue;
-    const std::string first = format_bytes(curve.front()->key().bytes);
-    const std::string last = format_bytes(curve.back()->key().bytes);
-    const std::string sizes =
-        curve.size() == 1   ? first
-        : curve.size() == 2 ? fmt::format("{} and {}", first, last)
-                            : fmt::format("{} sizes from {} to {}", curve.size(), first, last);
-    names.push_back(fmt::format("{} at {}", describe_curve(curve.front()->key()), sizes));
+  for (const std::vector<const Pair*>& curve : curves_of(comparison)) {
+    if (const std::string sizes = name_sizes(curve, include); !sizes.empty()) {
+      names.push_back(fmt::format("{} at {}", describe_curve(curve.front()->key()), sizes));
+    }
   }
   return names.size() > most_curves_named ? count_by_subject(comparison, include)
                                           : join(names, "; ");
 }
 
+void add_standings(const Comparison& comparison, std::vector<std::string>& lines) {
+  const auto add = [&](const char* label, const std::function<bool(const Pair&)>& include) {
+    const std::string names = name_pairs(comparison, include);
+    if (!names.empty()) lines.push_back(fmt::format("{}: {}.", label, names));
+  };
+  const auto is = [](Verdict verdict) {
+    return [verdict](const Pair& pair) {
+      return pair.judged && pair.verdict == verdict && !pair.tail_differs;
+    };
+  };
+  add("Holds", is(Verdict::holds));
+  add("Off", is(Verdict::differs));
+  add("Off in the tail", [](const Pair& pair) { return pair.judged && pair.tail_differs; });
+  add("Too noisy to tell", is(Verdict::inconclusive));
+  add("Bound by the shared CPUs, and not judged", &Pair::cpu_bound);
+  add("Shown but not judged", [](const Pair& pair) { return !pair.judged && !pair.cpu_bound; });
+}
+
 void add_fit_findings(const Comparison& comparison, std::vector<std::string>& lines) {
-  if (!comparison.pairs.front().fitted) {
-    if (is_twin(comparison))
-      lines.emplace_back("Nothing records what this platform was fitted on.");
-    return;
+  const auto has_basis = [](const Pair& pair) { return pair.fitted().has_value(); };
+  if (is_twin(comparison) && std::ranges::none_of(comparison.pairs, has_basis)) {
+    lines.emplace_back("Nothing records what this platform was fitted on.");
   }
   for (const bool fitted : {true, false}) {
     const auto include = [fitted](const Pair& pair) {
-      return pair.judged && pair.fitted == fitted;
+      return pair.judged && pair.fitted() == fitted;
     };
     const Tally tally = comparison.tally(include);
-    if (tally.count() > 0) {
-      lines.push_back(fmt::format(
-          "{} ({} series, {}): {}.",
-          fitted ? "Of a kind and size that the twin was fitted on" : "Never seen by the twin",
-          tally.count(), errors_of(tally), name_pairs(comparison, include)));
-    } else if (!fitted) {
-      lines.emplace_back("No series is of a kind or size that the twin never saw.");
-    }
+    if (tally.count() == 0) continue;
+    lines.push_back(fmt::format(
+        "{} ({} series, {}): {}.",
+        fitted ? "Of a kind and size that the twin was fitted on" : "Never seen by the twin",
+        tally.count(), errors_of(comparison, tally), name_pairs(comparison, include)));
   }
 }
 
+std::string doubt_text(const Comparison& comparison, const Tally& tally,
+                       const std::string& tolerance) {
+  const int all = tally.count() + comparison.missed();
+  const Tally far =
+      comparison.tally([&comparison](const Pair& pair) { return comparison.is_far_off(pair); });
+  switch (comparison.doubt) {
+    case Doubt::cpu_bound:
+      return "every series is bound by the shared CPUs";
+    case Doubt::few_compared:
+      return fmt::format("only {} of {} series could be compared", tally.count(), all);
+    case Doubt::few_hold:
+      return fmt::format("in {} of {} series the spread swamps the tolerance of {}",
+                         tally.inconclusive, tally.count(), tolerance);
+    case Doubt::far_off:
+      return fmt::format("{} of {} series are far off (worst {}), but too noisy to be sure",
+                         far.count(), tally.count(), error_text(comparison, *far.worst));
+    case Doubt::not_all_hold:
+      return fmt::format("only {} of {} series hold, and --strict asks for all", tally.holding,
+                         all);
+    default:
+      return "it is partial";
+  }
+}
+
+/// What "holds" does not cover.
+std::string reservations(const Comparison& comparison, const Tally& tally) {
+  std::string text;
+  if (const int missed = comparison.missed(); missed > 0) {
+    text += fmt::format(" {} more could not be compared.", missed);
+  }
+  if (const auto bound = std::ranges::count_if(comparison.pairs, &Pair::cpu_bound); bound > 0) {
+    text += fmt::format(" {} more are bound by the shared CPUs.", bound);
+  }
+  const auto is_fitted = [](const Pair& pair) { return pair.fitted() == true; };
+  if (comparison.tally(is_fitted).count() == tally.count()) {
+    text += " It was fitted on them all, so no prediction was tested.";
+  }
+  return text;
+}
+
 void add_omissions(const Comparison& comparison, std::vector<std::string>& lines) {
-  const std::string shown = name_pairs(comparison, [](const Pair& pair) { return !pair.judged; });
-  if (!shown.empty()) lines.push_back(fmt::format("Shown but not judged: {}.", shown));
   std::map<std::string, std::vector<results::Key>> by_reason;
   for (const Unmatched& entry : comparison.unmatched) by_reason[entry.reason].push_back(entry.key);
   for (const auto& [reason, keys] : by_reason) {
@@ -106,7 +199,7 @@ std::vector<const Pair*> worst_of_stretches(const std::vector<const Pair*>& curv
   std::vector<const Pair*> chosen;
   const std::size_t stretch = (curve.size() - 1) / most_rows_on_a_terminal + 1;
   const auto badness = [](const Pair* pair) {
-    return std::pair(pair->verdict == Verdict::differs, std::abs(pair->error()));
+    return std::pair(pair->verdict == Verdict::differs, factor_of(pair->median_ratio));
   };
   for (std::size_t i = 0; i < curve.size(); ++i) {
     if (i % stretch == 0) chosen.push_back(curve[i]);
@@ -136,40 +229,40 @@ std::string describe_curve(const results::Key& key) {
   return join(parts, ", ");
 }
 
+std::string standing_of(const Pair& pair) {
+  return pair.judged ? name_of(pair.verdict) : pair.cpu_bound ? "CPU-bound" : "not judged";
+}
+
 std::string headline(const Comparison& comparison) {
   const Tally tally = comparison.tally();
   const char* const subject = is_twin(comparison) ? "The twin" : "The second run";
   const std::string tolerance = fmt::format("{:.4g}%", 100 * comparison.tolerance);
   if (comparison.verdict == Verdict::holds) {
-    return fmt::format("{} holds: {} of {} series agree to {}, with a median error of {}.", subject,
-                       tally.holding, tally.count(), tolerance, percent(tally.median_error));
+    return fmt::format("{} holds: {} of {} series agree to {}, with a median error of {}.{}",
+                       subject, tally.holding, tally.count(), tolerance, median_error_text(tally),
+                       reservations(comparison, tally));
   }
   if (comparison.verdict == Verdict::differs) {
     return fmt::format("{} differs: {} of {} series are off by more than {} and their spread.",
                        subject, tally.differing, tally.count(), tolerance);
   }
-  if (tally.holding >= tally.inconclusive) return "The comparison is inconclusive: it is partial.";
-  return fmt::format(
-      "The comparison is inconclusive: in {} of {} series the spread swamps the tolerance of {}.",
-      tally.inconclusive, tally.count(), tolerance);
+  return fmt::format("The comparison is inconclusive: {}.",
+                     doubt_text(comparison, tally, tolerance));
 }
 
 std::vector<std::string> findings(const Comparison& comparison) {
   const Tally tally = comparison.tally();
-  std::vector<std::string> lines{fmt::format("Over {} series: {} ({}); {} within 10%.",
-                                             tally.count(), errors_of(tally), describe(tally.worst),
-                                             tally.within_ten_percent)};
+  std::vector<std::string> lines;
+  if (tally.count() > 0) {
+    lines.push_back(fmt::format("Over {} series: {} ({}); {} within 10%.", tally.count(),
+                                errors_of(comparison, tally), describe(tally.worst->key()),
+                                tally.within_ten_percent));
+  }
   if (tally.with_p90 > 0) {
     lines.push_back(fmt::format("The p90 is within 10% in {} of {}.", tally.p90_within_ten_percent,
                                 tally.with_p90));
   }
-  for (const Verdict verdict : {Verdict::differs, Verdict::inconclusive}) {
-    const std::string names = name_pairs(
-        comparison, [verdict](const Pair& pair) { return pair.judged && pair.verdict == verdict; });
-    if (names.empty()) continue;
-    lines.push_back(
-        fmt::format("{}: {}.", verdict == Verdict::differs ? "Off" : "Too noisy to tell", names));
-  }
+  add_standings(comparison, lines);
   add_fit_findings(comparison, lines);
   add_omissions(comparison, lines);
   lines.insert(lines.end(), comparison.cautions.begin(), comparison.cautions.end());
@@ -182,18 +275,21 @@ std::vector<Row> csv_rows(const Comparison& comparison) {
   };
   std::vector<Row> rows{{"kernel", "variant", "level", "ranks", "bytes", "metric", "unit",
                          "measured_p50", "simulated_p50", "p50_ratio", "p90_ratio", "p99_ratio",
-                         "distance", "spread", "verdict", "judged", "fitted"}};
+                         "distance", "spread", "verdict", "judged", "fitted", "basis",
+                         "expected_error"}};
   for (const Pair& pair : comparison.pairs) {
     const results::Key& key = pair.key();
+    const std::optional<results::Grounds>& grounds = pair.simulated.grounds;
     rows.push_back({key.kernel, key.variant, key.level, std::to_string(key.ranks),
                     std::to_string(key.bytes), key.metric, pair.measured.unit,
                     number(pair.measured.merged().median()),
                     number(pair.simulated.merged().median()), number(pair.median_ratio),
                     number(pair.p90_ratio), number(pair.p99_ratio), number(pair.distance),
                     number(pair.spread), name_of(pair.verdict), pair.judged ? "yes" : "no",
-                    !pair.fitted   ? ""
-                    : *pair.fitted ? "yes"
-                                   : "no"});
+                    !grounds                ? ""
+                    : pair.fitted() == true ? "yes"
+                                            : "no",
+                    basis_of(pair), grounds ? number(grounds->expected_error) : ""});
   }
   return rows;
 }
@@ -212,7 +308,7 @@ std::vector<Row> curve_rows(const Comparison& comparison, const std::vector<cons
     rows.push_back({format_bytes(pair->key().bytes), median(pair->measured),
                     median(pair->simulated), ratio(pair->median_ratio), ratio(pair->p90_ratio),
                     ratio(pair->p99_ratio), ratio(pair->distance), percent(pair->spread),
-                    pair->judged ? name_of(pair->verdict) : "not judged", fitted_word(*pair)});
+                    standing_of(*pair), basis_of(*pair)});
   }
   return rows;
 }

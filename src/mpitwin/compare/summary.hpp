@@ -21,10 +21,13 @@ std::string ranks_text(const results::Key& key);
 /// "ring, 8 ranks" or "ping_pong, off_node, one_way_time"
 std::string describe_curve(const results::Key& key);
 
-/// One sentence: "The twin holds: ...".
+/// Its verdict, "CPU-bound" or "not judged".
+std::string standing_of(const Pair& pair);
+
+/// One line: "The twin holds: ...".
 std::string headline(const Comparison& comparison);
 
-/// The sentences behind it: errors, what was fitted and what never seen, what was left out.
+/// The sentences behind it: errors, where it holds and where not, and what was left out.
 std::vector<std::string> findings(const Comparison& comparison);
 
 /// A heading and one row a series, as plain numbers.

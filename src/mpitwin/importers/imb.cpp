@@ -85,7 +85,7 @@ void read_imb(Reading& reading, const Section& section) {
     } else if (mentions(keywords, "repetitions") && !is_quantity(line.cells.front())) {
       columns = imb_columns(line);
       key = imb_key(reading, benchmark + mode, columns, job, sheet.where(line));
-      Layout layout{.width = columns.width, .is_console = true};
+      Layout layout{.width = columns.width, .is_console = true, .loop = "imb"};
       for (std::size_t column = 0; column < columns.width; ++column) {
         layout.numbers.push_back(column);
       }

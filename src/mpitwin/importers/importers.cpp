@@ -44,7 +44,7 @@ Options checked(Options options) {
   options.level = one_of("--level", options.level, {"on_node", "off_node"});
   options.metric = one_of("--metric", options.metric,
                           {"one_way_time", "exchange_time", "send_overhead", "isend_overhead",
-                           "receive_overhead", "gap"});
+                           "receive_overhead", "gap", "late_receiver_send_time"});
   if (!options.unit.empty() && !time_unit_in(keywords_of(options.unit))) {
     throw InputError(fmt::format("--unit is '{}', not one of s, ms, us, ns", options.unit));
   }
@@ -189,6 +189,15 @@ results::Result load_measurements(const std::vector<std::string>& paths, const O
   results::Result all = load_measurements({paths.begin(), middle}, options);
   merge_measurement(all, load_measurements({middle, paths.end()}, options));
   return all;
+}
+
+results::Table placement_table(const std::map<int, int>& sharing_by_ranks) {
+  results::Table placement{.kernel = "import", .name = "placement"};
+  for (const auto& [ranks, sharing] : sharing_by_ranks) {
+    placement.numbers["ranks"].push_back(ranks);
+    placement.numbers["ranks_per_host"].push_back(sharing);
+  }
+  return placement;
 }
 
 std::optional<int> ranks_per_host(const results::Result& imported, int ranks) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,9 @@ results::Result load_measurement(const std::string& path, const Options& options
 /// any.
 results::Result load_measurements(const std::vector<std::string>& paths,
                                   const Options& options = {});
+
+/// Records how many ranks shared a host in series that a result's scenario does not describe.
+results::Table placement_table(const std::map<int, int>& sharing_by_ranks);
 
 /// How many ranks shared a host in the imported series of `ranks` ranks, if that is known.
 std::optional<int> ranks_per_host(const results::Result& imported, int ranks);

@@ -60,7 +60,8 @@ results::Key osu_key(Reading& reading, const OsuHeading& heading, const Section&
   }
   const std::string subject = test.ends_with(" latency ") ? test.substr(0, test.size() - 8) : test;
   if (const std::string pattern = collective_named(subject); !pattern.empty()) {
-    return reading.of_job("collective", pattern, "completion_time", section.job, title);
+    const char* const statistic = heading.has_slowest_rank() ? "completion_time" : "mean_rank_time";
+    return reading.of_job("collective", pattern, statistic, section.job, title);
   }
   const std::string metric = heading.holds_rates() ? "bandwidth" : "time";
   const bool takes_many = mentions(test, "non blocking") || mentions(test, "multi latency") ||
@@ -88,14 +89,8 @@ void read_osu(Reading& reading, const Section& section) {
   const std::size_t value = is_collective && heading.has_slowest_rank() ? average + 2 : average;
   results::Key mean_of_ranks = key;
   mean_of_ranks.metric = "mean_rank_time";
-  if (is_collective && value == average) {
-    reading.note(
-        fmt::format("{} is the average over ranks, which can be well below the slowest "
-                    "rank's time; run OSU with -f to get that",
-                    key.variant));
-  }
 
-  reading.begin_run({.numbers = {0, average, value}, .is_console = true});
+  reading.begin_run({.numbers = {0, average, value}, .is_console = true, .loop = "osu"});
   for (std::size_t index = heading.first_row; index < section.end; ++index) {
     const Line line = reading.sheet().line(index);
     if (!reading.is_row(line)) continue;

@@ -216,8 +216,13 @@ void Reading::add_average(results::Key key, Bytes bytes, double value, const std
 
 void Reading::add(results::Key key, double value, const std::string& unit, bool is_average) {
   const auto [entry, is_new] = series_of_key_.try_emplace(key, result_.series.size());
-  if (is_new) result_.series.push_back({std::move(key), unit, {}, is_average});
+  const std::string loop = key.kernel == "collective" ? layout_.loop : "";
+  if (is_new) result_.series.push_back({std::move(key), unit, {}, is_average, loop});
   results::Series& series = result_.series[entry->second];
+  if (series.loop != loop) {
+    throw InputError({sheet_.file()},
+                     describe(series.key) + " is there from two benchmarks; split the file");
+  }
   if (series.averages_only != is_average) {
     throw InputError({sheet_.file()}, describe(series.key) +
                                           " is there as averages and as single samples; split the "
@@ -251,12 +256,7 @@ results::Result Reading::finish() {
     note(fmt::format("left out {} more lines", rows_left_out_ - most_rows_listed),
          results::Note::Kind::warning);
   }
-  results::Table placement{.kernel = "import", .name = "placement"};
-  for (const auto& [ranks, sharing] : ranks_per_host_) {
-    placement.numbers["ranks"].push_back(ranks);
-    placement.numbers["ranks_per_host"].push_back(sharing);
-  }
-  if (placement.rows() > 0) result_.tables.push_back(std::move(placement));
+  if (!ranks_per_host_.empty()) result_.tables.push_back(placement_table(ranks_per_host_));
   return std::move(result_);
 }
 

@@ -33,6 +33,8 @@ struct Layout {
   /// A tool's console output, which anything may have written into. In a data file a garbled row
   /// is an error.
   bool is_console = false;
+  /// The benchmark whose loop timed its collectives, as in results::Series.
+  std::string loop;
 };
 
 /// Seconds in the first unit of time that `keywords` mention.

@@ -15,35 +15,55 @@ struct CollectiveCase {
   CollectivePattern pattern;
   Bytes bytes = 0;
   Bytes buffer = 0;
+  /// As in results::Series.
+  std::string loop;
 };
 
 std::vector<CollectiveCase> read_collective_cases(scenario::Keys& keys, int ranks) {
   const std::vector<CollectivePattern> patterns = collective_patterns();
   std::vector<std::string> names(patterns.size());
   std::ranges::transform(patterns, names.begin(), &CollectivePattern::name);
+  std::vector<std::string> usual;
+  for (const CollectivePattern& pattern : patterns) {
+    if (pattern.by_default) usual.push_back(pattern.name);
+  }
+  std::string loop = keys.choice("loop", "common_start", {"common_start", "osu", "imb"});
+  if (loop == "common_start") loop.clear();
   const auto sizes = keys.sizes("sizes", {8, KiB, 64 * KiB, MiB}, limits::message_bytes);
 
   std::vector<CollectiveCase> cases;
-  for (const std::string& name : keys.choices("patterns", names, names)) {
+  for (const std::string& name : keys.choices("patterns", usual, names)) {
     const CollectivePattern& pattern = *std::ranges::find(patterns, name, &CollectivePattern::name);
     for (const Bytes bytes : name == "barrier" ? std::vector<Bytes>{0} : sizes) {
-      cases.push_back({pattern, bytes, pattern.buffer(ranks, bytes)});
+      cases.push_back({pattern, bytes, pattern.buffer(ranks, bytes), loop});
     }
   }
   return cases;
+}
+
+void record_collective(const measure::Context& context, const CollectiveCase& which,
+                       const char* metric, const std::vector<double>& times) {
+  if (!context.world.leads()) return;
+  context.recorder.add(results::Series{
+      .key = {context.kernel, which.pattern.name, "", context.ranks(), which.bytes, metric},
+      .launches = {stats::Histogram(times)},
+      .averages_only = !which.loop.empty(),
+      .loop = which.loop});
 }
 
 void measure_collective(const measure::Context& context, const CollectiveCase& which,
                         const measure::Repetitions& repetitions) {
   context.phase(fmt::format("{}, {}", which.pattern.name, format_bytes(which.bytes)));
   measure::Payload buffer = context.payload(which.buffer);
-  const std::vector<double> times = measure::completion_times(
-      context, context.world, which.pattern.experiment(context, which.bytes, buffer), repetitions);
-  context.record({.variant = which.pattern.name,
-                  .ranks = context.ranks(),
-                  .bytes = which.bytes,
-                  .metric = "completion_time"},
-                 stats::Histogram(times));
+  const measure::Experiment experiment = which.pattern.experiment(context, which.bytes, buffer);
+  if (which.loop.empty()) {
+    record_collective(context, which, "completion_time",
+                      measure::completion_times(context, context.world, experiment, repetitions));
+    return;
+  }
+  const measure::RankMeans means = measure::rank_means(context, experiment, repetitions);
+  record_collective(context, which, "completion_time", {means.slowest});
+  record_collective(context, which, "mean_rank_time", {means.mean});
 }
 
 }  // namespace

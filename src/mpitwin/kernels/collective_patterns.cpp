@@ -102,6 +102,66 @@ Experiment exchange_blocks(const Context& context, Bytes bytes, Payload& buffer)
           }};
 }
 
+/// A rank's own block comes first, and on the root a block for each rank follows.
+template <bool to_root>
+Experiment rooted_blocks(const Context& context, Bytes bytes, Payload& buffer) {
+  const std::size_t at_root = context.rank() == 0 ? at(context.ranks()) : 0;
+  const std::size_t me = at(context.rank());
+  return {[=, &buffer] {
+            buffer.fill(nothing_yet);
+            if (to_root) return buffer.fill(me, 0, bytes);
+            for (std::size_t to = 0; to < at_root; ++to) buffer.fill(to, (to + 1) * bytes, bytes);
+          },
+          [=, &context, &buffer] {
+            const int count = static_cast<int>(bytes);
+            std::byte* const own = buffer.data();
+            if (to_root) {
+              MPI_Gather(own, count, MPI_BYTE, own + bytes, count, MPI_BYTE, 0, context.comm());
+            } else {
+              MPI_Scatter(own + bytes, count, MPI_BYTE, own, count, MPI_BYTE, 0, context.comm());
+            }
+          },
+          [=, &buffer] {
+            for (std::size_t rank = 0; rank < at_root; ++rank) {
+              if (!buffer.holds(rank, (rank + 1) * bytes, bytes)) return false;
+            }
+            return buffer.holds(me, 0, bytes);
+          }};
+}
+
+/// Sums the vector's whole words, of which word i of rank r is i + r, and deals them out evenly.
+Experiment reduce_scatter(const Context& context, Bytes bytes, Payload& buffer) {
+  const std::size_t words = bytes / sizeof(unsigned);
+  const std::size_t ranks = at(context.ranks());
+  const std::size_t me = at(context.rank());
+  const auto start_of = [=](std::size_t rank) {
+    return rank * (words / ranks) + std::min(rank, words % ranks);
+  };
+  std::vector<int> shares(ranks);
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    shares[rank] = static_cast<int>(start_of(rank + 1) - start_of(rank));
+  }
+  auto* const mine = reinterpret_cast<unsigned*>(buffer.data());
+  return {[=, &buffer] {
+            buffer.fill(nothing_yet);
+            for (std::size_t i = 0; i < words && !buffer.is_folded(); ++i) {
+              mine[i] = static_cast<unsigned>(i + me);
+            }
+          },
+          [=, &context] {
+            if (words == 0) return;
+            MPI_Reduce_scatter(mine, mine + words, shares.data(), MPI_UNSIGNED, MPI_SUM,
+                               context.comm());
+          },
+          [=, &buffer] {
+            for (std::size_t i = start_of(me); i < start_of(me + 1) && !buffer.is_folded(); ++i) {
+              const auto total = static_cast<unsigned>(ranks * i + ranks * (ranks - 1) / 2);
+              if (mine[words + i - start_of(me)] != total) return false;
+            }
+            return true;
+          }};
+}
+
 void run_step(const spelled::Step& step, std::byte* buffer, std::vector<MPI_Request>& requests,
               MPI_Comm comm) {
   requests.clear();
@@ -147,15 +207,28 @@ CollectivePattern spelled_out(const char* name, spelled::Script (*plan)(int, int
 std::vector<CollectivePattern> collective_patterns() {
   using namespace collectives;
   const auto twice = [](int, Bytes bytes) { return 2 * bytes; };
+  const auto own_and_all = [](int ranks, Bytes bytes) { return (at(ranks) + 1) * bytes; };
   return {
       {"broadcast", [](int, Bytes bytes) { return bytes; }, collectives::broadcast},
       {"reduce", twice, collectives::reduce<false>},
       {"allreduce", twice, collectives::reduce<true>},
-      {"allgather", [](int ranks, Bytes bytes) { return (at(ranks) + 1) * bytes; },
-       exchange_blocks<false>, true},
+      {"allgather", own_and_all, exchange_blocks<false>, true},
       {"alltoall", [](int ranks, Bytes bytes) { return 2 * at(ranks) * bytes; },
        exchange_blocks<true>, true},
       {"barrier", [](int, Bytes) { return Bytes{0}; }, collectives::barrier},
+      {.name = "gather",
+       .buffer = own_and_all,
+       .experiment = rooted_blocks<true>,
+       .by_default = false},
+      {.name = "scatter",
+       .buffer = own_and_all,
+       .experiment = rooted_blocks<false>,
+       .by_default = false},
+      {.name = "reduce_scatter",
+       .buffer = twice,
+       .experiment = collectives::reduce_scatter,
+       .all_pairs = true,
+       .by_default = false},
       spelled_out("binomial_broadcast", plan::spelled::binomial_broadcast),
       spelled_out("binary_broadcast", plan::spelled::binary_broadcast),
       spelled_out("linear_alltoall", plan::spelled::linear_alltoall, true),

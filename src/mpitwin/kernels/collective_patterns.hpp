@@ -17,6 +17,8 @@ struct CollectivePattern {
       experiment;
   /// Whether each rank has a message in flight for every other.
   bool all_pairs = false;
+  /// Whether it runs where a scenario names no patterns.
+  bool by_default = true;
 };
 
 std::vector<CollectivePattern> collective_patterns();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
@@ -152,6 +153,43 @@ std::vector<double> completion_times(const Context& context, const comm::Team& t
   }
   note_if_imprecise(context, repetitions.rule, samples);
   return samples;
+}
+
+RankMeans rank_means(const Context& context, const Experiment& experiment,
+                     const Repetitions& repetitions) {
+  const comm::Team& team = context.world;
+  experiment.fill();
+  team.barrier();
+  experiment.run();
+  require_intact(team.all(experiment.check()));
+  const auto timed_run = [&] {
+    const double began = MPI_Wtime();
+    experiment.run();
+    const double took = MPI_Wtime() - began;
+    MPI_Barrier(context.comm());
+    context.recorder.heartbeat();
+    return took;
+  };
+
+  std::vector<double> over_ranks;
+  double my_total = 0;
+  double elapsed = 0;
+  while (const int count = repetitions.rule.next_batch(over_ranks, elapsed)) {
+    const int untimed = over_ranks.empty() ? std::max(warm_up_runs(repetitions), 1) : 1;
+    for (int i = 0; i < untimed; ++i) timed_run();
+    std::vector<double> batch(at(count));
+    const double began = MPI_Wtime();
+    std::ranges::generate(batch, timed_run);
+    my_total += std::reduce(batch.begin(), batch.end());
+    batch.push_back(MPI_Wtime() - began);
+    batch = team.sum(batch);
+    for (double& sum : batch) sum /= team.size();
+    elapsed += batch.back();
+    over_ranks.insert(over_ranks.end(), batch.begin(), batch.end() - 1);
+  }
+  const auto runs = static_cast<double>(over_ranks.size());
+  return {std::reduce(over_ranks.begin(), over_ranks.end()) / runs,
+          team.max({my_total}).front() / runs};
 }
 
 std::vector<double> self_timed(const Context& context, const comm::Team& team,

@@ -41,6 +41,18 @@ struct Experiment {
 std::vector<double> completion_times(const Context& context, const comm::Team& team,
                                      const Experiment& experiment, const Repetitions& repetitions);
 
+/// Each rank's mean time in an operation, summed up over the ranks.
+struct RankMeans {
+  double mean = 0;
+  double slowest = 0;
+};
+
+/// The loop of the OSU and Intel MPI benchmarks, over all ranks: each times its own call, and the
+/// library's barrier follows. Ranks leave a barrier at different times, which is part of the
+/// figure.
+RankMeans rank_means(const Context& context, const Experiment& experiment,
+                     const Repetitions& repetitions);
+
 /// Repetitions follow each other directly; a sample is the time that `run` took on the leader.
 std::vector<double> leader_times(const Context& context, const comm::Team& team,
                                  const Experiment& experiment, const Repetitions& repetitions);

@@ -21,13 +21,13 @@ constexpr std::size_t most_distributions_compared = 36;
 bool is_off(const Pair* pair) { return pair->judged && pair->verdict == Verdict::differs; }
 
 Point error_point(double x, const Pair& pair) {
-  const char* const seen = !pair.fitted ? "" : *pair.fitted ? ", fitted" : ", never seen";
+  const auto& grounds = pair.simulated.grounds;
   return {x,
           pair.error(),
           pair.median_ratio / (1 + pair.spread) - 1,
           pair.median_ratio * (1 + pair.spread) - 1,
           is_off(&pair),
-          (pair.judged ? name_of(pair.verdict) : "not judged") + seen};
+          standing_of(pair) + (grounds ? ", " + name_of(grounds->basis) : "")};
 }
 
 Chart error_chart(const Comparison& comparison, const std::string& title, Axis x) {
@@ -65,12 +65,12 @@ void add_size_charts(Section& section, const Comparison& comparison, const PairC
   const compare::SideNames sides = compare::side_names(comparison);
   std::vector<const results::Series*> measured;
   std::vector<const results::Series*> simulated;
-  Line seen{curve.front()->fitted ? "fitted" : "", {}, Line::Style::dots, 2};
+  Line seen{curve.front()->fitted().has_value() ? "fitted" : "", {}, Line::Style::dots, 2};
   Line unseen{"never seen", {}, Line::Style::dots, 3};
   for (const Pair* pair : spaced_out(curve, most_points_on_a_line)) {
     measured.push_back(&pair->measured);
     simulated.push_back(&pair->simulated);
-    (pair->fitted == false ? unseen : seen)
+    (pair->fitted() == false ? unseen : seen)
         .points.push_back(error_point(static_cast<double>(pair->key().bytes), *pair));
   }
   Chart times{section.title,
@@ -91,8 +91,9 @@ void add_size_charts(Section& section, const Comparison& comparison, const PairC
 PairCurve sizes_to_overlay(PairCurve curve, std::size_t most) {
   std::erase_if(curve, [](const Pair* pair) { return !pair->distance; });
   if (curve.size() <= most) return curve;
-  const Pair* const worst = std::ranges::max(
-      curve, {}, [](const Pair* pair) { return std::pair(is_off(pair), std::abs(pair->error())); });
+  const Pair* const worst = std::ranges::max(curve, {}, [](const Pair* pair) {
+    return std::pair(is_off(pair), compare::factor_of(pair->median_ratio));
+  });
   PairCurve chosen = spaced_out(curve, most - 1);
   if (std::ranges::count(chosen, worst) == 0) chosen.push_back(worst);
   std::ranges::sort(chosen);

@@ -11,6 +11,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/migration.hpp"
 
 namespace mpitwin::results {
 namespace {
@@ -165,6 +166,7 @@ Result read_result(const Json& json, const std::string& file) {
   for (const Json& series : array_at(json, "series")) result.series.push_back(read_series(series));
   for (const Json& table : array_at(json, "tables")) result.tables.push_back(read_table(table));
   for (const Json& note : array_at(json, "notes")) result.notes.push_back(read_note(note));
+  if (json.at("version") == 1) migrate_from_format_1(result);
   return result;
 }
 

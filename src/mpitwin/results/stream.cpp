@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
 
 namespace mpitwin::results::stream {
@@ -42,6 +43,10 @@ void Assembly::add(Result part) {
     if (is_new) {
       result_.series.push_back(std::move(series));
       continue;
+    }
+    if (result_.series[known->second].loop != series.loop) {
+      throw InputError(describe(series.key) +
+                       " is timed in two different loops; run them as separate scenarios");
     }
     result_.series[known->second].launches.front().merge(series.merged());
     result_.add_note({Note::Kind::warning, series.key.kernel,
