@@ -80,11 +80,12 @@ TEST_F(Congestion, WithNoSharedLinkThereIsNoImpactAndItSaysSo) {
   for (const char* role : {"victim", "alltoall", "incast", "put_incast", "get_broadcast"}) {
     EXPECT_EQ(std::ranges::count(roles, role), 3) << role;
   }
-  for (const results::Series& series : result.series) {
-    const stats::Histogram all = series.merged();
-    EXPECT_TRUE(
-        std::ranges::is_sorted(std::vector{all.min(), all.median(), all.quantile(0.99), all.max()}))
-        << results::describe(series.key);
+  for (const results::Series& loaded : result.series) {
+    if (loaded.key.metric != "loaded") continue;
+    results::Key isolated = loaded.key;
+    isolated.metric = "isolated";
+    EXPECT_NEAR(loaded.merged().median() / median_of(result, isolated), 1, 0.02)
+        << results::describe(loaded.key);
   }
 }
 

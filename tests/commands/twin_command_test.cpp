@@ -14,6 +14,20 @@ TEST(TwinCommand, TheTwinOfASimulatedClusterHoldsWithinThreePercent) {
   EXPECT_TRUE(contains(read_file(scratch.path("t/report.html")), "binomial_broadcast"));
 }
 
+TEST(TwinCommand, FillsHostsTooAndValidateAgreesLater) {
+  REQUIRE_SIMGRID();
+  const Scratch scratch;
+  const process::Captured run =
+      mpitwin({"twin", "--backend", "sim", "--platform", "platforms/multi_core.xml", "--ranks", "8",
+               "--launches", "1", "--out", scratch.path("t")});
+  EXPECT_TRUE(exits(run, 0));
+  EXPECT_TRUE(contains(run.output, "alltoall, 16 ranks at 96 B to 6 KiB"));
+  const process::Captured later = mpitwin(
+      {"validate", scratch.path("t/validation.json"), "--platform", scratch.path("t/twin.xml")});
+  EXPECT_TRUE(exits(later, 0));
+  EXPECT_TRUE(contains(run.output, later.output));
+}
+
 TEST(TwinCommand, FewRanksGoToDifferentHosts) {
   REQUIRE_SIMGRID();
   const Scratch scratch;

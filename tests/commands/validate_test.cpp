@@ -45,14 +45,16 @@ TEST(ValidateCommand, ComparesTwoFilesWithoutASimulator) {
   EXPECT_TRUE(exits(mpitwin({"validate", before}), 2));
 }
 
-TEST(ValidateCommand, InconclusiveFailsOnlyIfStrict) {
+TEST(ValidateCommand, OnlyHoldsExitsZero) {
   const Scratch scratch;
   const std::string noisy = scratch.write("noisy.csv", "run,size,us\n1,8,1\n2,8,2\n3,8,4\n");
   const std::string steady = scratch.write("steady.csv", "size,us\n8,2\n");
-  const auto lenient = mpitwin({"validate", noisy, steady});
-  EXPECT_TRUE(exits(lenient, 0));
-  EXPECT_TRUE(contains(lenient.output, "is inconclusive"));
-  EXPECT_TRUE(exits(mpitwin({"validate", noisy, steady, "--strict"}), 1));
+  const auto unsure = mpitwin({"validate", noisy, steady});
+  EXPECT_TRUE(exits(unsure, 1));
+  EXPECT_TRUE(contains(unsure.output, "is inconclusive"));
+  const std::string more = scratch.write("more.csv", "size,us\n8,2\n16,3\n");
+  EXPECT_TRUE(exits(mpitwin({"validate", more, steady}), 0));
+  EXPECT_TRUE(exits(mpitwin({"validate", more, steady, "--strict"}), 1));
   EXPECT_TRUE(exits(mpitwin({"validate", noisy, noisy, "--strict"}), 0));
 }
 
@@ -92,6 +94,20 @@ TEST(ValidateCommand, ReplaysAStoredScenarioAndFailsAWrongPlatform) {
   EXPECT_TRUE(exits(mpitwin({"validate", measured, "--platform", right, "--tolerance", "0"}), 0));
   EXPECT_TRUE(exits(
       mpitwin({"validate", measured, "--platform", source_path("platforms/two_racks.xml")}), 1));
+}
+
+TEST(ValidateCommand, ReplaysEachLaunchOnTheHostsThatItDrew) {
+  REQUIRE_SIMGRID();
+  const Scratch scratch;
+  const std::string scenario = scratch.write(
+      "s.toml",
+      "placement = 'random'\nlaunches = 5\n[[kernel]]\nname = 'collective'\n"
+      "patterns = ['ring', 'binomial_broadcast']\nsizes = ['1MiB']\nrepetitions = 2\n");
+  const std::string platform = source_path("platforms/two_racks.xml");
+  const std::string measured = scratch.path("measured.json");
+  ASSERT_TRUE(exits(mpitwin({"run", scenario, "--platform", platform, "--out", measured}), 0));
+  EXPECT_TRUE(exits(
+      mpitwin({"validate", measured, "--platform", platform, "--strict", "--tolerance", "0"}), 0));
 }
 
 TEST(ReportCommand, DrawsNoPlatformThatTheRunWasNotOn) {

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "mpitwin/base/random.hpp"
+#include "mpitwin/compare/control.hpp"
+#include "mpitwin/compare/judge.hpp"
 #include "mpitwin/compare/summary.hpp"
 #include "support/files.hpp"
 
@@ -32,6 +34,7 @@ results::Result run_on(const std::string& backend, std::vector<results::Series> 
 Verdict verdict_of(const std::vector<double>& launches, double simulated, double tolerance = 0.1) {
   return compare(run_on("mpi", {series_at(8, launches)}),
                  run_on("sim", {series_at(8, {simulated})}), {tolerance})
+      .pairs.at(0)
       .verdict;
 }
 
@@ -43,12 +46,46 @@ TEST(Compare, GatesOnTheRatioOfMedians) {
   EXPECT_EQ(verdict_of({100}, 108, 0.05), Verdict::differs);
 }
 
-TEST(Compare, TheSpreadOfLaunchesWidensTheToleranceUntilItSwampsIt) {
-  EXPECT_EQ(verdict_of({94, 100, 106}, 114), Verdict::holds);
-  EXPECT_EQ(verdict_of({94, 100, 106}, 120), Verdict::differs);
+TEST(Compare, ASeriesDiffersOnlyBeyondItsLaunchesAndHoldsOnlyWithinTheTolerance) {
+  EXPECT_EQ(verdict_of({94, 100, 106}, 109), Verdict::holds);
+  EXPECT_EQ(verdict_of({94, 100, 106}, 114), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of({94, 100, 106}, 118), Verdict::differs);
+  EXPECT_EQ(verdict_of({94, 100, 106}, 86), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of({94, 100, 106}, 83), Verdict::differs);
+  EXPECT_EQ(verdict_of({100, 100, 115}, 100), Verdict::inconclusive);
   EXPECT_EQ(verdict_of({70, 100, 140}, 100), Verdict::inconclusive);
   EXPECT_EQ(verdict_of({70, 100, 140}, 300), Verdict::differs);
   EXPECT_EQ(verdict_of({70, 100, 900}, 10), Verdict::differs);
+}
+
+TEST(Compare, OneOutlyingLaunchInFiveHidesNothingAndSpoilsNothing) {
+  const auto before = run_on("import", {series_at(8, {100, 100, 102, 98, 101})});
+  const auto after = run_on("import", {series_at(8, {160, 160, 163, 157, 480})});
+  EXPECT_EQ(compare(before, after).verdict, Verdict::differs);
+  EXPECT_EQ(compare(after, before).verdict, Verdict::differs);
+  EXPECT_EQ(verdict_of({100, 100, 102, 98, 300}, 100), Verdict::holds);
+  EXPECT_EQ(verdict_of({100, 100, 102, 300, 300}, 100), Verdict::inconclusive);
+}
+
+TEST(Compare, FewScatteredSamplesDecideNothing) {
+  results::Series scattered = series_at(8, {});
+  scattered.launches.emplace_back(std::vector{50e-6, 80e-6, 100e-6, 125e-6, 200e-6});
+  for (const double other : {100, 150}) {
+    EXPECT_EQ(judge(scattered, series_at(8, {other}), {}).verdict, Verdict::inconclusive);
+  }
+}
+
+TEST(Compare, ANoisySeriesThatIsFarOffKeepsTheRestFromHolding) {
+  const auto with_third = [](double median, bool strict) {
+    return compare(
+        run_on("mpi", {series_at(1, {1}), series_at(2, {1}), series_at(3, {70, 100, 300})}),
+        run_on("sim", {series_at(1, {1}), series_at(2, {1}), series_at(3, {median})}),
+        {.strict = strict});
+  };
+  EXPECT_EQ(with_third(115, false).verdict, Verdict::holds);
+  EXPECT_EQ(with_third(115, true).verdict, Verdict::inconclusive);
+  EXPECT_EQ(with_third(130, false).verdict, Verdict::inconclusive);
+  EXPECT_TRUE(contains(headline(with_third(200, false)), "far off (worst 2.0 times too slow)"));
 }
 
 TEST(Compare, ATwinAmongTheLaunchesDoesNotDiffer) {
@@ -66,6 +103,20 @@ TEST(Compare, ShowsTheTailAndTheDistanceWithoutGatingOnThem) {
   EXPECT_EQ(comparison.verdict, Verdict::holds);
   EXPECT_NEAR(comparison.pairs[0].p99_ratio.value_or(0), 0.34, 0.01);
   EXPECT_NEAR(comparison.pairs[0].distance.value_or(0), std::log(3) * 50 / 1051, 0.003);
+}
+
+TEST(Compare, TailsCountOnlyIfStrict) {
+  results::Series tailed = series_at(8, {100});
+  tailed.launches[0].add(300e-6, 50);
+  const auto twin = run_on("sim", {series_at(8, {100}), series_at(8, {1}, "impact_p99")});
+  for (const auto& measured :
+       {run_on("mpi", {tailed}),
+        run_on("mpi", {series_at(8, {100}), series_at(8, {5}, "impact_p99")})}) {
+    EXPECT_EQ(compare(measured, twin).verdict, Verdict::holds);
+    EXPECT_EQ(compare(measured, twin, {.strict = true}).verdict, Verdict::differs);
+  }
+  EXPECT_EQ(compare(run_on("mpi", {series_at(8, {103})}), twin, {.strict = true}).verdict,
+            Verdict::holds);
 }
 
 TEST(Compare, AnAverageHasNoTail) {
@@ -86,6 +137,8 @@ TEST(Compare, OneWrongSeriesIsEnoughAndIsNamed) {
   const Comparison comparison = compare(measured, simulated);
   EXPECT_EQ(comparison.verdict, Verdict::differs);
   EXPECT_TRUE(contains(summary_text(comparison), "Off: ping_pong, one_way_time at 1 KiB."));
+  EXPECT_TRUE(contains(summary_text(comparison),
+                       "Holds: ping_pong, one_way_time at 1 B to 512 B and 2 KiB to 1 MiB."));
   const auto large = [](const results::Key& key) { return key.bytes > KiB; };
   EXPECT_EQ(compare(measured, simulated, {.is_judged = large}).verdict, Verdict::holds);
 }
@@ -101,6 +154,67 @@ TEST(Compare, AmongHundredsOfSizesALoneOutlierIsNoiseButAStretchIsNot) {
     EXPECT_EQ(compare(measured, simulated).verdict,
               wrong_sizes == 1 ? Verdict::holds : Verdict::differs);
   }
+}
+
+TEST(Compare, NeighboursDoNotCoverASizeThatIsFarOff) {
+  for (const double factor : {100.0, 4.0, 0.01}) {
+    results::Result measured = run_on("import", {});
+    results::Result simulated = run_on("sim", {});
+    for (Bytes bytes = 1000; bytes < 1120; ++bytes) {
+      measured.series.push_back(series_at(bytes, {bytes % 40 == 5 ? 100 * factor : 101}));
+      simulated.series.push_back(series_at(bytes, {100}));
+    }
+    EXPECT_EQ(compare(measured, simulated).tally().differing, 3) << factor;
+  }
+}
+
+TEST(Compare, SeriesThatWereNotComparedDoNotHold) {
+  results::Result measured = run_on("mpi", {});
+  for (Bytes bytes = 1; bytes <= 120; ++bytes) measured.series.push_back(series_at(bytes, {1}));
+  const auto with_first = [&measured](int count) {
+    return compare(measured,
+                   run_on("sim", {measured.series.begin(), measured.series.begin() + count}));
+  };
+  EXPECT_EQ(headline(with_first(1)),
+            "The comparison is inconclusive: only 1 of 120 series could be compared.");
+  EXPECT_EQ(with_first(59).verdict, Verdict::inconclusive);
+  EXPECT_TRUE(contains(headline(with_first(60)), "60 more could not be compared"));
+  const auto first = [](const results::Key& key) { return key.bytes == 1; };
+  EXPECT_EQ(compare(measured, run_on("sim", {measured.series[0]}), {.is_judged = first}).verdict,
+            Verdict::holds);
+}
+
+TEST(Compare, SeriesOfDifferentLoopsAreNotAlike) {
+  results::Series osu = series_at(8, {1});
+  osu.loop = "osu";
+  const auto common_start = run_on("sim", {series_at(8, {1})});
+  EXPECT_TRUE(contains(test::refusal([&] { compare(run_on("import", {osu}), common_start); }),
+                       "in the loop of osu and the other from a common start"));
+}
+
+TEST(Compare, LargeErrorsAreFactorsAndTheLargestFactorIsTheWorst) {
+  const std::string text = summary_text(
+      compare(run_on("mpi", {series_at(1, {18}), series_at(2, {1}), series_at(3, {1})}),
+              run_on("sim", {series_at(1, {1}), series_at(2, {3}), series_at(3, {1})})));
+  EXPECT_TRUE(contains(text, "median error a factor of 3.0, worst 18 times too fast"));
+}
+
+TEST(Compare, WhatTheControlRunShowsToBeTheCpusIsListedAndNotJudged) {
+  auto measured = run_on("emu", {series_at(8, {100}), series_at(MiB, {1000})});
+  const auto twin = run_on("sim", {series_at(8, {20}), series_at(MiB, {1000})});
+  const auto with_control = [&](double small, double large) {
+    measured.tables.clear();
+    store_control(measured, run_on("emu", {series_at(8, {small}), series_at(MiB, {large})}));
+    return compare(measured, twin);
+  };
+  EXPECT_EQ(with_control(48, 50).verdict, Verdict::differs);
+  EXPECT_EQ(with_control(90, 900).verdict, Verdict::inconclusive);
+  const Comparison bound = with_control(52, 50);
+  EXPECT_EQ(bound.verdict, Verdict::holds);
+  EXPECT_TRUE(contains(summary_text(bound),
+                       "shared CPUs, and not judged: ping_pong, one_way_time at 8 B."));
+  measured.provenance.backend = "mpi";
+  EXPECT_EQ(compare(measured, twin).verdict, Verdict::differs);
 }
 
 TEST(Compare, NothingComparableIsNoVerdict) {
@@ -144,10 +258,17 @@ TEST(Compare, AnUnknownLevelMeetsOffNode) {
 }
 
 TEST(Compare, NamesWhatWasFittedAndWhatNeverSeen) {
-  const std::vector series{series_at(8, {1}), series_at(KiB, {2})};
+  const auto measured = run_on("mpi", {series_at(8, {1}), series_at(KiB, {2})});
+  auto simulated = run_on("sim", measured.series);
+  simulated.series[0].grounds = {results::Basis::fitted};
+  simulated.series[1].grounds = {results::Basis::extrapolated, "size", 0.25};
+  const Comparison comparison = compare(measured, simulated);
+  EXPECT_TRUE(contains(to_csv(csv_rows(comparison)), ",holds,yes,no,extrapolated,0.25\n"));
+  EXPECT_FALSE(contains(headline(comparison), "no prediction"));
   const auto small = [](const results::Key& key) { return key.bytes == 8; };
-  const std::string text =
-      summary_text(compare(run_on("mpi", series), run_on("sim", series), {.was_fitted = small}));
+  EXPECT_TRUE(headline(compare(measured, simulated, {.is_judged = small}))
+                  .ends_with("so no prediction was tested."));
+  const std::string text = summary_text(comparison);
   EXPECT_TRUE(contains(
       text, "fitted on (1 series, median error 0.0%, worst 0.0%): ping_pong, one_way_time at 8 B"));
   EXPECT_TRUE(contains(text,
@@ -155,21 +276,45 @@ TEST(Compare, NamesWhatWasFittedAndWhatNeverSeen) {
                        "ping_pong, one_way_time at 1 KiB"));
 }
 
-TEST(Compare, RunsOfOneNoisyClusterRarelyDifferAndASlowedOneMostlyDoes) {
-  Random random(1);
-  const auto run = [&random](double median) {
-    std::vector<double> launches(5);
-    for (double& launch : launches) launch = median * std::exp(0.3 * (random.uniform() - 0.5));
-    return run_on("mpi", {series_at(8, launches)});
+/// Three to nine launches of three sizes. Launches scatter by a few per cent, and one in ten is an
+/// outlier: up to five times as slow or, more rarely, twice as fast.
+results::Result noisy_run(Random& random, int launches, double median) {
+  results::Result run = run_on("mpi", {series_at(1, {}), series_at(2, {}), series_at(3, {})});
+  const auto noise = [&random](double reach) {
+    return std::exp(reach * (random.uniform() - random.uniform()));
   };
-  int false_alarms = 0;
-  int detected = 0;
-  for (int trial = 0; trial < 100; ++trial) {
-    false_alarms += compare(run(100), run(100)).verdict == Verdict::differs ? 1 : 0;
-    detected += compare(run(100), run(160)).verdict == Verdict::differs ? 1 : 0;
+  for (int launch = 0; launch < launches; ++launch) {
+    const double kind = random.uniform();
+    const double outlier = std::pow(kind < 0.08 ? 5 : kind < 0.1 ? 0.5 : 1, random.uniform());
+    const double speed = median * outlier * noise(0.06);
+    for (results::Series& series : run.series) {
+      stats::Histogram& samples = series.launches.emplace_back();
+      for (int i = 0; i < 20; ++i) samples.add(speed * noise(0.05));
+    }
   }
-  EXPECT_LE(false_alarms, 2);
-  EXPECT_GE(detected, 95);
+  return run;
+}
+
+TEST(Compare, AShiftOfThirtyPercentNeverHoldsAndEqualRunsRarelyDiffer) {
+  int false_alarms = 0;
+  int equal_hold = 0;
+  int shifted_differ = 0;
+  for (int seed = 0; seed < 1000; ++seed) {
+    Random random(static_cast<std::uint64_t>(seed));
+    const int launches = 3 + seed % 7;
+    const results::Result before = noisy_run(random, launches, 1e-4);
+    const Verdict equal = compare(before, noisy_run(random, launches, 1e-4)).verdict;
+    const double shift = seed % 2 == 0 ? 1.3 : 1 / 1.3;
+    const Verdict shifted = compare(before, noisy_run(random, launches, shift * 1e-4)).verdict;
+    ASSERT_NE(shifted, Verdict::holds) << seed;
+    false_alarms += equal == Verdict::differs ? 1 : 0;
+    equal_hold += equal == Verdict::holds ? 1 : 0;
+    shifted_differ += shifted == Verdict::differs ? 1 : 0;
+  }
+  EXPECT_LT(false_alarms, 10);
+  // A verdict that never decides would pass the two laws above.
+  EXPECT_GT(equal_hold, 500);
+  EXPECT_GT(shifted_differ, 500);
 }
 
 }  // namespace

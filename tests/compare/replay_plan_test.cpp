@@ -39,6 +39,17 @@ TEST(ReplayPlan, SaysWhyASeriesCannotBeReplayed) {
   EXPECT_EQ(plan.runs[0].scenario.ranks_per_host, 2);
 }
 
+TEST(ReplayPlan, KeepsLoopsApart) {
+  results::Result measured;
+  measured.series = {{.key = {"collective", "reduce", "", 4, 8, "mean_rank_time"}, .loop = "osu"},
+                     {.key = {"collective", "reduce", "", 4, 8, "completion_time"}}};
+  const ReplayPlan plan =
+      plan_from_keys(measured, {measured.series[0].key, measured.series[1].key}, 4);
+  ASSERT_EQ(plan.runs.size(), 2);
+  EXPECT_FALSE(test::contains(scenario::to_toml(plan.runs[0].scenario), "loop"));
+  EXPECT_TRUE(test::contains(scenario::to_toml(plan.runs[1].scenario), "osu"));
+}
+
 TEST(ReplayPlan, ThousandsOfSizesStayWithinAScenariosLimit) {
   std::vector<results::Key> keys;
   for (Bytes i = 0; i < 5000; ++i)

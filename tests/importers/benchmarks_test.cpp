@@ -54,10 +54,10 @@ TEST(Osu, ACollectiveNeedsItsRankCountFromSomewhere) {
   const std::string run =
       "# OSU MPI Allreduce Latency Test v5.9\n# Size  Avg Latency(us)\n4  9.00\n";
   EXPECT_TRUE(contains(why_refused(run), "--ranks"));
-  EXPECT_EQ(micros(import_text(run, "f", {.ranks = 6}), completion("allreduce", 6, 4)), 9);
-  EXPECT_EQ(micros(import_text(run, "a_12processes.out"), completion("allreduce", 12, 4)), 9);
+  EXPECT_EQ(micros(import_text(run, "f", {.ranks = 6}), rank_mean("allreduce", 6, 4)), 9);
+  EXPECT_EQ(micros(import_text(run, "a_12processes.out"), rank_mean("allreduce", 12, 4)), 9);
   const auto announced = import_text("== Nodes = 4\n== Processes = 32\n" + run, "f", {.ranks = 6});
-  EXPECT_EQ(micros(announced, completion("allreduce", 32, 4)), 9);
+  EXPECT_EQ(micros(announced, rank_mean("allreduce", 32, 4)), 9);
   EXPECT_EQ(ranks_per_host(announced, 32), 8);
 }
 
@@ -70,7 +70,22 @@ TEST(Osu, CompletionIsTheSlowestRankWhereTheFileHasIt) {
       "f", {.ranks = 4});
   EXPECT_EQ(micros(result, completion("broadcast", 4, 8)), 9);
   EXPECT_EQ(micros(result, {"collective", "broadcast", "", 4, 8, "mean_rank_time"}), 5);
-  EXPECT_EQ(micros(result, completion("barrier", 4, 0)), 2.25);
+  EXPECT_EQ(micros(result, rank_mean("barrier", 4, 0)), 2.25);
+  EXPECT_EQ(result.find(completion("barrier", 4, 0)), nullptr);
+  EXPECT_EQ(result.series.at(0).loop, "osu");
+}
+
+TEST(Osu, AMeanOverRanksThatFormat1StoredIsKnownForOne) {
+  const auto result = load_measurement(test::source_path("tests/samples/result_v1_osu.json"));
+  EXPECT_EQ(micros(result, rank_mean("reduce", 4, 8)), 2);
+  EXPECT_EQ(result.find(completion("reduce", 4, 8)), nullptr);
+  EXPECT_EQ(micros(result, completion("allreduce", 4, 8)), 2);
+  for (const results::Series& series : result.series) EXPECT_EQ(series.loop, "osu");
+}
+
+TEST(Metric, ATableMayHoldTheSendTimesToALateReceiver) {
+  const std::string metric = "late_receiver_send_time";
+  EXPECT_EQ(micros(import_text("bytes,us\n8,3\n", "f", {.metric = metric}), one_way(8, metric)), 3);
 }
 
 const std::string imb_runs = R"(#---------------------------------------------------

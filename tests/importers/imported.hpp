@@ -18,6 +18,10 @@ inline results::Key completion(const std::string& pattern, int ranks, Bytes byte
   return {"collective", pattern, "", ranks, bytes, "completion_time"};
 }
 
+inline results::Key rank_mean(const std::string& pattern, int ranks, Bytes bytes) {
+  return {"collective", pattern, "", ranks, bytes, "mean_rank_time"};
+}
+
 /// The exact mean of a series in millionths of its unit, to six places; -1 if it is absent.
 inline double micros(const results::Result& result, const results::Key& key) {
   const results::Series* const series = result.find(key);

@@ -10,8 +10,9 @@ namespace {
 
 constexpr std::size_t sizes_of_a_dense_curve = 100;
 constexpr std::size_t neighbours_each_side = 7;
-/// A disturbance that lasts through all samples of a size is believed up to this factor.
-constexpr double largest_disturbance = 10;
+/// A disturbance that lasts through all samples of a size is believed up to this factor. Between
+/// the halves of public measurements such disturbances reach 2.
+constexpr double largest_disturbance = 3;
 /// One launch in so many may be an outlier.
 constexpr std::size_t launches_an_outlier = 5;
 constexpr double rounding = 1e-9;
@@ -132,9 +133,9 @@ bool judge_with_neighbours(std::span<Pair> curve, double tolerance) {
     const bool is_gross = factor_of(pair.median_ratio) > largest_disturbance;
     if (pair.verdict == Verdict::differs && is_gross) continue;
     pair.pooled_ratio = is_gross ? pair.median_ratio : centre;
-    const bool is_lone_outlier =
-        pooled == Verdict::holds && (is_gross || pair.verdict == Verdict::differs);
-    pair.verdict = is_lone_outlier ? Verdict::inconclusive : pooled;
+    const bool stands_apart = pair.verdict == Verdict::differs ||
+                              factor_of(pair.median_ratio) > std::pow(1 + tolerance, 2);
+    pair.verdict = pooled == Verdict::holds && stands_apart ? Verdict::inconclusive : pooled;
   }
   return true;
 }

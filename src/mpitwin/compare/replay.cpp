@@ -8,16 +8,21 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/compare/matching.hpp"
 #include "mpitwin/compare/replay_plan.hpp"
+#include "mpitwin/results/placements.hpp"
 #include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::compare {
 namespace {
 
+using Placements = std::vector<std::vector<std::string>>;
+
 results::Result simulate(scenario::Scenario scenario, const std::string& platform,
-                         launch::Options simulator) {
+                         launch::Options simulator, const Placements& placements = {}) {
   scenario.platform = std::filesystem::absolute(platform);
   simulator.backend = launch::Backend::sim;
-  results::Result result = launch::run(scenario, simulator);
+  results::Result result = placements.empty()
+                               ? launch::run(scenario, simulator)
+                               : launch::run_as_placed(scenario, simulator, placements);
   if (!result.is_complete()) throw RunError("the replay failed: " + result.failure);
   return result;
 }
@@ -76,12 +81,26 @@ struct PlatformFile {
   topology::Topology topology;
 };
 
+/// The hosts that each launch drew, if the replay can have the same.
+Placements drawn_placements(const results::Result& measured, const scenario::Scenario& scenario,
+                            const topology::Topology& platform) {
+  const auto is_known = [&platform](const std::string& name) {
+    return platform.find_host(name).has_value();
+  };
+  const bool grows =
+      std::ranges::count(scenario.kernels, "elastic", &scenario::KernelRequest::name) > 0;
+  return !grows && std::ranges::all_of(results::hosts_used(measured), is_known)
+             ? results::placements_of(measured)
+             : Placements();
+}
+
 Replay replay(const results::Result& measured, const PlatformFile& platform,
               const launch::Options& simulator) {
   Replay replay;
   if (!measured.scenario.empty()) {
-    replay.result =
-        simulate(scenario_as_measured(measured, platform.topology), platform.path, simulator);
+    const scenario::Scenario scenario = scenario_as_measured(measured, platform.topology);
+    replay.result = simulate(scenario, platform.path, simulator,
+                             drawn_placements(measured, scenario, platform.topology));
   }
   ReplayPlan plan = plan_from_keys(measured, keys_lacking(measured, replay.result),
                                    count_of(platform.topology.hosts()));
