@@ -21,7 +21,7 @@ TEST(TwinCommand, FillsHostsTooAndValidateAgreesLater) {
       mpitwin({"twin", "--backend", "sim", "--platform", "platforms/multi_core.xml", "--ranks", "8",
                "--launches", "1", "--out", scratch.path("t")});
   EXPECT_TRUE(exits(run, 0));
-  EXPECT_TRUE(contains(run.output, "alltoall, 16 ranks at 96 B to 6 KiB"));
+  EXPECT_TRUE(contains(run.output, "alltoall, 32 ranks at 96 B to 6 KiB"));
   const process::Captured later = mpitwin(
       {"validate", scratch.path("t/validation.json"), "--platform", scratch.path("t/twin.xml")});
   EXPECT_TRUE(exits(later, 0));
