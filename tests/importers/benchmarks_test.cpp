@@ -83,6 +83,15 @@ TEST(Osu, AMeanOverRanksThatFormat1StoredIsKnownForOne) {
   for (const results::Series& series : result.series) EXPECT_EQ(series.loop, "osu");
 }
 
+TEST(Osu, ABannerWithAVersionNamesTheLibrary) {
+  const auto library_of = [](const std::string& banner) {
+    return import_text(banner + osu_latency, "f").provenance.mpi_library;
+  };
+  EXPECT_EQ(library_of("MPI VERSION : CRAY MPICH version 8.1.25\r\n"), "CRAY MPICH version 8.1.25");
+  EXPECT_EQ(library_of("Open MPI v4.1.4\n"), "Open MPI v4.1.4");
+  EXPECT_EQ(library_of("MVAPICH2 was not found\n"), "");
+}
+
 TEST(Metric, ATableMayHoldTheSendTimesToALateReceiver) {
   const std::string metric = "late_receiver_send_time";
   EXPECT_EQ(micros(import_text("bytes,us\n8,3\n", "f", {.metric = metric}), one_way(8, metric)), 3);

@@ -6,6 +6,7 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/calibrate/calibrate.hpp"
 #include "mpitwin/cli/arguments.hpp"
+#include "mpitwin/cli/cluster_flags.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/compare/control.hpp"
 #include "mpitwin/compare/replay.hpp"
@@ -29,6 +30,7 @@ struct TwinArguments {
   bool strict = false;
   LaunchArguments launch{.backend = "mpi"};
   ScenarioArguments changes;
+  ClusterArguments cluster;
 };
 
 /// The file that describes the cluster; empty if real MPI runs on machines that none describes.
@@ -146,6 +148,7 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
 ExitStatus make_twin(const TwinArguments& arguments) {
   const launch::Options options = arguments.launch.options();
   const double tolerance = tolerance_argument(arguments.tolerance);
+  const calibrate::Options known = arguments.cluster.options();
   launch::rank_program(options);  // a missing half is the first thing to hear of
   launch::simulator_program();
   make_directory(arguments.out);
@@ -158,7 +161,7 @@ ExitStatus make_twin(const TwinArguments& arguments) {
   if (!layout.empty()) cluster = topology::load(layout);
   if (cluster && cluster->hosts().size() < 2) cluster.reset();  // one host has no hierarchy
   const calibrate::Calibration calibration =
-      calibrate::fit({{arguments.out + "/calibration.json", measured.to_fit}}, cluster);
+      calibrate::fit({{arguments.out + "/calibration.json", measured.to_fit}}, cluster, known);
   write_file(twin, topology::to_simgrid_xml(calibration.platform));
 
   const compare::Comparison comparison = compare::validate(
@@ -190,6 +193,7 @@ void add_twin(Command& root) {
       .optional("--validation", arguments->validation, "Your own scenario to check on");
   arguments->launch.add_to(command);
   arguments->changes.add_to(command);
+  arguments->cluster.add_to(command);
   command.action([arguments] { return make_twin(*arguments); });
 }
 

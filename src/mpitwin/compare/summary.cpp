@@ -279,17 +279,17 @@ std::vector<Row> csv_rows(const Comparison& comparison) {
                          "expected_error"}};
   for (const Pair& pair : comparison.pairs) {
     const results::Key& key = pair.key();
-    const std::optional<results::Grounds>& grounds = pair.simulated.grounds;
+    const Row grounds = results::basis_cells(pair.simulated.grounds);
     rows.push_back({key.kernel, key.variant, key.level, std::to_string(key.ranks),
                     std::to_string(key.bytes), key.metric, pair.measured.unit,
                     number(pair.measured.merged().median()),
                     number(pair.simulated.merged().median()), number(pair.median_ratio),
                     number(pair.p90_ratio), number(pair.p99_ratio), number(pair.distance),
                     number(pair.spread), name_of(pair.verdict), pair.judged ? "yes" : "no",
-                    !grounds                ? ""
+                    !pair.fitted()          ? ""
                     : pair.fitted() == true ? "yes"
                                             : "no",
-                    basis_of(pair), grounds ? number(grounds->expected_error) : ""});
+                    grounds.front(), grounds.back()});
   }
   return rows;
 }

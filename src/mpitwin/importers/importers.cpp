@@ -118,6 +118,22 @@ std::vector<Part> parts_of(const Sheet& sheet, const std::string& wanted) {
   return {{format, {0, sheet.size()}}};
 }
 
+/// The MPI library that a banner names with its version, to the end of that line.
+std::string library_named_in(const Sheet& sheet) {
+  for (std::size_t index = 0; index < sheet.size(); ++index) {
+    const std::string_view line = sheet.text(index);
+    for (const std::string_view start :
+         {"Intel(R) MPI Library, Version ", "CRAY MPICH version ", "Open MPI v", "MVAPICH2 "}) {
+      const std::size_t found = line.find(start);
+      if (found == std::string_view::npos) continue;
+      if (line.substr(found + start.size()).find_first_of("0123456789") == 0) {
+        return std::string(trim(line.substr(found, 100)));
+      }
+    }
+  }
+  return {};
+}
+
 /// Single samples say all that an average of the same thing says.
 void drop_displaced_averages(results::Result& result, const results::Result& other) {
   std::set<results::Key> sampled;
@@ -141,6 +157,7 @@ void merge_measurement(results::Result& all, results::Result next) {
     all.scenario = next.scenario;
     std::swap(all.provenance, next.provenance);
   }
+  if (all.provenance.mpi_library.empty()) all.provenance.mpi_library = next.provenance.mpi_library;
   for (const auto& [name, value] : next.provenance.settings) {
     if (name.starts_with("imported ")) all.provenance.settings.emplace(name, value);
   }
@@ -171,6 +188,7 @@ results::Result import_text(std::string_view text, const std::string& file,
   results::Result result = reading.finish();
   result.provenance.backend = "import";
   result.provenance.mpitwin_version = version();
+  result.provenance.mpi_library = library_named_in(sheet);
   result.provenance.settings["imported " + file] = join({found.begin(), found.end()}, ", ");
   return result;
 }
