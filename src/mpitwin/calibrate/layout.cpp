@@ -90,8 +90,9 @@ Topology given_layout(const Topology& given, std::vector<std::string>& notes) {
     for (topology::HostId id = 0; id < count_of(tree.hosts()); ++id) tree.host(id).cores = 1;
   }
   std::erase_if(tree.props, [](const auto& prop) { return prop.first.starts_with("mpitwin"); });
-  std::erase_if(tree.config,
-                [](const auto& option) { return option.first.starts_with("network/"); });
+  std::erase_if(tree.config, [](const auto& option) {
+    return option.first.starts_with("network/") || option.first == "smpi/simulate-computation";
+  });
   return tree;
 }
 

@@ -24,6 +24,8 @@ void after_init() {
   // whatever polls between its messages.
   simgrid::config::set_default("smpi/test", 1e-7);
   simgrid::config::set_default("smpi/grow-injected-times", false);
+  // The kernels time communication, and must repeat exactly under stock smpirun too.
+  simgrid::config::set_default("smpi/simulate-computation", false);
 }
 
 void before_finalize() {}

@@ -84,13 +84,16 @@ void prepare_simulation(const Program& program, launch::Job& job) {
   require_built_for_simulation(job.program.front());
   give_ranks_cores(job);
   job.elapsed_marker = elapsed_marker;
-  job.simulator_settings = {"smpi/wtime:1e-8"};  // or a loop that watches the clock never ends
-  if (program.computes) {
-    const double speed = job.platform->host(job.platform->host_named(job.hosts.front())).speed;
-    // Shorter bursts than the threshold are mostly the cost of reading this machine's clock.
-    job.simulator_settings.insert(job.simulator_settings.end(),
-                                  {"smpi/simulate-computation:yes", "smpi/cpu-threshold:1e-5",
-                                   fmt::format("smpi/host-speed:{}f", speed)});
+  job.simulator_settings = {
+      fmt::format("smpi/simulate-computation:{}", program.computes ? "yes" : "no")};
+  const double speed = job.platform->host(job.platform->host_named(job.hosts.front())).speed;
+  const topology::Props defaults{
+      {"smpi/wtime", "1e-8"},          // or a loop that watches the clock never ends
+      {"smpi/cpu-threshold", "1e-5"},  // shorter bursts are mostly the cost of reading the clock
+      {"smpi/host-speed", fmt::format("{}f", speed)}};
+  for (const auto& [name, value] : defaults) {
+    if (!job.platform->config.contains(name))
+      job.simulator_settings.push_back(fmt::format("{}:{}", name, value));
   }
   job.simulator_settings.insert(job.simulator_settings.end(), program.simulator_settings.begin(),
                                 program.simulator_settings.end());

@@ -38,7 +38,7 @@ std::vector<RoundTrip> sorted_round_trips(const NoiseBand& band) {
 
 /// Moves each quantile by what its round trips miss, on average, at their ranks in `goal`. Misses
 /// count relative to the distance from the median, so that a long tail does not bend the body.
-void approach(NoiseBand& band, const NoiseBand& goal) {
+void approach(NoiseBand& band, const NoiseBand& goal, double least) {
   const double body = std::max(goal.ratio_at(0.75) - goal.ratio_at(0.25), 0.01);
   std::array<double, quantile_count> misses{};
   std::array<double, quantile_count> weights{};
@@ -52,7 +52,6 @@ void approach(NoiseBand& band, const NoiseBand& goal) {
       weights[i] += weight;
     }
   }
-  const double least = std::max(2 * goal.ratios[0] - 1, goal.ratios[0] / 2);
   for (std::size_t i = 0; i < quantile_count; ++i) {
     band.ratios[i] = std::max(band.ratios[i] + misses[i] / weights[i], least);
   }
@@ -89,20 +88,31 @@ bool is_hidden(double delay, double backlog, const Passage& passage) {
 
 }  // namespace
 
-NoiseBand of_single_messages(const NoiseBand& halved_round_trips) {
+NoiseBand of_single_messages(NoiseBand halved_round_trips, double least) {
+  for (double& ratio : halved_round_trips.ratios) ratio = std::max(ratio, least);
+  const double quickest = halved_round_trips.ratios[0];
+  least = std::max({least, 2 * quickest - 1, quickest / 2});
+
   NoiseBand band = halved_round_trips;
-  for (double& ratio : band.ratios) ratio = 1 + std::numbers::sqrt2 * (ratio - 1);
-  constexpr int rounds = 20;
-  for (int round = 0; round < rounds; ++round) approach(band, halved_round_trips);
+  for (double& ratio : band.ratios) ratio = std::max(1 + std::numbers::sqrt2 * (ratio - 1), least);
+  for (int round = 0; round < 20; ++round) approach(band, halved_round_trips, least);
   // Whatever else is missed, the median holds.
-  const double excess = median_round_trip(band) - halved_round_trips.ratio_at(0.5);
-  for (double& ratio : band.ratios) ratio = std::max(ratio - excess, 0.0);
+  for (int round = 0; round < 8; ++round) {
+    const double excess = median_round_trip(band) - halved_round_trips.ratio_at(0.5);
+    for (double& ratio : band.ratios) ratio = std::max(ratio - excess, least);
+    if (std::abs(excess) < 1e-4) break;
+  }
   return band;
 }
 
 const Level& Noise::for_single_messages(const Level& level) {
   const auto [entry, is_new] = single_.try_emplace(&level, level);
-  if (is_new) std::ranges::transform(level.noise, entry->second.noise.begin(), of_single_messages);
+  if (!is_new) return entry->second;
+  for (NoiseBand& band : entry->second.noise) {
+    // Luck does not shorten the overheads.
+    const Cost cost = level.cost(band.bytes);
+    band = of_single_messages(band, cost.time > 0 ? (cost.send + cost.receive) / cost.time : 0);
+  }
   return entry->second;
 }
 

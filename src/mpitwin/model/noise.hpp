@@ -11,8 +11,9 @@
 namespace mpitwin::model {
 
 /// The spread of single messages, of which the mean of two comes closest to `halved_round_trips`.
-/// It is wider, and a stall in it is twice as long and half as frequent.
-NoiseBand of_single_messages(const NoiseBand& halved_round_trips);
+/// It is wider, and a stall in it is twice as long and half as frequent. No ratio is below
+/// `least`.
+NoiseBand of_single_messages(NoiseBand halved_round_trips, double least = 0);
 
 class Noise {
  public:

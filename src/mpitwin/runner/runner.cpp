@@ -79,6 +79,8 @@ void run_scenario(const std::vector<std::string>& command, comm::Team world, Jou
     const measure::Context context{study->job, world, clock, journal, kernel.name, kernel.folded};
     context.phase("starting");
     world.barrier();
+    // Every kernel meets a rested network, with its tokens saved. Simulated time costs nothing.
+    if (comm::capabilities().simulated) comm::pause(1);
     kernel.prepared.run(context);
   }
   world.barrier();
