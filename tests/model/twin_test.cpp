@@ -60,6 +60,11 @@ TEST(TwinFormat, ReadsBackWhatItWrote) {
             .fitted = {{"p2p_model", "4 links, #2", "a; b", 2, 8, "one_way_time"},
                        {"ping_pong", "", "", 2, MiB, "gap"}}};
   twin.levels[0].noise = {uniform_noise_band()};
+  twin.levels[0].sizes = {1, 100, MiB};
+  twin.most_hosts = 4;
+  twin.most_ranks_per_host = 2;
+  twin.library = "Open MPI v4.1.4";
+  twin.links = {{"host", 1e9 / 3, 1e-6 / 3, true, true}, {"uplink1", 4e9, 0, false, true}};
   topology::Topology platform;
   EXPECT_FALSE(read_twin(platform));
   write_twin(twin, platform);
@@ -72,6 +77,16 @@ TEST(TwinFormat, ReadsVersion1) {
   EXPECT_NEAR(twin.value_or(Twin{}).levels.at(0).cost(1024).time, 3e-6, 1e-9);
 }
 
+TEST(TwinFormat, ReadsVersion2) {
+  const Twin twin =
+      read_twin(topology::load(test::source_path("tests/samples/twin_v2.xml"))).value_or(Twin{});
+  EXPECT_NEAR(twin.levels.at(0).cost(1024).time, 3e-6, 1e-9);
+  EXPECT_EQ(twin.levels.at(0).sizes, (std::vector<Bytes>{8, 1024, MiB}));
+  EXPECT_EQ(twin.most_hosts, 2);
+  EXPECT_TRUE(twin.links.at(0).bandwidth_measured);
+  EXPECT_EQ(std::ranges::count(twin.links, false, &LinkKind::latency_measured), 2);
+}
+
 TEST(TwinFormat, NamesWhatIsWrong) {
   const auto refusal_of = [](const std::string& prop, const std::string& value) {
     topology::Topology platform;
@@ -82,6 +97,8 @@ TEST(TwinFormat, NamesWhatIsWrong) {
   const std::string costs = "mpitwin/twin/level/0/costs";
   EXPECT_TRUE(
       test::contains(refusal_of("mpitwin/twin", "3"), "t.xml: this twin has format version 3"));
+  EXPECT_TRUE(test::contains(refusal_of("mpitwin/twin/links", "host 1 maybe 1 assumed"),
+                             "cannot hold 'maybe'"));
   EXPECT_TRUE(test::contains(refusal_of("mpitwin/twin/levels", "2"), "level/1/route' is missing"));
   EXPECT_TRUE(test::contains(refusal_of(costs, "0 1 0 0 0 0 0"), "needs two rows"));
   EXPECT_TRUE(test::contains(refusal_of(costs, "0 1 0 0 0 0 0; 8 1"), "7 numbers a row"));
