@@ -84,7 +84,8 @@ TEST(TwinFormat, ReadsVersion2) {
   EXPECT_NEAR(twin.levels.at(0).cost(1024).time, 3e-6, 1e-9);
   EXPECT_EQ(twin.levels.at(0).sizes, (std::vector<Bytes>{8, 1024, MiB}));
   EXPECT_EQ(twin.most_hosts, 2);
-  EXPECT_TRUE(twin.links.at(0).bandwidth_measured);
+  EXPECT_EQ(twin.links.at(1).tier, "host");
+  EXPECT_TRUE(twin.links.at(1).bandwidth_measured);
   EXPECT_EQ(std::ranges::count(twin.links, false, &LinkKind::latency_measured), 2);
 }
 

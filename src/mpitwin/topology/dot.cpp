@@ -207,7 +207,7 @@ std::string to_dot(const Topology& topology) {
     const Host& host = tree.host(id);
     nodes += fmt::format("  {0} [label={1}, type=0, model_data={1}{2}];\n", first_host + id,
                          dot_quoted(host.name),
-                         host.cores == 1 ? "" : fmt::format(", cores={}", host.cores));
+                         !has_stated_cores(host) ? "" : fmt::format(", cores={}", host.cores));
     add_edge(first_host + id, host.parent, host.uplinks);
   }
   return "digraph cluster {\n  rankdir=BT;\n" + nodes + edges + "}\n";

@@ -5,6 +5,7 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/formats.hpp"
 #include "mpitwin/topology/host_list.hpp"
 
@@ -101,8 +102,8 @@ std::string to_host_file(const Topology& topology) {
   for (const Host& host : topology.hosts()) {
     if (!is_plain_name(host.name) || parse_integer(host.name))
       throw InputError(fmt::format("a host file cannot hold the name '{}'", host.name));
-    text +=
-        host.cores == 1 ? host.name + "\n" : fmt::format("{} slots={}\n", host.name, host.cores);
+    text += !has_stated_cores(host) ? host.name + "\n"
+                                    : fmt::format("{} slots={}\n", host.name, host.cores);
   }
   return text;
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/formats.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/simgrid_values.hpp"
@@ -48,8 +49,7 @@ std::vector<std::string> losses(const Topology& topology, Format format) {
   lose(is_dot, "the links' sharing, the hosts' speeds and their loopback links are lost");
   lose(is_dot && any_switch([](const Switch& each) { return each.backbone != none; }),
        "the backbones inside switches are lost");
-  lose(format == Format::slurm && any_host([](const Host& host) { return host.cores > 1; }),
-       "the hosts' cores are lost");
+  lose(format == Format::slurm && any_host(has_stated_cores), "the hosts' cores are lost");
   lose(format == Format::slurm &&
            std::ranges::any_of(hierarchy.leaves(),
                                [&](SwitchId id) { return !hierarchy.children(id).empty(); }),
