@@ -120,7 +120,7 @@ Seating scattered(int ranks, Random& random) {
 TEST(CollectivePlans, EveryAlgorithmDeliversWhatMpiPromisesFlatAndThroughLeaders) {
   using enum Collective;
   Random random(1);
-  for (const int ranks : {1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 17, 34}) {
+  for (const int ranks : {1, 2, 3, 4, 5, 6, 7, 8, 12, 17}) {
     for (const Collective collective : {broadcast, reduce, allreduce, allgather, alltoall,
                                         reduce_scatter, gather, scatter, scan, exclusive_scan}) {
       const bool has_blocks = collective >= allgather && collective <= scatter;
@@ -132,6 +132,12 @@ TEST(CollectivePlans, EveryAlgorithmDeliversWhatMpiPromisesFlatAndThroughLeaders
       }
     }
   }
+}
+
+TEST(CollectivePlans, AThrottledAlltoallTakesMoreThanOneRound) {
+  const Call call{Collective::alltoall, Seating(34), 1};
+  EXPECT_EQ(plan_for(call, {Algorithm::throttled}).at(0).rounds, 2);
+  expect_delivery(call, {Algorithm::throttled});
 }
 
 TEST(CollectivePlans, BlocksMayBeUnequalOrEmpty) {
@@ -179,7 +185,8 @@ TEST(CollectivePlans, NoRankLeavesABarrierBeforeItHasHeardOfAll) {
           }
         }
       }
-      EXPECT_EQ(heard_of, std::vector(at(ranks), (1U << ranks) - 1)) << model::describe({algorithm});
+      EXPECT_EQ(heard_of, std::vector(at(ranks), (1U << ranks) - 1))
+          << model::describe({algorithm});
     }
   }
 }

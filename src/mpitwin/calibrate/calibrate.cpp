@@ -13,7 +13,6 @@
 #include "mpitwin/calibrate/layout.hpp"
 #include "mpitwin/calibrate/links.hpp"
 #include "mpitwin/calibrate/queue.hpp"
-#include "mpitwin/calibrate/reductions.hpp"
 #include "mpitwin/calibrate/resizing.hpp"
 #include "mpitwin/calibrate/stock.hpp"
 #include "mpitwin/topology/generate.hpp"
@@ -226,7 +225,6 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
       false;
   add_queues(inputs, calibration);
   add_resize_costs(inputs, calibration);
-  choose_reductions(inputs, calibration);
   record_links(std::move(unmeasured), left_a_host, !evidence.on_node.empty(), calibration);
   model::write_twin(calibration.twin, platform);
   return calibration;

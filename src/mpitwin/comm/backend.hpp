@@ -50,7 +50,7 @@ std::function<void()> instant_barrier(int ranks);
 /// The library's name and version, and the settings that bear on its timing.
 std::string library_version();
 std::map<std::string, std::string> library_settings();
-/// On a communicator's rank 0: the algorithm that last ran `collective`, such as "allreduce"; empty
+/// The algorithm that last ran `collective`, such as "allreduce"; empty
 /// where the library does not say.
 std::string latest_algorithm(const std::string& collective);
 

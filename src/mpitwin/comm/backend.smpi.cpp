@@ -77,7 +77,7 @@ std::string library_version() {
           simulator_properties::library);
   return fmt::format("SimGrid SMPI {}.{}.{}{}", major, minor, patch,
                      imitated != nullptr && *imitated != 0
-                         ? fmt::format(", with the collectives of {}", imitated)
+                         ? fmt::format(" with the collectives of {}", imitated)
                          : "");
 }
 
@@ -92,7 +92,8 @@ std::map<std::string, std::string> library_settings() {
 std::string latest_algorithm(const std::string& collective) {
   using simgrid::config::get_value;
   if (const char* const ours =
-          simgrid::s4u::Actor::self()->get_property(simulator_properties::algorithm + collective))
+          simgrid::s4u::Engine::get_instance()->get_netzone_root()->get_property(
+              simulator_properties::algorithm + collective))
     return ours;
   const std::string option = "smpi/" + (collective == "broadcast" ? "bcast" : collective);
   const std::string chosen = get_value<std::string>(option.c_str());

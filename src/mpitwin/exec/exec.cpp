@@ -135,6 +135,7 @@ results::Result launch_once(const Program& program, const launch::Job& job,
                             const launch::Options& options, double timeout, bool is_first) {
   std::optional<double> elapsed;
   std::optional<results::Grounds> grounds;
+  std::vector<std::string> algorithms;
   process::Watch watch{.silence_limit = timeout};
   if (is_first) watch.on_output = program.on_output;
   watch.on_error = [&](std::string_view line) {
@@ -144,6 +145,8 @@ results::Result launch_once(const Program& program, const launch::Job& job,
     const std::string_view report = line.substr(marker + elapsed_marker.size());
     elapsed = std::max(elapsed, parse_number(report));
     if (!grounds) grounds = grounds_in(report);
+    if (constexpr std::string_view word = "algorithm "; report.starts_with(word))
+      algorithms.emplace_back(report.substr(word.size()));
   };
   const auto began = std::chrono::steady_clock::now();
   const launch::Outcome outcome = launch::run_job(job, options, watch);
@@ -163,6 +166,7 @@ results::Result launch_once(const Program& program, const launch::Job& job,
   sample.add(elapsed.value_or(wall_time.count()));
   result.series.push_back({.key = {.kernel = "exec", .ranks = job.ranks, .metric = "run_time"},
                            .launches = {sample},
+                           .algorithm = join(algorithms, "; "),
                            .grounds = grounds});
   return result;
 }

@@ -6,7 +6,9 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
+#include "mpitwin/comm/backend.hpp"
 #include "mpitwin/kernels/collective_patterns.hpp"
+#include "mpitwin/model/collective_rules.hpp"
 
 namespace mpitwin::kernels {
 namespace {
@@ -48,7 +50,10 @@ void record_collective(const measure::Context& context, const CollectiveCase& wh
       .key = {context.kernel, which.pattern.name, "", context.ranks(), which.bytes, metric},
       .launches = {stats::Histogram(times)},
       .averages_only = !which.loop.empty(),
-      .loop = which.loop});
+      .loop = which.loop,
+      .algorithm = model::collective_named(which.pattern.name)
+                       ? comm::latest_algorithm(which.pattern.name)
+                       : ""});
 }
 
 void measure_collective(const measure::Context& context, const CollectiveCase& which,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/kernels/multicast_study.hpp"
 #include "mpitwin/patterns/multicast_engine.hpp"
@@ -108,11 +109,12 @@ void run_multicast_study(const measure::Context& context, const MulticastStudy& 
     std::vector<double> times = member ? member->measure(which) : std::vector<double>{};
     if (is_subset) times = context.world.broadcast(context.world.gather(times));
     if (context.rank() != 0) continue;
-    context.record({.variant = which.variant,
-                    .ranks = study.group.size(),
-                    .bytes = which.bytes,
-                    .metric = is_bound ? "link_bound" : "completion_time"},
-                   stats::Histogram(times));
+    const bool is_library = which.kind == MulticastCase::Kind::library;
+    context.recorder.add(
+        results::Series{.key = {context.kernel, which.variant, "", study.group.size(), which.bytes,
+                                is_bound ? "link_bound" : "completion_time"},
+                        .launches = {stats::Histogram(times)},
+                        .algorithm = is_library ? comm::latest_algorithm("broadcast") : ""});
     all_times.push_back(std::move(times));
   }
   if (context.rank() == 0) record_multicast_findings(context, study, all_times);

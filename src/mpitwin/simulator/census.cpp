@@ -20,16 +20,15 @@
 namespace mpitwin::simulator {
 namespace {
 
-/// SMPI's flag of a request that sends.
+/// SMPI's flags of a request.
 constexpr unsigned sending_request = 0x4;
-/// SMPI's collectives have negative tags, and one-sided operations those from here down.
-constexpr int first_one_sided_tag = -6666;
+constexpr unsigned one_sided_request = 0x200;
 
 struct Census {
   model::Footprint footprint;
   std::unordered_map<aid_t, topology::HostId> host_of_actor;
 
-  void count(aid_t sender, aid_t receiver, int elements, MPI_Datatype type, int tag,
+  void count(aid_t sender, aid_t receiver, int elements, MPI_Datatype type, bool of_collective,
              MPI_Comm comm) {
     const auto from = host_of_actor.find(sender);
     const auto to = host_of_actor.find(receiver);
@@ -39,7 +38,7 @@ struct Census {
     footprint.add_message(from->second, to->second, Bytes{at(elements)} * at(element_bytes));
 
     int ranks = 0;
-    if (tag < 0 && tag > first_one_sided_tag) PMPI_Comm_size(comm, &ranks);
+    if (of_collective) PMPI_Comm_size(comm, &ranks);
     if (ranks > 2) footprint.add_library_collective();
   }
 };
@@ -75,7 +74,8 @@ void construct_request(void* request, const void* buffer, int elements, MPI_Data
       reinterpret_cast<decltype(&construct_request)>(dlsym(RTLD_NEXT, MPITWIN_REQUEST_CONSTRUCTOR));
   original(request, buffer, elements, type, sender, receiver, tag, comm, flags, operation);
   if (census && (flags & sending_request) != 0)
-    census->count(sender, receiver, elements, type, tag, comm);
+    census->count(sender, receiver, elements, type, tag < 0 && (flags & one_sided_request) == 0,
+                  comm);
 }
 
 }  // namespace mpitwin::simulator

@@ -15,6 +15,8 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
+#include "mpitwin/simulator/census.hpp"
+#include "mpitwin/simulator/collectives/library.hpp"
 #include "mpitwin/simulator/hooks.hpp"
 #include "mpitwin/simulator/settings.hpp"
 #include "mpitwin/simulator/smpi_repairs.hpp"
@@ -102,6 +104,22 @@ void watch_for_abort(bool& aborted) {
   });
 }
 
+void equip(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
+           const Options& options) {
+  install_hooks(loaded, hosts, options.seed);
+  const std::string library = loaded ? loaded->twin.library : "";
+  collectives::install(library, model::default_rules(library), hosts, options.settings);
+
+  const std::string& marker = options.elapsed_marker;
+  if (marker.empty()) return;
+  if (loaded && !loaded->twin.levels.empty()) report_basis(*loaded, hosts, marker + "basis ");
+  Engine::on_simulation_end_cb([&marker] {
+    fmt::print(stderr, "{}{}\n", marker, Engine::get_clock());
+    for (const std::string& algorithm : collectives::algorithms_run())
+      fmt::print(stderr, "{}algorithm {}\n", marker, algorithm);
+  });
+}
+
 }  // namespace
 
 int simulate(const Options& options) {
@@ -129,16 +147,12 @@ int simulate(const Options& options) {
   });
   Engine::on_platform_created_cb([&] {
     for (std::size_t i = 1; i < program.size(); ++i) argv[1 + i] = program[i].data();
-    exit_if_refused([&] { install_hooks(twin, read_rank_hosts(options.hostfile), options.seed); });
+    exit_if_refused([&] { equip(twin, read_rank_hosts(options.hostfile), options); });
     watch_for_abort(aborted);
     if (!receiving_takes_time(twin)) wait_for_requests_in_order();
     if (!config::get_value<bool>("smpi/simulate-computation")) time_ranks_by_the_wall_clock();
   });
   exit_on_deadlock();
-  if (!options.elapsed_marker.empty()) {
-    Engine::on_simulation_end_cb(
-        [&options] { fmt::print(stderr, "{}{}\n", options.elapsed_marker, Engine::get_clock()); });
-  }
 
   const std::string executable = std::filesystem::absolute(program.front());
   const int status = smpi_main(executable.c_str(), static_cast<int>(argv.size()) - 1, argv.data());

@@ -37,6 +37,7 @@ class PlatformWriter {
     // The first host computes as fast as the simulating machine. SimGrid assumes 20,000 flop/s.
     if (!topology_.hosts().empty())
       config.emplace("smpi/host-speed", speed_text(topology_.host(0).speed));
+    config.merge(stand_ins());
     add_element(platform, "config", {}, config);
     const Xml outer = add_zone(platform, zone_names::platform, "Full", outer_props());
     if (fits_nested_zones()) {
@@ -57,12 +58,25 @@ class PlatformWriter {
     return add_element(outer, "zone", {{"id", std::string(name)}, {"routing", routing}}, props);
   }
 
+  /// The topology's own choice of algorithms stands.
+  Props stand_ins() const {
+    Props options = stand_in_options();
+    std::erase_if(options, [&config = topology_.config](const auto& option) {
+      return config.contains(option.first) || config.contains("smpi/coll-selector");
+    });
+    return options;
+  }
+
   Props outer_props() const {
     std::vector<std::string> assumed;
     if (topology_.bandwidths_assumed) assumed.emplace_back("bandwidths");
     if (topology_.latencies_assumed) assumed.emplace_back("latencies");
     Props props = topology_.props;
     if (!assumed.empty()) props[std::string(zone_names::assumed)] = join(assumed, " and ");
+    std::vector<std::string> settings;
+    for (const auto& [name, value] : stand_ins())
+      settings.push_back(fmt::format("{}:{}", name, value));
+    if (!settings.empty()) props[stand_ins_prop] = join(settings, " ");
     return props;
   }
 
