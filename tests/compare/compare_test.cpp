@@ -53,6 +53,7 @@ TEST(Compare, ASeriesDiffersOnlyBeyondItsLaunchesAndHoldsOnlyWithinTheTolerance)
   EXPECT_EQ(verdict_of({94, 100, 106}, 86), Verdict::inconclusive);
   EXPECT_EQ(verdict_of({94, 100, 106}, 83), Verdict::differs);
   EXPECT_EQ(verdict_of({100, 100, 115}, 100), Verdict::inconclusive);
+  EXPECT_EQ(verdict_of({87, 100, 100}, 100), Verdict::inconclusive);
   EXPECT_EQ(verdict_of({70, 100, 140}, 100), Verdict::inconclusive);
   EXPECT_EQ(verdict_of({70, 100, 140}, 300), Verdict::differs);
   EXPECT_EQ(verdict_of({70, 100, 900}, 10), Verdict::differs);
@@ -70,9 +71,36 @@ TEST(Compare, OneOutlyingLaunchInFiveHidesNothingAndSpoilsNothing) {
 TEST(Compare, FewScatteredSamplesDecideNothing) {
   results::Series scattered = series_at(8, {});
   scattered.launches.emplace_back(std::vector{50e-6, 80e-6, 100e-6, 125e-6, 200e-6});
-  for (const double other : {100, 150}) {
+  for (const double other : {65, 100, 150}) {
     EXPECT_EQ(judge(scattered, series_at(8, {other}), {}).verdict, Verdict::inconclusive);
   }
+}
+
+TEST(Compare, TheSecondSidesLaunchesCountAsTheFirsts) {
+  const results::Series noisy = series_at(8, {70, 100, 140});
+  for (const double steady : {75, 100, 135}) {
+    EXPECT_EQ(judge(series_at(8, {steady}), noisy, {}).verdict, Verdict::inconclusive) << steady;
+  }
+  EXPECT_EQ(judge(noisy, noisy, {}).verdict, Verdict::holds);
+}
+
+TEST(Compare, MostlyNoisySeriesDoNotHoldAndTheTallyCountsThem) {
+  const std::vector<double> noisy{70, 100, 140};
+  const Comparison comparison =
+      compare(run_on("mpi", {series_at(1, {100}), series_at(2, noisy), series_at(3, noisy)}),
+              run_on("sim", {series_at(1, {101}), series_at(2, {95}), series_at(3, {115})}));
+  EXPECT_EQ(comparison.doubt, Doubt::few_hold);
+  EXPECT_EQ(comparison.tally().within_ten_percent, 2);
+  EXPECT_NEAR(comparison.tally().median_error, 0.05, 0.01);
+}
+
+TEST(Compare, ATailNeedsItsSamples) {
+  results::Series tailed = series_at(8, {});
+  tailed.launches.emplace_back().add(100e-6, 60);
+  tailed.launches[0].add(300e-6, 30);
+  const Pair pair = judge(tailed, series_at(8, {100}), {.strict = true});
+  EXPECT_FALSE(pair.p99_ratio);
+  EXPECT_TRUE(pair.tail_differs);
 }
 
 TEST(Compare, ANoisySeriesThatIsFarOffKeepsTheRestFromHolding) {
@@ -168,6 +196,43 @@ TEST(Compare, NeighboursDoNotCoverASizeThatIsFarOff) {
   }
 }
 
+TEST(Compare, NeighboursStandInOnlyForMissingLaunchesAndOnlyIfTheyAgree) {
+  const auto curve_of = [](const std::function<results::Series(Bytes)>& measured) {
+    std::vector<Pair> curve;
+    for (Bytes bytes = 0; bytes < 100; ++bytes) {
+      curve.push_back(judge(measured(bytes), series_at(bytes, {100}), {}));
+    }
+    judge_with_neighbours(curve, 0.1);
+    return curve;
+  };
+  const auto two_launches = [](Bytes bytes) {
+    return series_at(bytes, std::vector(2, bytes == 50 ? 200.0 : 101.0));
+  };
+  EXPECT_EQ(curve_of(two_launches)[50].verdict, Verdict::differs);
+  const auto scattered = [](Bytes bytes) {
+    return series_at(bytes, {80.0 + 21 * static_cast<double>(bytes % 3)});
+  };
+  EXPECT_EQ(curve_of(scattered)[49].verdict, Verdict::inconclusive);
+  const auto one_noisy = [](Bytes bytes) {
+    results::Series series = series_at(bytes, {101});
+    if (bytes == 50) series.launches = {stats::Histogram(std::vector{100e-6, 150e-6, 200e-6})};
+    return series;
+  };
+  EXPECT_EQ(curve_of(one_noisy)[50].verdict, Verdict::inconclusive);
+}
+
+TEST(Compare, OtherUnitsAreNotComparedAndEmptyCollectivesNotJudged) {
+  results::Series rate = series_at(8, {1});
+  rate.unit = "B/s";
+  results::Series empty = series_at(0, {1});
+  empty.key = {"collective", "broadcast", "", 2, 0, "completion_time"};
+  const Comparison comparison =
+      compare(run_on("mpi", {rate, empty, series_at(16, {1})}),
+              run_on("sim", {series_at(8, {1}), empty, series_at(16, {1})}));
+  EXPECT_EQ(comparison.missed(), 1);
+  EXPECT_EQ(comparison.tally().count(), 1);
+}
+
 TEST(Compare, SeriesThatWereNotComparedDoNotHold) {
   results::Result measured = run_on("mpi", {});
   for (Bytes bytes = 1; bytes <= 120; ++bytes) measured.series.push_back(series_at(bytes, {1}));
@@ -213,6 +278,7 @@ TEST(Compare, WhatTheControlRunShowsToBeTheCpusIsListedAndNotJudged) {
   EXPECT_EQ(bound.verdict, Verdict::holds);
   EXPECT_TRUE(contains(summary_text(bound),
                        "shared CPUs, and not judged: ping_pong, one_way_time at 8 B."));
+  EXPECT_EQ(compare(measured, run_on("emu", twin.series)).verdict, Verdict::differs);
   measured.provenance.backend = "mpi";
   EXPECT_EQ(compare(measured, twin).verdict, Verdict::differs);
 }
