@@ -1,5 +1,4 @@
-// A loaded machine can only make an emulated run slower, so times are bounded from below.
-// validation/emulated measures how close they come.
+// validation/emulated measures how close the rates come on a quiet machine.
 #include <unistd.h>
 
 #include <chrono>
@@ -22,7 +21,7 @@ namespace {
 
 class Emulated : public testing::Test {
  protected:
-  static constexpr double rate = 25e6;
+  static constexpr double rate = 4e6;
 
   void SetUp() override {
     REQUIRE_EMULATION();
@@ -41,15 +40,34 @@ class Emulated : public testing::Test {
   }
 
   /// Between the first host of each rack.
-  results::Result ping_pong(const std::string& faults = "") const {
-    return run_scenario("ranks = 2\nplacement = 'interleaved'\n" + faults +
-                            "\n[[kernel]]\nname = 'ping_pong'\nsizes = [500000]\nrepetitions = 2",
-                        {"--backend", "emu", "--platform", platform_});
+  results::Result ping_pong(const std::string& faults = "",
+                            const std::vector<std::string>& more = {}) const {
+    std::vector<std::string> arguments{"--backend", "emu", "--platform", platform_};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return run_scenario(
+        "ranks = 2\nplacement = 'interleaved'\n" + faults +
+            "\n[[kernel]]\nname = 'ping_pong'\nsizes = [200000]\nrepetitions = 3\nwarm_up = 0",
+        arguments);
   }
 
-  /// The rate that no one-way time of `ping_pong` beats, less the shapers' burst.
-  static double best_rate(const results::Result& result) {
-    return 480'000 / median_of(result, {"ping_pong", "", "off_node", 2, 500'000, "one_way_time"});
+  /// Load only adds time, and little to links this slow. So no message may beat `link_rate`, less
+  /// the shapers' burst, and in one of a few tries the quickest must come near it.
+  static void expect_rate(const std::function<double()>& quickest_time, double bytes,
+                          double link_rate) {
+    constexpr double burst = 20'000;
+    constexpr double slack = 1.25;
+    const double payload_rate = link_rate * emulation::payload_share;
+    double quickest = quickest_time();
+    for (int attempt = 1; attempt < 5 && quickest > slack * bytes / payload_rate; ++attempt)
+      quickest = std::min(quickest, quickest_time());
+    EXPECT_GT(quickest, (bytes - burst) / payload_rate);
+    EXPECT_LT(quickest, slack * bytes / payload_rate);
+  }
+
+  void expect_ping_pong_rate(double link_rate, const std::string& faults = "",
+                             const std::vector<std::string>& more = {}) const {
+    expect_rate([&] { return ping_pong(faults, more).series.at(0).merged().min(); }, 200'000,
+                link_rate);
   }
 
   /// How many processes inherited this test's directory as their TEST_MARK.
@@ -70,7 +88,6 @@ class Emulated : public testing::Test {
 
 TEST_F(Emulated, MessagesCrossTheLinksOfTheirRouteAndNoOthers) {
   const results::Result result = ping_pong();
-  EXPECT_LT(best_rate(result), rate * emulation::payload_share);
   EXPECT_EQ(result.provenance.hosts, (std::vector<std::string>{"node-0", "node-2"}));
   const results::Table& links = *result.tables_named("emulation", "links").at(0);
   ASSERT_EQ(links.rows(), 6U);
@@ -78,21 +95,27 @@ TEST_F(Emulated, MessagesCrossTheLinksOfTheirRouteAndNoOthers) {
     const std::string& from = links.text_column("from")[row];
     for (const char* direction : {"bytes_up", "bytes_down"}) {
       const double bytes = links.number_column(direction)[row];
-      EXPECT_TRUE(from == "node-1" || from == "node-3" ? bytes == 0 : bytes > 1e6) << from;
+      EXPECT_TRUE(from == "node-1" || from == "node-3" ? bytes == 0 : bytes > 6e5) << from;
     }
   }
 }
 
+TEST_F(Emulated, LinksCarryThePlatformsRate) { expect_ping_pong_rate(rate); }
+
+TEST_F(Emulated, LinksFollowAnEditOfThePlatform) {
+  expect_ping_pong_rate(rate / 2, "", {"--set", "uplink.bandwidth=0.5x"});
+}
+
 TEST_F(Emulated, FaultsSlowAHostOrAnUplink) {
-  EXPECT_LT(best_rate(ping_pong("[[fault]]\nhost = 'node-2'\nslowdown = 4")), rate / 4);
-  EXPECT_LT(best_rate(ping_pong("[[fault]]\nuplink = 'rack-1'\nslowdown = 4")), rate / 4);
+  expect_ping_pong_rate(rate / 2, "[[fault]]\nhost = 'node-2'\nslowdown = 2");
+  expect_ping_pong_rate(rate / 3, "[[fault]]\nuplink = 'rack-1'\nslowdown = 3");
 }
 
 TEST_F(Emulated, ABackboneLimitsItsSwitch) {
   racks_.switch_at(0).backbone = racks_.add_link(
-      {.name = "backbone", .bandwidth = rate / 4, .sharing = topology::Sharing::shared});
+      {.name = "backbone", .bandwidth = rate / 2, .sharing = topology::Sharing::shared});
   use(racks_);
-  EXPECT_LT(best_rate(ping_pong()), rate / 4);
+  expect_ping_pong_rate(rate / 2);
 }
 
 TEST_F(Emulated, AFastPlatformIsSlowedByTheRecordedFactor) {
@@ -100,7 +123,11 @@ TEST_F(Emulated, AFastPlatformIsSlowedByTheRecordedFactor) {
   const results::Result result = ping_pong();
   const double factor = parse_number(result.provenance.settings.at("emu.slowdown")).value();
   EXPECT_GT(factor, 100);
-  EXPECT_LT(best_rate(result), topology::assumed_link.bandwidth / factor);
+  EXPECT_GT(result.series.at(0).merged().min(),
+            180'000 * factor / topology::assumed_link.bandwidth);
+  // Five times slower still, a busy machine keeps up.
+  expect_ping_pong_rate(topology::assumed_link.bandwidth / (5 * factor), "",
+                        {"--emu", "slowdown=" + std::to_string(5 * factor)});
 }
 
 TEST_F(Emulated, OnlyTheRanksSeeThePlatformSlowed) {
@@ -135,9 +162,9 @@ exec "$SIM" --platform "$PLATFORM" --hostfile "$HOSTS" -- "$SMPI" "$@")");
 
 TEST_F(Emulated, MpichUsesTheLinksToo) {
   REQUIRE_PROGRAM("mpicc.mpich");
-  const process::Captured ran = mpitwin(exec_line(
-      {"--ranks", "2", "--launcher", "mpiexec.mpich", "--", built_with("mpicc.mpich"), "send"}));
-  EXPECT_GT(run_time_of(ran), 980'000 / rate);
+  const auto line = exec_line({"--ranks", "2", "--set", "bandwidth=0.25x", "--launcher",
+                               "mpiexec.mpich", "--", built_with("mpicc.mpich"), "send"});
+  expect_rate([&line] { return run_time_of(mpitwin(line)); }, 1e6, rate / 4);
 }
 
 TEST_F(Emulated, RanksShareASessionSoThatTheyCanYieldToEachOther) {

@@ -79,6 +79,7 @@ class Failure : public testing::Test {
 TEST_F(Failure, OnTheSimulatorItExitsThreeWithItsCause) {
   REQUIRE_SIMGRID();
   expect_failure("sim", "wait", "deadlock");
+  expect_failure("sim", "poll", "hang");
   expect_failure("sim", "corrupt", "wrong bytes");
   expect_failure("sim", "crash", "Segmentation fault");
 }

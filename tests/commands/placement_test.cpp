@@ -84,5 +84,36 @@ TEST_F(TwoSmallRacks, ExecDrawsARandomPlacementForEachLaunch) {
   expect_times_follow_placements(results::load(out), 1e6);
 }
 
+TEST_F(TwoSmallRacks, CalibrationGivesEachLaunchToItsOwnPath) {
+  const std::string measured = scratch.path("measured.json");
+  const std::string twin = scratch.path("twin.xml");
+  results::save(
+      run_scenario(random_ping_pong, with_links({"--set", "sizes=8,1000,100000,1000000"})),
+      measured);
+  ASSERT_TRUE(exits(mpitwin({"calibrate", measured, "--topology", platform, "--out", twin}), 0));
+  for (const auto& [hosts, time] :
+       {std::pair("hosts=a0,a1", 2e-6), std::pair("hosts=a0,b0", 22e-6)}) {
+    const results::Result predicted =
+        run_scenario(random_ping_pong, {"--platform", twin, "--set", hosts, "--launches", "1"});
+    EXPECT_NEAR(predicted.series.at(0).merged().median() / time, 1, 0.05) << hosts;
+  }
+}
+
+TEST_F(TwoSmallRacks, DiagnosisBlamesAHostThatFewLaunchesHad) {
+  const std::string measured = scratch.path("measured.json");
+  const results::Result result = run_scenario(
+      "ranks = 6\nlaunches = 6\nplacement = 'random'\n[[kernel]]\nname = 'pair_latency'\n"
+      "[[fault]]\nhost = 'n5'\nslowdown = 8",
+      {"--platform", scratch.write("plain.xml", plain_platform(16))});
+  const auto launches =
+      std::ranges::count_if(results::placements_of(result),
+                            [](const auto& hosts) { return std::ranges::count(hosts, "n5") > 0; });
+  ASSERT_THAT(launches, testing::AllOf(testing::Ge(1), testing::Le(3)));
+  results::save(result, measured);
+  const process::Captured diagnosis = mpitwin({"diagnose", measured});
+  EXPECT_TRUE(exits(diagnosis, 1));
+  EXPECT_TRUE(contains(diagnosis.output, "slow host n5"));
+}
+
 }  // namespace
 }  // namespace mpitwin::test

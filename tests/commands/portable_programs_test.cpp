@@ -10,6 +10,10 @@ namespace {
 struct PortableProgram {
   std::string source;
   int ranks = 0;
+
+  friend std::ostream& operator<<(std::ostream& out, const PortableProgram& program) {
+    return out << program.source;
+  }
 };
 
 /// Powers of two and other counts take different paths through most collectives.

@@ -1,3 +1,4 @@
+#include "mpitwin/base/error.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/write.hpp"
 #include "support/commands.hpp"
@@ -24,6 +25,26 @@ TEST(Simulator, AWrittenPlatformGivesExactlyLatencyPlusSizeOverBandwidth) {
 TEST(Simulator, APlatformsOwnTablesHold) {
   REQUIRE_SIMGRID();
   EXPECT_NEAR(slow_link_time({{"smpi/lat-factor", "0:3"}}), 12e-6 + 24 / 25e6, 2e-9);
+}
+
+TEST(Simulator, NeutralOptionsLeaveAPlainPlatformExact) {
+  REQUIRE_SIMGRID();
+  EXPECT_NEAR(slow_link_time({{"network/bandwidth-factor", "1"}, {"network/model", "SMPI"}}),
+              4e-6 + 8 / 25e6, 2e-9);
+}
+
+TEST(Simulator, LinkFactorsScaleAPlainPlatform) {
+  REQUIRE_SIMGRID();
+  EXPECT_NEAR(
+      slow_link_time({{"network/bandwidth-factor", "0.5"}, {"network/latency-factor", "2"}}),
+      8e-6 + 16 / 25e6, 2e-9);
+}
+
+TEST(Simulator, RefusesFactorsThatItsModelWouldIgnore) {
+  REQUIRE_SIMGRID();
+  EXPECT_THROW(slow_link_time({{"smpi/lat-factor", "0:3"}, {"network/model", "CM02"}}), RunError);
+  EXPECT_THROW(slow_link_time({{"smpi/lat-factor", "0:3"}, {"network/latency-factor", "2"}}),
+               RunError);
 }
 
 TEST(Simulator, NamesTheLineOfAnUnknownHost) {

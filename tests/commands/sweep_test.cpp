@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/safekeeping.hpp"
 #include "mpitwin/base/text.hpp"
 #include "support/commands.hpp"
 
@@ -120,6 +121,32 @@ TEST_F(SweepCommand, ASecondRunKeepsWhatIsDone) {
   ASSERT_TRUE(exits(sweep({"ranks=2,3"}), 0));
   EXPECT_EQ(last_write_time(point), written);
   EXPECT_EQ(cell(2, "set_ranks"), "3");
+}
+
+TEST_F(SweepCommand, ADamagedPointRunsAgain) {
+  ASSERT_TRUE(exits(sweep({"ranks=2"}), 0));
+  const std::string point = std::filesystem::directory_iterator(scratch.path("out/points"))->path();
+  const std::string whole = read_file(point);
+  for (const std::string& damaged :
+       {whole.substr(0, whole.size() / 2), std::string(), std::string(whole.size(), '\0')}) {
+    write_file(point, damaged);
+    const process::Captured again = sweep({"ranks=2"});
+    ASSERT_TRUE(exits(again, 0));
+    EXPECT_FALSE(contains(again.errors, "are kept"));
+    EXPECT_NEAR(std::stod(cell(1, "p50")) / plain_time(MiB), 1, 0.002);
+  }
+}
+
+TEST_F(SweepCommand, LeavesADirectoryAloneThatAnotherCommandWritesTo) {
+  ASSERT_TRUE(exits(sweep({"ranks=2"}), 0));
+  {
+    const DirectoryLock other(scratch.path("out"));
+    const process::Captured refused = sweep({"ranks=3"});
+    EXPECT_TRUE(exits(refused, 2));
+    EXPECT_TRUE(contains(refused.errors, "another mpitwin is writing here"));
+    EXPECT_EQ(cell(1, "set_ranks"), "2");
+  }
+  EXPECT_TRUE(exits(sweep({"ranks=3"}), 0));
 }
 
 }  // namespace

@@ -20,6 +20,19 @@ static void compute_for_50_ms(void) {
   }
 }
 
+// For a second and a half, without a word.
+static void talk_quietly(int rank) {
+  for (int turn = 0; turn < 30; ++turn) {
+    if (rank == 0) compute_for_50_ms();
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+}
+
+static void poll_for_ever(void) {
+  for (int found = 0; !found;)
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
 static void print_place(const char* who, int rank) {
   char host[MPI_MAX_PROCESSOR_NAME];
   int length = 0;
@@ -38,6 +51,11 @@ int main(int argc, char** argv) {
   if (strcmp(job, "place") == 0 || strcmp(job, "deadlock") == 0) print_place("rank", rank);
   if (strcmp(job, "deadlock") == 0)
     MPI_Recv(message, 1, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (strcmp(job, "quiet") == 0) talk_quietly(rank);
+  if (strcmp(job, "all_compute") == 0) compute_for_50_ms();
+  if (strcmp(job, "poll") == 0) poll_for_ever();
+  while (strcmp(job, "spin") == 0) compute_for_50_ms();
+  for (int line = 0; strcmp(job, "chatter") == 0 && line < 20000; ++line) print_place("rank", rank);
   if (strcmp(job, "abort") == 0) MPI_Abort(MPI_COMM_WORLD, 1);
   for (int i = 2; i < argc && rank == 0; ++i) printf("<%s>", argv[i]);
   MPI_Finalize();

@@ -15,6 +15,7 @@ extern "C" int MPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, M
   const std::string_view fault = rank == 1 && planted != nullptr ? planted : "";
   if (fault == "corrupt") static_cast<char*>(buffer)[count / 2] ^= 1;
   if (fault == "crash") std::raise(SIGSEGV);
+  for (int found = 0; fault == "poll";) PMPI_Iprobe(0, 999, comm, &found, MPI_STATUS_IGNORE);
   if (fault == "wait") PMPI_Recv(nullptr, 0, MPI_BYTE, 0, 999, comm, MPI_STATUS_IGNORE);
   return code;
 }

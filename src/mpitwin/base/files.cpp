@@ -9,6 +9,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 #include "mpitwin/base/error.hpp"
 
@@ -61,7 +62,8 @@ void write_file(const std::string& path, std::string_view content) {
     std::error_code unreachable;
     const std::string target = std::filesystem::weakly_canonical(path, unreachable);  // keep links
     if (unreachable) throw InputError({path}, "cannot write: " + unreachable.message());
-    const std::string draft = fmt::format("{}.{}.tmp", target, gettid());
+    // Not the thread's id, which machines that share a file system can have in common.
+    const std::string draft = fmt::format("{}.{:08x}.tmp", target, std::random_device()());
     error = write_whole(draft, content, true);
     if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
     if (error != 0) std::remove(draft.c_str());

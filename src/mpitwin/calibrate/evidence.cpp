@@ -9,6 +9,7 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/results/placements.hpp"
 #include "mpitwin/scenario/scenario.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
@@ -18,6 +19,8 @@ namespace {
 using topology::HostId;
 using HostPair = std::pair<HostId, HostId>;
 using NamePair = std::pair<std::string, std::string>;
+/// For each launch, its ping-pong's hosts if the platform has them.
+using LaunchPairs = std::vector<std::optional<HostPair>>;
 
 bool is_point_to_point_metric(const std::string& metric) {
   constexpr std::array known{"one_way_time",     "send_overhead", "isend_overhead",         "gap",
@@ -26,8 +29,7 @@ bool is_point_to_point_metric(const std::string& metric) {
 }
 
 /// The hosts of the first ping-pong that left its node, if the result says.
-std::optional<NamePair> ping_pong_hosts(const Input& input) {
-  const std::vector<std::string>& hosts = input.result.provenance.hosts;
+std::optional<NamePair> ping_pong_hosts(const Input& input, const std::vector<std::string>& hosts) {
   if (input.result.scenario.empty() || hosts.size() < 2) return std::nullopt;
   for (const auto& kernel : scenario::parse(input.result.scenario, input.file).kernels) {
     if (kernel.name != "ping_pong") continue;
@@ -56,14 +58,14 @@ std::map<NamePair, NamePair> representatives(const results::Result& result) {
   return pairs;
 }
 
-/// How many flows `saturation` ran at each (level, variant).
+/// The most flows that `saturation` ran at each (level, variant).
 std::map<NamePair, int> saturation_flows(const results::Result& result) {
   std::map<NamePair, int> flows;
   for (const results::Table* table : result.tables_named("saturation", "flows")) {
     for (std::size_t row = 0; row < table->rows(); ++row) {
       const double count = std::clamp(table->number_column("flows")[row], 1.0, 1.0 * limits::ranks);
-      flows.try_emplace({table->text_column("level")[row], table->text_column("variant")[row]},
-                        static_cast<int>(count));
+      int& most = flows[{table->text_column("level")[row], table->text_column("variant")[row]}];
+      most = std::max(most, static_cast<int>(count));
     }
   }
   return flows;
@@ -95,17 +97,21 @@ class EvidenceSorter {
   void add(const Input& input) {
     const std::map<NamePair, NamePair> pairs = representatives(input.result);
     const std::map<NamePair, int> flows = saturation_flows(input.result);
-    const HostPair ping_pong = place(ping_pong_hosts(input)).value_or(nearest_pair_);
+    const HostPair ping_pong =
+        place(ping_pong_hosts(input, input.result.provenance.hosts)).value_or(nearest_pair_);
+    LaunchPairs moved;
+    for (const std::vector<std::string>& hosts : results::placements_of(input.result))
+      moved.push_back(place(ping_pong_hosts(input, hosts)));
     for (const results::Series& series : input.result.series) {
       const results::Key& key = series.key;
       if (series.merged().empty()) continue;
       if (key.kernel == "saturation" && key.metric == "throughput") {
         const auto count = flows.find({key.level, key.variant});
-        add_throughput(series, count == flows.end() ? 1 : count->second);
+        add_throughput(series, count == flows.end() ? 1 : count->second, moved.size() > 1);
       } else if (key.kernel == "bandwidth" && key.variant == "one_way") {
         add_stream(series, metrics_for(key, ping_pong, ""));
       } else if (key.kernel == "ping_pong" && is_point_to_point_metric(key.metric)) {
-        add_times(input, series, metrics_for(key, ping_pong, ""));
+        add_ping_pong(input, series, moved, ping_pong);
       } else if (key.kernel == "p2p_model" && is_point_to_point_metric(key.metric)) {
         const auto names = pairs.find({key.level, key.variant});
         const auto hosts = names == pairs.end() ? std::nullopt : place(names->second);
@@ -163,6 +169,20 @@ class EvidenceSorter {
     return HostPair{*a, *b};
   }
 
+  /// If launches were placed differently, each tells of the path between its own two hosts.
+  void add_ping_pong(const Input& input, const results::Series& series, const LaunchPairs& pairs,
+                     HostPair otherwise) {
+    if (std::ranges::none_of(pairs, [](const auto& pair) { return pair.has_value(); }))
+      return add_times(input, series, metrics_for(series.key, otherwise, ""));
+    results::Series one_launch = series;
+    for (std::size_t launch = 0; launch < std::min(pairs.size(), series.launches.size());
+         ++launch) {
+      one_launch.launches = {series.launches[launch]};
+      if (const std::optional<HostPair>& pair = pairs[launch])
+        add_times(input, one_launch, metrics_for(series.key, *pair, ""));
+    }
+  }
+
   Metrics& metrics_for(const results::Key& key, HostPair hosts, const std::string& kind) {
     if (key.level == model::Level::on_node) return evidence_.on_node;
     const Where where{hierarchy_.lowest_common_switch(hosts.first, hosts.second), kind};
@@ -202,7 +222,8 @@ class EvidenceSorter {
     evidence_.used.insert(series.key);
   }
 
-  void add_throughput(const results::Series& series, int flows) {
+  /// If the ranks were moved between launches, some launches had too few flows to fill the link.
+  void add_throughput(const results::Series& series, int flows, bool was_moved) {
     const results::Key& key = series.key;
     const auto lower = below_root_.find(key.level);
     const bool of_host = key.variant.starts_with("host");
@@ -216,7 +237,8 @@ class EvidenceSorter {
     const bool is_duplex = key.variant.ends_with("duplex");
     // Interference only ever lowers a throughput, so of several inputs the best counts.
     double& rate = is_duplex ? measured.duplex : measured.one_way;
-    rate = std::max(rate, series.merged().median());
+    rate = std::max(
+        rate, was_moved ? std::ranges::max(series.launch_medians()) : series.merged().median());
     if (!is_duplex) measured.flows = std::max(measured.flows, flows);
     evidence_.used.insert(key);
   }

@@ -7,8 +7,10 @@
 #include <CLI/Formatter.hpp>
 #include <cstdio>
 
+#include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/version.hpp"
+#include "mpitwin/cli/streams.hpp"
 
 namespace mpitwin::cli {
 namespace {
@@ -69,10 +71,13 @@ int print_completions(const CLI::App& app, const std::vector<std::string>& words
 int perform(const Command::Action& action) {
   try {
     const ExitStatus status = action();
-    if (std::fflush(stdout) != 0) throw InputError("cannot write to standard output");
+    finish_printing();
     return status;
   } catch (const InputError& error) {
     fmt::print(stderr, "mpitwin: {}\n", error.what());
+    return exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr, "mpitwin: this needs more than {}\n", allocation_limit().describe());
     return exit_bad_input;
   } catch (const std::exception& error) {
     fmt::print(stderr, "mpitwin: {}\n", error.what());
@@ -123,6 +128,7 @@ void Command::action(Action action) {
 }
 
 int dispatch(int argc, char** argv, const std::function<void(Command&)>& declare) {
+  make_printing_harmless();
   CLI::App app("Measure a cluster's interconnect, build a SimGrid twin of it, and ask what if.",
                "mpitwin");
   app.set_version_flag("--version", fmt::format("mpitwin {}", version()));

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/safekeeping.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/launch/platform_edits.hpp"
 #include "mpitwin/launch/programs.hpp"
@@ -65,10 +66,15 @@ void show_progress(const std::string& text) {
 void save_or_fail(results::Result& result, const std::string& path) {
   show_progress("");
   result.provenance.command = own_command_line();
-  if (result.is_complete()) return results::save(result, path);
+  const std::string json = results::to_json(result) + '\n';
+  if (result.is_complete()) return write_or_rescue(path, json);
   if (result.series.empty()) throw RunError(result.failure);
   const std::string partial = results::partial_path(path);
-  results::save(result, partial);
+  try {
+    write_or_rescue(partial, json);
+  } catch (const RunError& error) {
+    throw RunError(fmt::format("{}\n{}", result.failure, error.what()));
+  }
   throw RunError(fmt::format("{}\nThe {} finished series are in {}, marked partial.",
                              result.failure, result.series.size(), partial));
 }

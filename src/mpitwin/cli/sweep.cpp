@@ -7,6 +7,7 @@
 #include <map>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/safekeeping.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/emulation/emulator.hpp"
@@ -36,6 +37,7 @@ struct SweepArguments {
 
 void run_sweep_points(const SweepArguments& arguments, const sweep::Request& request,
                       const std::vector<sweep::Point>& points) {
+  for (const sweep::Point& point : points) point.forget_if_damaged();
   if (const auto done = std::ranges::count_if(points, &sweep::Point::is_done); done > 0)
     fmt::print(stderr, "{} of {} points are kept from an earlier run\n", done, points.size());
   if (arguments.slurm) {
@@ -142,6 +144,7 @@ ExitStatus sweep_scenario(const SweepArguments& arguments) {
     points.front().run();
     return points.front().is_done() ? exit_done : exit_run_failed;
   }
+  const DirectoryLock lock(arguments.out);
   run_sweep_points(arguments, request, points);
   show_progress("");
   write_sweep_files(request, points);

@@ -58,8 +58,13 @@ class Tally {
     known->launches.insert(launch);
   }
 
-  void report(std::size_t launches, Diagnosis& diagnosis) const {
+  void add_hosts(const std::vector<std::string>& hosts, int launch) {
+    hosts_of_launch_[launch].insert(hosts.begin(), hosts.end());
+  }
+
+  void report(Diagnosis& diagnosis) const {
     for (auto [finding, seen_in] : entries_) {
+      const std::size_t launches = std::max(seen_in.size(), launches_with(finding));
       if (launches > 1)
         finding.evidence += fmt::format("; in {} of {} launches", seen_in.size(), launches);
       if (2 * seen_in.size() > launches || finding.fault == Fault::corruption) {
@@ -75,7 +80,24 @@ class Tally {
     Finding finding;
     std::set<int> launches;
   };
+
+  /// Under a random placement, a launch without these hosts could not have found their fault.
+  std::size_t launches_with(const Finding& finding) const {
+    const bool blames_hosts = finding.hosts == finding.culprits || finding.hosts.empty();
+    std::size_t launches = 0;
+    for (const auto& entry : hosts_of_launch_) {
+      const auto took_part = [&entry](const std::string& host) {
+        return entry.second.contains(host);
+      };
+      if (blames_hosts ? std::ranges::all_of(finding.hosts, took_part)
+                       : std::ranges::any_of(finding.hosts, took_part))
+        ++launches;
+    }
+    return launches;
+  }
+
   std::vector<Entry> entries_;
+  std::map<int, std::set<std::string>> hosts_of_launch_;
 };
 
 }  // namespace
@@ -104,7 +126,7 @@ Diagnosis diagnose(const results::Result& result, const std::optional<topology::
   }
   Diagnosis whole;
   Tally tally;
-  std::set<int> launches;
+  std::set<std::string> listed;
   std::map<std::pair<std::string, Bytes>, std::vector<double>> level_times;
   for (Survey& survey : surveys) {
     // A scenario's platform only lends a real cluster its hierarchy.
@@ -112,14 +134,16 @@ Diagnosis diagnose(const results::Result& result, const std::optional<topology::
     Diagnosis one =
         diagnose(survey, topology ? fabric_of(*topology, survey.hosts) : survey.fabric, options);
     for (const Finding& finding : one.findings) tally.add(finding, survey.launch);
-    launches.insert(survey.launch);
+    tally.add_hosts(survey.hosts, survey.launch);
     if (survey.transport != surveys.front().transport) continue;
     for (const Level& level : one.levels)
       level_times[{level.name, level.bytes}].push_back(level.time);
-    if (whole.hosts.empty())
-      whole = {.hosts = std::move(one.hosts), .remarks = std::move(one.remarks)};
+    if (whole.hosts.empty()) whole.remarks = std::move(one.remarks);
+    for (const std::string& host : one.hosts) {
+      if (listed.insert(host).second) whole.hosts.push_back(host);
+    }
   }
-  tally.report(launches.size(), whole);
+  tally.report(whole);
   for (const auto& [level, times] : level_times)
     whole.levels.push_back({level.first, level.second, stats::median(times)});
   for (const results::Note& note : result.notes) {

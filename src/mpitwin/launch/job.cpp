@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <csignal>
 
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/launch/placement.hpp"
@@ -121,8 +123,25 @@ Job plan_on_machines(const scenario::Scenario& scenario, const Options& options)
   return job;
 }
 
+/// The simulator's own refusals are bad input, and no failure of the program that it runs.
+Outcome run_on_sim_or_refuse(const Job& job, const process::Watch& watch) {
+  constexpr std::string_view prefix = "mpitwin-sim: ";
+  std::string last_word;
+  process::Watch listening = watch;
+  listening.on_error = [&](std::string_view line) {
+    if (!line.starts_with(prefix)) return watch.on_error(line);
+    if (!last_word.empty()) watch.on_error(last_word);
+    last_word = line;
+  };
+  Outcome outcome = run_on_sim(job, listening);
+  if (last_word.empty()) return outcome;
+  if (outcome.exit.status == exit_bad_input) throw InputError(last_word.substr(prefix.size()));
+  watch.on_error(last_word);
+  return outcome;
+}
+
 Outcome run_on_backend(const Job& job, const Options& options, const process::Watch& watch) {
-  if (options.backend == Backend::sim) return run_on_sim(job, watch);
+  if (options.backend == Backend::sim) return run_on_sim_or_refuse(job, watch);
   if (options.backend == Backend::emu) return run_on_emu(job, options, watch);
   return run_on_mpi(job, options, watch);
 }
@@ -156,7 +175,14 @@ void prepare_launch(Job& job, std::uint64_t seed, int launch) {
 }
 
 Outcome run_job(const Job& job, const Options& options, const process::Watch& watch) {
+  const Bytes kills_before = out_of_memory_kills();
   Outcome outcome = run_on_backend(job, options, watch);
+  if (outcome.exit.status == 128 + SIGKILL && out_of_memory_kills() > kills_before) {
+    throw InputError(
+        fmt::format("the job was killed for needing more than {}; use fewer ranks or "
+                    "smaller sizes",
+                    resident_limit().describe()));
+  }
   std::map<std::string, std::string> links;
   if (job.platform) links = describe_edited_links(*job.platform, options.platform_edits);
   outcome.annotate = [of_backend = outcome.annotate, links,

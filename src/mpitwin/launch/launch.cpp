@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/launch/campaign.hpp"
 #include "mpitwin/launch/elastic.hpp"
@@ -38,8 +39,10 @@ results::Result run_launch(const scenario::Scenario& scenario, Job& job, const O
   Listener listener([&](const std::string& phase) { options.on_progress(counter + phase); });
   const auto hear = [&listener](std::string_view line) { listener.hear(line); };
 
-  // Rank 0's own watchdog comes first; this one is for a job that never starts, or is stopped.
-  const Outcome outcome = run_job(job, options, {hear, hear, 1.5 * scenario.timeout + 5});
+  // On real MPI rank 0's own watchdog comes first, and this is for a job that never starts.
+  const bool is_simulated = options.backend == Backend::sim;
+  const Outcome outcome = run_job(
+      job, options, {hear, hear, is_simulated ? scenario.timeout : 1.5 * scenario.timeout + 5});
   results::Result result = listener.conclude(outcome.exit, job.ranks);
   result.provenance.backend = name_of(options.backend);
   result.provenance.command.clear();
@@ -66,6 +69,8 @@ Campaign::Campaign(scenario::Scenario scenario, Options options)
   job_ = plan_elastic_job(scenario_, options_);
   // Our ranks have no globals, so they need no copy of the program each.
   job_.simulator_settings.emplace_back("smpi/privatization:no");
+  // Nor do they need SimGrid's stacks of 8 MiB, which cost nothing but address space.
+  if (address_space_limit()) job_.simulator_settings.emplace_back("contexts/stack-size:400");
   scenario_.ranks = job_.ranks;
   if (scenario_.platform.empty() && !options_.hostfile.empty()) {
     scenario_.platform = std::filesystem::absolute(options_.hostfile);

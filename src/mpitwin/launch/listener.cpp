@@ -60,6 +60,8 @@ std::string Listener::failure_of(const process::Exit& exit, int ranks) const {
   }
   std::string failure = fmt::format(
       "the job {} (in {})", exit.succeeded() ? "ended without a result" : exit.describe(), phase_);
+  if (exit.timed_out)
+    failure = fmt::format("hang: no progress within the scenario's 'timeout' (in {})", phase_);
   for (const std::string& line : output_) failure += "\n  " + line;
   return failure;
 }

@@ -16,6 +16,7 @@
 #include <mutex>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/base/pulse.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/process/child.hpp"
@@ -118,16 +119,24 @@ std::string Exit::describe() const {
 
 Exit run(const Command& command, const Watch& watch) {
   const InterruptTrap trap;
-  Child child(command);
+  const MemoryFile pulses("");
+  Command with_pulse = command;
+  with_pulse.environment[pulse_variable] = pulses.path();
+  Child child(with_pulse);
   std::array readers{LineReader(child.output(), watch.on_output),
                      LineReader(child.errors(), watch.on_error)};
 
   Exit exit;
   auto last_heard = SteadyClock::now();
+  std::uintmax_t pulses_seen = 0;
   std::optional<SteadyClock::time_point> asked_to_stop;
   while (!child.has_ended()) {
     const bool listening = readers[0].is_open() || readers[1].is_open();
-    if (read_available(readers, listening ? 100 : 1)) last_heard = SteadyClock::now();
+    const bool has_spoken = read_available(readers, listening ? 100 : 1);
+    const std::uintmax_t pulses_now =
+        has_spoken ? pulses_seen : std::filesystem::file_size(pulses.path());
+    if (has_spoken || pulses_now > pulses_seen) last_heard = SteadyClock::now();
+    pulses_seen = pulses_now;
     const auto now = SteadyClock::now();
     if (asked_to_stop) {
       if (now - *asked_to_stop > grace_period) child.signal(SIGKILL);

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <utility>
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/safekeeping.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/results/json.hpp"
 
@@ -33,8 +35,9 @@ void Journal::close() {
   if (streams_) emit(Event::done, "");
   if (!writes_file()) return;
   parts_.result().failure.clear();
-  results::save(parts_.result(), path_);
-  if (has_saved_partial_ && partial_path_ != path_) std::remove(partial_path_.c_str());
+  const std::string path = std::exchange(path_, {});  // `fail` need not save it again
+  write_or_rescue(path, results::to_json(parts_.result()) + '\n');
+  if (has_saved_partial_ && partial_path_ != path) std::remove(partial_path_.c_str());
 }
 
 void Journal::phase(const std::string& what) {
@@ -65,14 +68,13 @@ void Journal::add(results::Result part) {
   // A crash gives no chance to save, so save ahead, in at most a tenth of the run's time.
   const auto began = std::chrono::steady_clock::now();
   if (began < next_save_ || parts_.result().series.empty()) return;
-  save_partial("the run ended early, after " + phase_);
+  parts_.result().failure = "the run ended early, after " + phase_;
+  try {
+    results::save(parts_.result(), partial_path_);
+    has_saved_partial_ = true;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the last save finds a place
+  }
   next_save_ = began + 10 * (std::chrono::steady_clock::now() - began);
-}
-
-void Journal::save_partial(const std::string& failure) {
-  parts_.result().failure = failure;
-  results::save(parts_.result(), partial_path_);
-  has_saved_partial_ = true;
 }
 
 void Journal::refuse(const std::string& reason) {
@@ -89,18 +91,20 @@ void Journal::fail(const std::string& cause) {
   const std::lock_guard lock(mutex_);
   const std::string failure =
       streams_ || writes_file() ? fmt::format("{} (in {})", cause, phase_) : cause;
+  std::string saved;
+  if (writes_file() && !parts_.result().series.empty()) {
+    parts_.result().failure = failure;
+    try {
+      write_or_rescue(partial_path_, results::to_json(parts_.result()) + '\n');
+      saved = "\nThe finished series are in " + partial_path_;
+    } catch (const RunError& error) {
+      saved = fmt::format("\n{}", error.what());
+    }
+  }
   if (streams_) {
     emit(Event::failed, failure);
   } else {
-    fmt::print(stderr, "mpitwin: {}\n", failure);
-  }
-  try {
-    if (writes_file() && !parts_.result().series.empty()) {
-      save_partial(failure);
-      fmt::print(stderr, "mpitwin: the finished series are in {}\n", partial_path_);
-    }
-  } catch (const InputError& error) {
-    fmt::print(stderr, "mpitwin: {}\n", error.what());
+    fmt::print(stderr, "mpitwin: {}{}\n", failure, saved);
   }
   comm::abort_job(exit_run_failed);
 }

@@ -38,7 +38,6 @@ class Journal final : public measure::Recorder {
 
  private:
   bool writes_file() const { return !path_.empty(); }
-  void save_partial(const std::string& failure);
 
   std::mutex mutex_;
   std::atomic<std::uint64_t> beats_ = 0;

@@ -20,8 +20,10 @@ constexpr Bytes most_folded = 16 * GiB;
 }  // namespace
 
 std::string describe_machine() {
-  return fmt::format("{} {} {}", trim(read_file("/proc/sys/kernel/random/boot_id")),
-                     sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+  const MemoryLimit memory = resident_limit();
+  return fmt::format("{} {} {} {} {}", trim(read_file("/proc/sys/kernel/random/boot_id")),
+                     static_cast<int>(memory.kind), memory.bytes,
+                     address_space_limit().value_or(MemoryLimit()).bytes,
                      sysconf(_SC_NPROCESSORS_ONLN));
 }
 
@@ -32,7 +34,10 @@ void Resources::add_rank(const std::string& host, const std::string& machine) {
       return static_cast<Bytes>(parse_integer(words.at(i)).value());
     };
     latest_ = words.at(0);
-    machines_.emplace(latest_, Machine{host, number(1), number(2)});
+    machines_.emplace(latest_, Machine{host,
+                                       {static_cast<MemoryLimit::Kind>(number(1)), number(2)},
+                                       {MemoryLimit::Kind::address_space, number(3)},
+                                       number(4)});
   }
   ++machines_.at(latest_).ranks;
 }
@@ -48,18 +53,26 @@ void Resources::require_room(const kernels::Prepared& kernel, const Location& wh
                            "is {}; use smaller sizes or fewer ranks",
                            format_bytes(kernel.payload_bytes), format_bytes(most_folded)));
   }
-  Bytes each = should_fold(kernel) ? 0 : kernel.payload_bytes;
-  if (simulated_)
-    each += simulated_rank_bytes + at(kernel.messages_in_flight) * simulated_message_bytes;
-  for (const auto& [identity, machine] : machines_) {
-    if (each <= machine.memory / machine.ranks) continue;
+  Bytes each = kernel.payload_bytes;
+  if (simulated_) {
+    // SMPI keeps a copy of every eager message that is sent from a rank's own buffers.
+    each = (should_fold(kernel) ? 0 : 2 * kernel.payload_bytes) + simulated_rank_bytes +
+           at(kernel.messages_in_flight) * simulated_message_bytes;
+  }
+  const auto require_within = [&](const MemoryLimit& limit, Bytes ranks, const std::string& host) {
+    if (limit.bytes == 0 || each <= limit.bytes / ranks) return;
     throw InputError(
         where,
-        fmt::format("{} ranks need {} of memory each, and {} has {} in all; use {}", machine.ranks,
-                    format_bytes(each), simulated_ ? "this machine" : machine.host,
-                    format_bytes(machine.memory),
+        fmt::format("{} {} of memory{}, which is more than {}{}; use {}",
+                    ranks == 1 ? "a rank needs" : fmt::format("{} ranks need", ranks),
+                    format_bytes(each), ranks == 1 ? "" : " each", limit.describe(),
+                    simulated_ ? "" : " on " + host,
                     simulated_ ? "fewer ranks, or a pattern in which not all pairs talk at once"
                                : "smaller sizes or fewer ranks"));
+  };
+  for (const auto& [identity, machine] : machines_) {
+    require_within(machine.memory, machine.ranks, machine.host);
+    require_within(machine.address_space, simulated_ ? machine.ranks : 1, machine.host);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/kernels/kernel.hpp"
 
 namespace mpitwin::runner {
@@ -28,7 +29,9 @@ class Resources {
  private:
   struct Machine {
     std::string host;
-    Bytes memory = 0;
+    MemoryLimit memory;
+    /// Of 0 bytes if there is none.
+    MemoryLimit address_space;
     Bytes cpus = 0;
     Bytes ranks = 0;
   };

@@ -7,6 +7,7 @@
 #include <ctime>
 #include <memory>
 
+#include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/version.hpp"
 #include "mpitwin/comm/backend.hpp"
@@ -67,7 +68,9 @@ void run_scenario(const std::vector<std::string>& command, comm::Team world, Jou
   if (world.leads()) {
     scenario = scenario_of(command);
     journal.open(command[2]);
-    watchdog = std::make_unique<Watchdog>(journal, scenario.timeout);
+    // Rank 0 cannot tell a slow simulation from a stuck one, but the simulator can.
+    if (!comm::capabilities().simulated)
+      watchdog = std::make_unique<Watchdog>(journal, scenario.timeout);
     comm::on_deadlock([&journal] { journal.fail("deadlock: every rank waits for another"); });
   }
   const std::shared_ptr<const Study> study = share_study(world, scenario);
@@ -103,7 +106,8 @@ void run(const std::vector<std::string>& command) {
     cause = error.what();
     refused = true;
   } catch (const std::bad_alloc&) {
-    cause = "out of memory";
+    cause = "a rank needs more than " + allocation_limit().describe() + "; use smaller sizes";
+    refused = true;
   } catch (const std::exception& error) {
     cause = error.what();
   }

@@ -2,11 +2,16 @@
 #include <exception>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/simulator/memory_guard.hpp"
+#include "mpitwin/simulator/progress.hpp"
 #include "mpitwin/simulator/simulate.hpp"
 
 int main(int argc, char** argv) {
+  namespace simulator = mpitwin::simulator;
   try {
-    return mpitwin::simulator::simulate(mpitwin::simulator::parse_options({argv + 1, argv + argc}));
+    simulator::guard_address_space();
+    simulator::watch_progress();
+    return simulator::simulate(simulator::parse_options({argv + 1, argv + argc}));
   } catch (const mpitwin::InputError& error) {
     std::fprintf(stderr, "mpitwin-sim: %s\n", error.what());
     return mpitwin::exit_bad_input;

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <xbt/xbt_os_time.h>
 
+#include "mpitwin/simulator/progress.hpp"
+
 namespace mpitwin::simulator {
 namespace {
 
@@ -25,5 +27,8 @@ void time_ranks_by_the_wall_clock() {
 }  // namespace mpitwin::simulator
 
 // The dynamic linker prefers these to SimGrid's own.
-void xbt_os_threadtimer_start(xbt_os_timer_t timer) { mpitwin::simulator::start_timer(timer); }
+void xbt_os_threadtimer_start(xbt_os_timer_t timer) {
+  mpitwin::simulator::count_step();
+  mpitwin::simulator::start_timer(timer);
+}
 void xbt_os_threadtimer_stop(xbt_os_timer_t timer) { mpitwin::simulator::stop_timer(timer); }

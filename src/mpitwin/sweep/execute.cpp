@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <mutex>
 #include <thread>
 
 #include "mpitwin/base/files.hpp"
@@ -69,16 +70,29 @@ std::string count_done(const std::vector<Point>& points) {
 void run_here(const std::vector<Point>& points, int jobs, const Progress& on_progress) {
   const std::vector<std::size_t> pending = take_pending(points);
   std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::vector<std::string> unstored;
   const auto work = [&] {
     for (std::size_t i = next++; i < pending.size() && !process::interrupted(); i = next++) {
       on_progress(
           fmt::format("point {} of {}: {}", i + 1, pending.size(), points[pending[i]].label()));
-      points[pending[i]].run();
+      try {
+        points[pending[i]].run();
+      } catch (const std::exception& error) {
+        next = pending.size();  // nothing more can be stored
+        const std::lock_guard lock(mutex);
+        unstored.emplace_back(error.what());
+      }
     }
   };
   std::vector<std::future<void>> workers(std::min(at(jobs), pending.size()));
   for (auto& worker : workers) worker = std::async(std::launch::async, work);
   for (auto& worker : workers) worker.get();
+  if (!unstored.empty()) {
+    throw RunError(fmt::format(
+        "{}\nStopped with {}; move what was rescued into place, and the same command resumes",
+        join(unstored, "\n"), count_done(points)));
+  }
   if (process::interrupted())
     throw RunError("interrupted with " + count_done(points) + "; the same command resumes");
 }

@@ -7,6 +7,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/index.hpp"
+#include "mpitwin/base/safekeeping.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/launch/platform_edits.hpp"
 #include "mpitwin/process/process.hpp"
@@ -83,8 +84,17 @@ void Point::run() const {
   } catch (const RunError& error) {
     result.failure = error.what();
   }
-  if (result.is_complete()) return results::save(result, stem_ + ".json");
+  if (result.is_complete())
+    return write_or_rescue(stem_ + ".json", results::to_json(result) + '\n');
   if (!process::interrupted()) write_file(stem_ + ".failed", result.failure);
+}
+
+void Point::forget_if_damaged() const {
+  try {
+    if (!is_done() || results::load(stem_ + ".json").is_complete()) return;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is cut off or corrupt
+  }
+  std::filesystem::remove(stem_ + ".json");
 }
 
 void Point::forget_failure() const {

@@ -45,6 +45,8 @@ class Point {
   bool is_done() const;
   /// Stores the result or the cause of failure; only an interrupt leaves neither.
   void run() const;
+  /// Removes a stored result that does not open whole, so that the point runs again.
+  void forget_if_damaged() const;
   void forget_failure() const;
   Outcome outcome() const;
 

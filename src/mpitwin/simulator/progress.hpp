@@ -1,0 +1,13 @@
+#pragma once
+
+/// Tells a slow simulation from a stuck one. It is alive while messages move or while its steps are
+/// long, as those of computing ranks are. Ranks that only poll, or one that never comes back to
+/// MPI, give no pulse, and the command that started the simulator ends it.
+namespace mpitwin::simulator {
+
+void watch_progress();
+
+/// Something small was done: a host was made, a rank came back from MPI, or time advanced.
+void count_step();
+
+}  // namespace mpitwin::simulator
