@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "mpitwin/model/basis.hpp"
+#include "mpitwin/simulator/shared_payloads.hpp"
 
 // SimGrid does not install the header of the constructor that makes every request.
 #define MPITWIN_REQUEST_CONSTRUCTOR \
@@ -72,6 +73,7 @@ void construct_request(void* request, const void* buffer, int elements, MPI_Data
                        MPI_Op operation) {
   static const auto original =
       reinterpret_cast<decltype(&construct_request)>(dlsym(RTLD_NEXT, MPITWIN_REQUEST_CONSTRUCTOR));
+  if ((flags & sending_request) != 0 && is_shared_payload(buffer, type)) buffer = nullptr;
   original(request, buffer, elements, type, sender, receiver, tag, comm, flags, operation);
   if (census && (flags & sending_request) != 0)
     census->count(sender, receiver, elements, type, tag < 0 && (flags & one_sided_request) == 0,

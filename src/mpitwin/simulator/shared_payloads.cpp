@@ -1,5 +1,7 @@
 // SMPI copies each eager message until it is received, even out of a buffer that ranks share and
 // whose content thus means nothing. Here such a message is given a size, and no bytes.
+#include "mpitwin/simulator/shared_payloads.hpp"
+
 #include <dlfcn.h>
 #include <smpi/smpi.h>
 
@@ -8,7 +10,6 @@
 #include <vector>
 
 // The dynamic linker prefers our definitions to SimGrid's own.
-#define MPITWIN_NEW_REQUEST "_ZN7simgrid4smpi7RequestC1EPKviPNS0_8DatatypeElliPNS0_4CommEjPNS0_2OpE"
 #define MPITWIN_SET_SOURCE "_ZN7simgrid6kernel8activity8CommImpl12set_src_buffEPhm"
 #define MPITWIN_COPY_PAYLOAD \
   "_Z30smpi_comm_copy_buffer_callbackPN7simgrid6kernel8activity8CommImplEPvm"
@@ -17,9 +18,6 @@ namespace mpitwin::simulator {
 
 using Transfer = simgrid::kernel::activity::CommImpl;
 
-void construct_request(void* request, const void* buffer, int count, MPI_Datatype type, long from,
-                       long to, int tag, MPI_Comm comm, unsigned flags,
-                       MPI_Op operation) __asm__(MPITWIN_NEW_REQUEST);
 Transfer* set_source(Transfer* transfer, void* buffer,
                      std::size_t bytes) __asm__(MPITWIN_SET_SOURCE);
 
@@ -28,24 +26,14 @@ namespace {
 /// Stand-ins for the payloads in flight: without any, a receiver would not learn the size.
 std::unordered_set<void*> stand_ins;
 
-bool is_shared_send(const void* buffer, MPI_Datatype type, unsigned flags) {
-  constexpr unsigned send_flag = 0x4;
+}  // namespace
+
+bool is_shared_payload(const void* buffer, MPI_Datatype type) {
   // Those that are sent as they lie, and that our kernels use.
   const bool is_plain = type == MPI_BYTE || type == MPI_UNSIGNED_CHAR || type == MPI_UNSIGNED;
   std::vector<std::pair<std::size_t, std::size_t>> private_blocks;
   std::size_t offset = 0;
-  return (flags & send_flag) != 0 && is_plain &&
-         smpi_is_shared(buffer, private_blocks, &offset) != 0 && private_blocks.empty();
-}
-
-}  // namespace
-
-void construct_request(void* request, const void* buffer, int count, MPI_Datatype type, long from,
-                       long to, int tag, MPI_Comm comm, unsigned flags, MPI_Op operation) {
-  static const auto original =
-      reinterpret_cast<decltype(&construct_request)>(dlsym(RTLD_NEXT, MPITWIN_NEW_REQUEST));
-  if (is_shared_send(buffer, type, flags)) buffer = nullptr;
-  original(request, buffer, count, type, from, to, tag, comm, flags, operation);
+  return is_plain && smpi_is_shared(buffer, private_blocks, &offset) != 0 && private_blocks.empty();
 }
 
 Transfer* set_source(Transfer* transfer, void* buffer, std::size_t bytes) {
