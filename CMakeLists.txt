@@ -7,7 +7,7 @@ option(MPITWIN_WITH_SIMGRID "Build for SimGrid's SMPI, where it is found" ON)
 option(MPITWIN_BUILD_PROGRAMS "Build the programs too, not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(MPITWIN_BUILD_TESTS "Build the tests and examples" OFF)
 option(MPITWIN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
-option(MPITWIN_UNITY "Compile each module as one unit: a faster first build, slower rebuilds" ON)
+option(MPITWIN_UNITY "Compile each folder as one unit: a faster first build, slower rebuilds" ON)
 option(MPITWIN_SANITIZE "Build with Clang's ASan, UBSan and libFuzzer; see scripts/fuzz" OFF)
 option(MPITWIN_WERROR "Treat warnings as errors" OFF)
 
@@ -27,7 +27,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
-include(Modules)
+include(Layout)
+include(Targets)
 include(SmpiProgram)
 
 if(MPITWIN_SANITIZE)

@@ -6,6 +6,7 @@ find_package(Boost 1.74 REQUIRED COMPONENTS graph serialization)
 if(MPITWIN_BUILD_PROGRAMS)
   find_package(tomlplusplus REQUIRED)
   find_package(CLI11 REQUIRED)
+  find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 endif()
 
 # The back ends that the rank side is built for: `mpi`, `smpi`, both or neither.
@@ -28,4 +29,5 @@ endif()
 
 set(MPITWIN_RUNTIME_mpi MPI::MPI_CXX)
 set(MPITWIN_RUNTIME_smpi SMPI::SMPI)
+set(MPITWIN_RUNTIME_simulator SMPI::SMPI ${CMAKE_DL_LIBS})
 message(STATUS "mpitwin back ends: ${MPITWIN_FLAVOURS}")

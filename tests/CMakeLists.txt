@@ -1,5 +1,5 @@
-# tests/MODULE mirrors src/mpitwin/MODULE. Each such directory becomes one GoogleTest program; those
-# of rank-side modules run under mpirun and smpirun. tests/commands drives the built programs.
+# tests/FOLDER mirrors src/mpitwin/FOLDER, and becomes one GoogleTest program; what runs on the ranks
+# is tested under mpirun and smpirun. tests/commands drives the built programs.
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
@@ -13,26 +13,25 @@ add_subdirectory(layering)
 add_subdirectory(scripts)
 add_custom_target(rank_tests)
 
-function(mpitwin_unit_tests name directory)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
+function(mpitwin_unit_tests name)
+  mpitwin_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} ${name} "")
   if(NOT sources)
     return()
   endif()
   add_executable(${name}_tests ${sources})
+  set_target_properties(${name}_tests PROPERTIES UNITY_BUILD_MODE GROUP)
   mpitwin_warnings(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-foreach(module IN LISTS MPITWIN_PURE_MODULES MPITWIN_FRONT_MODULES)
-  if(TARGET mpitwin_${module})
-    mpitwin_unit_tests(${module} ${module} mpitwin_${module})
-  endif()
+foreach(folder IN LISTS MPITWIN_FOLDERS)
+  mpitwin_unit_tests(${folder} mpitwin_${folder})
 endforeach()
 
 if(TARGET mpitwin)
-  mpitwin_unit_tests(commands commands command_support)
+  mpitwin_unit_tests(commands command_support)
 endif()
 
 set(open_mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -51,25 +50,25 @@ function(mpitwin_launch_test name target flavour ranks)
     FAIL_REGULAR_EXPRESSION "[Dd]eadlock detected;MPI_Abort") # SMPI exits 0 on both
 endfunction()
 
-function(mpitwin_rank_tests module flavour)
-  mpitwin_sources(sources ${flavour} ${module})
+function(mpitwin_rank_tests folder flavour)
+  mpitwin_sources(sources ${CMAKE_CURRENT_SOURCE_DIR} ${folder} ${flavour})
   if(NOT sources)
     return()
   endif()
-  set(target ${module}_tests_${flavour})
+  set(target ${folder}_tests_${flavour})
   mpitwin_rank_program(${target} ${flavour} ${sources})
-  target_link_libraries(${target} PRIVATE mpitwin_${module}_${flavour} rank_main_${flavour})
+  target_link_libraries(${target} PRIVATE mpitwin_${folder}_${flavour} rank_main_${flavour})
   foreach(ranks 1 2 4 7)
-    mpitwin_launch_test(${module}.${flavour}.${ranks} ${target} ${flavour} ${ranks})
-    set_tests_properties(${module}.${flavour}.${ranks} PROPERTIES
+    mpitwin_launch_test(${folder}.${flavour}.${ranks} ${target} ${flavour} ${ranks})
+    set_tests_properties(${folder}.${flavour}.${ranks} PROPERTIES
                          PASS_REGULAR_EXPRESSION "all ranks passed")
   endforeach()
 endfunction()
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 foreach(flavour IN LISTS MPITWIN_FLAVOURS)
-  foreach(module IN LISTS MPITWIN_RANK_MODULES)
-    mpitwin_rank_tests(${module} ${flavour})
+  foreach(folder IN LISTS MPITWIN_RANK_FOLDERS)
+    mpitwin_rank_tests(${folder} ${flavour})
   endforeach()
   foreach(example IN LISTS examples)
     cmake_path(GET example STEM name)

@@ -1,5 +1,5 @@
 add_executable(diagnose_benchmark diagnose_benchmark.cpp)
 mpitwin_warnings(diagnose_benchmark)
-target_link_libraries(diagnose_benchmark PRIVATE mpitwin_diagnose benchmark::benchmark_main)
+target_link_libraries(diagnose_benchmark PRIVATE mpitwin_analysis benchmark::benchmark_main)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/validation/diagnosis validation)

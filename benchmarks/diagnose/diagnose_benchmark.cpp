@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "mpitwin/analysis/diagnose/diagnose.hpp"
+#include "mpitwin/analysis/diagnose/follow_up/next_measurements.hpp"
 #include "mpitwin/base/random.hpp"
-#include "mpitwin/diagnose/diagnose.hpp"
-#include "mpitwin/diagnose/investigation.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/generate.hpp"
 

@@ -13,11 +13,11 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/spawn.hpp"
 #include "mpitwin/comm/team.hpp"
 #include "mpitwin/patterns/elastic.hpp"
-#include "mpitwin/stats/order.hpp"
 
 namespace {
 

@@ -1,3 +1,3 @@
 add_executable(fitting_benchmark main.cpp)
 mpitwin_warnings(fitting_benchmark)
-target_link_libraries(fitting_benchmark PRIVATE mpitwin_calibrate benchmark::benchmark_main)
+target_link_libraries(fitting_benchmark PRIVATE mpitwin_analysis benchmark::benchmark_main)

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "mpitwin/analysis/calibrate/calibrate.hpp"
 #include "mpitwin/base/random.hpp"
-#include "mpitwin/calibrate/calibrate.hpp"
-#include "mpitwin/model/traffic.hpp"
+#include "mpitwin/twin/terms/traffic.hpp"
 
 namespace mpitwin {
 namespace {
@@ -43,9 +43,9 @@ BENCHMARK(fit_by_hosts)->Arg(1000)->Arg(10000)->Arg(100000)->Unit(benchmark::kMi
 /// What a twin's tables and noise cost the simulator for each message.
 void time_a_message(benchmark::State& state) {
   constexpr int hosts = 1024;
-  const model::Level level = calibrate::fit(noisy_ping_pong(25), {}).twin.levels[0];
-  model::Traffic traffic(hosts, 1);
-  model::Message message{.bytes = 4096, .route = level.reference, .in_order = true};
+  const twin::Level level = calibrate::fit(noisy_ping_pong(25), {}).twin.levels[0];
+  twin::Traffic traffic(hosts, 1);
+  twin::Message message{.bytes = 4096, .route = level.reference, .in_order = true};
   for ([[maybe_unused]] auto _ : state) {
     message.from = (message.from + 1) % hosts;
     message.to = (message.from + 37) % hosts;

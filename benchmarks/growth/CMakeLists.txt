@@ -1,3 +1,3 @@
 add_executable(growth_benchmark inputs.cpp main.cpp)
 mpitwin_warnings(growth_benchmark)
-target_link_libraries(growth_benchmark PRIVATE mpitwin_model mpitwin_scenario)
+target_link_libraries(growth_benchmark PRIVATE mpitwin_analysis)

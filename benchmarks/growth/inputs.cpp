@@ -5,12 +5,12 @@
 #include <cmath>
 #include <vector>
 
+#include "mpitwin/analysis/p2p_models/cluster.hpp"
 #include "mpitwin/base/random.hpp"
-#include "mpitwin/model/cluster.hpp"
-#include "mpitwin/model/twin.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::inputs {
 namespace {
@@ -40,18 +40,19 @@ topology::Topology cluster(int hosts) { return topology::racks(hosts / rack_size
 
 std::vector<int> few_sizes() { return {8, 512, 4096, 65536, 1 << 20}; }
 
-model::ClusterModel cluster_model(const topology::Topology& tree) {
-  model::ClusterModel all{model::network_text(tree)};
+p2p_models::ClusterModel cluster_model(const topology::Topology& tree) {
+  p2p_models::ClusterModel all{p2p_models::network_text(tree)};
   for (const topology::Host& host : tree.hosts()) all.hosts.push_back(host.name);
-  model::PairCurves curves;
+  p2p_models::PairCurves curves;
   for (const int bytes : few_sizes())
     curves.one_way.push_back({1.0 * bytes, 1e-6 * microseconds(bytes, 0)});
   for (int id = 0; id < count_of(tree.switches()); ++id) {
-    all.routes.push_back({tree.switch_at(id).name,
-                          "",
-                          model::kind_of_route(tree, 0, id == 0 ? rack_size : 1),
-                          curves.one_way,
-                          {model::fit("hockney", curves), model::fit("piecewise", curves)}});
+    all.routes.push_back(
+        {tree.switch_at(id).name,
+         "",
+         topology::kind_of_route(tree, 0, id == 0 ? rack_size : 1),
+         curves.one_way,
+         {p2p_models::fit("hockney", curves), p2p_models::fit("piecewise", curves)}});
   }
   return all;
 }
@@ -185,7 +186,7 @@ std::string ibnetdiscover(int hosts) {
 
 std::string cluster_result(int hosts) {
   const topology::Topology tree = cluster(hosts);
-  const model::ClusterModel models = cluster_model(tree);
+  const p2p_models::ClusterModel models = cluster_model(tree);
   results::Result made{.provenance = {.backend = "mpi", .hosts = models.hosts}};
   results::Table pairs{"p2p_model", "pairs"};
   results::Table flows{"saturation", "flows"};
@@ -211,23 +212,23 @@ std::string cluster_result(int hosts) {
   made.tables = {hierarchy_table(tree),
                  pairs,
                  flows,
-                 {"p2p_model", "model", 0, {}, {{"archive", {model::to_archive(models)}}}}};
+                 {"p2p_model", "model", 0, {}, {{"archive", {p2p_models::to_archive(models)}}}}};
   return results::to_json(made);
 }
 
-std::string model(int hosts) { return model::to_archive(cluster_model(cluster(hosts))); }
+std::string model(int hosts) { return p2p_models::to_archive(cluster_model(cluster(hosts))); }
 
 std::string twin(int hosts) {
   topology::Topology tree = cluster(hosts);
-  model::Twin made;
+  twin::Twin made;
   for (const topology::Switch& each : tree.switches()) {
-    model::Level& level = made.levels.emplace_back(model::Level{each.name, 0, {2e-6, 1e10}});
+    twin::Level& level = made.levels.emplace_back(twin::Level{each.name, 0, {2e-6, 1e10}});
     for (int bytes = 1; bytes < 1 << octaves; bytes *= 2) {
       level.costs.push_back({1.0 * bytes, 1e-6 * microseconds(bytes, 0)});
-      level.noise.push_back({1.0 * bytes, model::NoiseBand::probabilities});
+      level.noise.push_back({1.0 * bytes, twin::NoiseBand::probabilities});
     }
   }
-  model::write_twin(made, tree);
+  twin::write_twin(made, tree);
   return to_simgrid_xml(tree);
 }
 

@@ -17,9 +17,9 @@
 #include "inputs.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/scenario/scenario.hpp"
-#include "mpitwin/stats/order.hpp"
 
 namespace mpitwin {
 namespace {

@@ -1,3 +1,3 @@
 add_executable(histogram_benchmark histogram.cpp)
 mpitwin_warnings(histogram_benchmark)
-target_link_libraries(histogram_benchmark PRIVATE mpitwin_stats benchmark::benchmark_main)
+target_link_libraries(histogram_benchmark PRIVATE mpitwin_base benchmark::benchmark_main)

@@ -1,4 +1,4 @@
-#include "mpitwin/stats/histogram.hpp"
+#include "mpitwin/base/stats/histogram.hpp"
 
 #include <benchmark/benchmark.h>
 

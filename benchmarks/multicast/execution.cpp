@@ -7,10 +7,10 @@
 #include <new>
 #include <numeric>
 
+#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/patterns/multicast.hpp"
-#include "mpitwin/stats/order.hpp"
 
 namespace {
 

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "mpitwin/plan/multicast_advisor.hpp"
-#include "mpitwin/plan/multicast_plan.hpp"
+#include "mpitwin/plan/multicast/advisor.hpp"
+#include "mpitwin/plan/multicast/plan.hpp"
 #include "mpitwin/topology/generate.hpp"
 
 namespace {

@@ -9,9 +9,9 @@
 #include <fstream>
 #include <future>
 
+#include "mpitwin/backends/process/process.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/process/process.hpp"
 #include "mpitwin/results/json.hpp"
 
 namespace {

@@ -1,4 +1,4 @@
 add_executable(topology_benchmark inference.cpp routing.cpp)
 mpitwin_warnings(topology_benchmark)
 target_include_directories(topology_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(topology_benchmark PRIVATE mpitwin_plan benchmark::benchmark_main)
+target_link_libraries(topology_benchmark PRIVATE mpitwin_analysis benchmark::benchmark_main)

@@ -20,7 +20,7 @@ void recover(benchmark::State& state, test::TreeRecipe recipe, NoiseShape shape,
       topology::Topology tree = test::planted_tree(random, recipe);
       for (int link = 0; on_links && link < count_of(tree.links()); ++link)
         tree.link(link).latency *= 1 + shape(random, 0.05);
-      const topology::Topology found = model::infer_hierarchy(test::times_on(tree, [&] {
+      const topology::Topology found = infer::infer_hierarchy(test::times_on(tree, [&] {
                                          return on_links ? 0 : shape(random, 0.05);
                                        })).tree;
       recovered += test::groups_of(found) == test::groups_of(tree) ? 1 : 0;
@@ -33,10 +33,10 @@ void recover(benchmark::State& state, test::TreeRecipe recipe, NoiseShape shape,
 
 void infer(benchmark::State& state) {
   Random random(1);
-  const model::PairTimes times =
+  const infer::PairTimes times =
       test::times_on(topology::racks(static_cast<int>(state.range(0)) / 32, 32),
                      [&] { return test::normal_noise(random, 0.05); });
-  for ([[maybe_unused]] auto run : state) benchmark::DoNotOptimize(model::infer_hierarchy(times));
+  for ([[maybe_unused]] auto run : state) benchmark::DoNotOptimize(infer::infer_hierarchy(times));
 }
 
 constexpr test::TreeRecipe like_cables{.equal_distances = false};

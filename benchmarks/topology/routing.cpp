@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "mpitwin/plan/representatives.hpp"
+#include "mpitwin/plan/pairs/representatives.hpp"
 #include "mpitwin/topology/generate.hpp"
 
 namespace mpitwin {

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "mpitwin/model/twin.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "mpitwin/twin/twin.hpp"
 #include "user_programs.hpp"
 
 namespace mpitwin::test {
@@ -34,9 +34,9 @@ class LibraryCollectives : public testing::Test {
     EXPECT_TRUE(
         exits(mpitwin({"calibrate", table, "--hosts", std::to_string(hosts), "--out", path}), 0));
     topology::Topology platform = topology::load(path);
-    model::Twin twin = model::read_twin(platform).value_or(model::Twin{});
+    twin::Twin twin = twin::read_twin(platform).value_or(twin::Twin{});
     twin.library = library;
-    model::write_twin(twin, platform);
+    twin::write_twin(twin, platform);
     return scratch_.write("twin.xml", topology::to_simgrid_xml(platform));
   }
 

@@ -7,9 +7,9 @@
 #include <future>
 #include <thread>
 
+#include "mpitwin/backends/emu/network.hpp"
+#include "mpitwin/backends/process/child.hpp"
 #include "mpitwin/base/files.hpp"
-#include "mpitwin/emulation/network.hpp"
-#include "mpitwin/process/child.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"

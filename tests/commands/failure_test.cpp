@@ -5,8 +5,8 @@
 #include <fstream>
 #include <thread>
 
+#include "mpitwin/backends/process/child.hpp"
 #include "mpitwin/base/files.hpp"
-#include "mpitwin/process/child.hpp"
 #include "mpitwin/results/json.hpp"
 #include "support/commands.hpp"
 

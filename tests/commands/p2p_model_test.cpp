@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "mpitwin/analysis/infer/pair_times.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/platform/pair_times.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/read.hpp"
@@ -45,8 +45,8 @@ TEST(P2pModel, PredictsWhatEveryPairMeasures) {
   }
   const results::Result measured = run_scenario(every_pair, {"--platform", platform});
   ASSERT_EQ(measured.series.size(), 2U * 66);
-  for (const std::string& name : model::model_names()) {
-    const model::Predictor predictor(model::cluster_model_of(models, ""), name);
+  for (const std::string& name : p2p_models::model_names()) {
+    const p2p_models::Predictor predictor(p2p_models::cluster_model_of(models, ""), name);
     for (const results::Series& series : measured.series) {
       const int pair = static_cast<int>(series.key.bytes % 1'000'000);
       const auto host = [&](int rank) {
@@ -81,7 +81,7 @@ TEST(P2pModel, AddsSizesAroundAProtocolSwitch) {
   const results::Result result =
       run_scenario("[[kernel]]\nname = 'p2p_model'\nrepetitions = 3",
                    {"--platform", scratch.write("p.xml", topology::to_simgrid_xml(pair))});
-  const model::Predictor predictor(model::cluster_model_of(result, ""), "");
+  const p2p_models::Predictor predictor(p2p_models::cluster_model_of(result, ""), "");
   EXPECT_NEAR(predictor.match(0, 1).found->time(9500), 2e-6 + 9500 / 12.5e9, 2e-8);
   EXPECT_NEAR(predictor.match(0, 1).found->time(10500), 6e-6 + 10500 / 12.5e9, 2e-8);
 }
@@ -106,8 +106,8 @@ TEST(P2pModel, CommandsAnswerForAJobOnPartOfTheCluster) {
   EXPECT_TRUE(read_file(scratch.path("t.txt")).starts_with("#Number of nodes\n5\n"));
   ASSERT_TRUE(exits(mpitwin({"model", "export", result, "--out", scratch.path("t.csv")}), 0));
   for (const char* table : {"t.txt", "t.csv"})
-    EXPECT_NEAR(platform::parse_pair_times(read_file(scratch.path(table)), table).times(3, 4),
-                20e-6, 1e-8);
+    EXPECT_NEAR(infer::parse_pair_times(read_file(scratch.path(table)), table).times(3, 4), 20e-6,
+                1e-8);
   EXPECT_TRUE(contains(mpitwin({"model", "show", result}).output, "bandwidth 25 MB/s"));
 }
 
@@ -117,7 +117,7 @@ TEST(P2pModel, RunsOnRealMpi) {
       "ranks = 3\n[[kernel]]\nname = 'p2p_model'\nsizes = [8, 4096]\nrepetitions = 5\nmodels = "
       "['plogp']",
       {"--backend", "mpi"});
-  const model::Predictor predictor(model::cluster_model_of(result, ""), "");
+  const p2p_models::Predictor predictor(p2p_models::cluster_model_of(result, ""), "");
   EXPECT_GT(predictor.match(0, 0).found->time(8), 0);
 }
 

@@ -3,9 +3,9 @@
 
 #include <set>
 
+#include "mpitwin/analysis/diagnose/survey/survey.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/diagnose/survey.hpp"
 #include "mpitwin/results/json.hpp"
 #include "support/commands.hpp"
 

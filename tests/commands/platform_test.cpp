@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
+#include "mpitwin/analysis/infer/pair_times.hpp"
 #include "mpitwin/base/files.hpp"
-#include "mpitwin/platform/pair_times.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/read.hpp"
@@ -92,15 +92,15 @@ TEST(PlatformCommand, OddNamesSurviveSimGridAndTheTableOfPairs) {
                 result);
   for (const std::string& table : {scratch.path("t.csv"), scratch.path("t.txt")}) {
     ASSERT_TRUE(exits(mpitwin({"model", "export", result, "--out", table}), 0));
-    EXPECT_EQ(platform::parse_pair_times(read_file(table), table).times.hosts(),
+    EXPECT_EQ(infer::parse_pair_times(read_file(table), table).times.hosts(),
               (std::vector<std::string>{"<script>", "a \"b\", 'c'", "=1&amp;", "5%20é"}));
   }
-  EXPECT_EQ(platform::parse_pair_times("Host A;Host B;Seconds\na;b;0,5\n", "f").times(0, 1), 0.5);
+  EXPECT_EQ(infer::parse_pair_times("Host A;Host B;Seconds\na;b;0,5\n", "f").times(0, 1), 0.5);
 }
 
 TEST(PairTable, RefusesANameOrTimeThatCannotBe) {
   const auto why_refused = [](const std::string& row) {
-    return refusal([&] { platform::parse_pair_times("host_a,host_b,seconds\n" + row, "f"); });
+    return refusal([&] { infer::parse_pair_times("host_a,host_b,seconds\n" + row, "f"); });
   };
   EXPECT_TRUE(contains(why_refused("a\x01,b,1"), "f:2: the name 'a?'"));
   EXPECT_TRUE(contains(why_refused("a,b,1e308"), "f:2: '1e308'"));
@@ -149,12 +149,12 @@ std::string simgrid_zone(const std::string& routing, const std::string& body) {
 void expect_simgrid_routes_alike(const std::string& path, const topology::Topology& ours) {
   const results::Result result = run_scenario(
       "[[kernel]]\nname = 'pair_latency'\nsizes = [1]\nrepetitions = 3", {"--platform", path});
-  const model::PairTimes times = platform::parse_pair_times(results::to_json(result), "").times;
+  const infer::PairTimes times = infer::parse_pair_times(results::to_json(result), "").times;
   ASSERT_EQ(times.hosts().size(), ours.hosts().size());
   for (int a = 0; a < times.size(); ++a) {
     for (int b = 0; b < a; ++b) {
-      const double expected = model::kind_of_route(ours, ours.host_named(times.hosts()[at(a)]),
-                                                   ours.host_named(times.hosts()[at(b)]))
+      const double expected = topology::kind_of_route(ours, ours.host_named(times.hosts()[at(a)]),
+                                                      ours.host_named(times.hosts()[at(b)]))
                                   .latency;
       ASSERT_NEAR(times(a, b), expected, 0.005 * expected)
           << times.hosts()[at(a)] << " with " << times.hosts()[at(b)];

@@ -6,11 +6,11 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/random.hpp"
-#include "mpitwin/model/queue.hpp"
-#include "mpitwin/model/twin.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "mpitwin/twin/terms/queue.hpp"
+#include "mpitwin/twin/twin.hpp"
 #include "user_programs.hpp"
 
 namespace mpitwin::test {
@@ -36,12 +36,12 @@ class SeededTwin {
              2e-6 * (1 + 4 * random.uniform())};
     platform_ = kind.racks ? topology::racks(2, 2, {.link = link_}, link_)
                            : topology::flat(4, {.link = link_});
-    model::Twin twin{.levels = {level(kind.racks ? "rack-0" : "switch", 0, 2)},
-                     .burst = kind.burst,
-                     .largest_size = GiB};
+    twin::Twin twin{.levels = {level(kind.racks ? "rack-0" : "switch", 0, 2)},
+                    .burst = kind.burst,
+                    .largest_size = GiB};
     if (kind.racks) twin.levels.push_back(level("core", 1, 4));
-    model::write_twin(twin, platform_);
-    if (kind.queues) model::write_queue_limits({.drain_time = 1e-3}, platform_);
+    twin::write_twin(twin, platform_);
+    if (kind.queues) twin::write_queue_limits({.drain_time = 1e-3}, platform_);
   }
 
   /// Between the first host and the last.
@@ -68,8 +68,8 @@ class SeededTwin {
   double pace(double bytes) const { return kind_.burst > 0 ? bytes / bandwidth() / 2 : 0; }
 
   /// As a ping-pong would measure it.
-  model::Level level(const std::string& name, int height, int hops) const {
-    model::Level made{
+  twin::Level level(const std::string& name, int height, int hops) const {
+    twin::Level made{
         .name = name, .height = height, .reference = {hops * link_.latency, bandwidth()}};
     for (const double bytes : {0, 8, 4096, 16384, 20000, 40000, 65535, 65536, 1 << 20}) {
       const double call = kind_.overheads && bytes < 65536 ? hops * link_.latency / 5 : 0;
@@ -77,9 +77,9 @@ class SeededTwin {
                             call, transfer(bytes), 0});
     }
     if (!kind_.noisy) return made;
-    model::NoiseBand& band = made.noise.emplace_back();
+    twin::NoiseBand& band = made.noise.emplace_back();
     for (std::size_t i = 0; i < band.ratios.size(); ++i)
-      band.ratios[i] = 0.95 + 0.1 * model::NoiseBand::probabilities[i];
+      band.ratios[i] = 0.95 + 0.1 * twin::NoiseBand::probabilities[i];
     return made;
   }
 

@@ -10,16 +10,13 @@
 #include <functional>
 #include <map>
 
+#include "mpitwin/analysis/diagnose/diagnose.hpp"
+#include "mpitwin/analysis/infer/pair_times.hpp"
+#include "mpitwin/analysis/p2p_models/cluster.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/diagnose/diagnose.hpp"
-#include "mpitwin/importers/importers.hpp"
-#include "mpitwin/model/cluster.hpp"
-#include "mpitwin/model/queue.hpp"
-#include "mpitwin/model/resize_cost.hpp"
-#include "mpitwin/model/twin.hpp"
-#include "mpitwin/platform/pair_times.hpp"
 #include "mpitwin/results/distribution.hpp"
+#include "mpitwin/results/import/importers.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/results/stream.hpp"
 #include "mpitwin/results/summary.hpp"
@@ -27,6 +24,9 @@
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "mpitwin/twin/terms/queue.hpp"
+#include "mpitwin/twin/terms/resize_cost.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin {
 namespace {
@@ -132,21 +132,21 @@ void fuzz_twin(std::string_view text) {
     const std::size_t equals = std::min(line.find('='), line.size());
     const std::string_view value = line.substr(std::min(equals + 1, line.size()));
     platform.props[std::string(line.substr(0, equals))] = value;
-    if (line.starts_with("spawn=")) model::parse_spawn_cost(value);
-    if (line.starts_with("cell=")) model::parse_compute_cost(value);
+    if (line.starts_with("spawn=")) twin::parse_spawn_cost(value);
+    if (line.starts_with("cell=")) twin::parse_compute_cost(value);
   }
-  model::read_queue_limits(platform, "f");
-  const std::optional<model::Twin> twin = model::read_twin(platform, "f");
+  twin::read_queue_limits(platform, "f");
+  const std::optional<twin::Twin> twin = twin::read_twin(platform, "f");
   if (!twin) return;
-  const model::LevelMap levels(*twin, platform);
+  const twin::LevelMap levels(*twin, platform);
   for (const double bytes : {0.0, 1e3, 1e9}) {
-    require(!std::isnan(model::message_cost(levels, platform, 0, 1, bytes).time),
+    require(!std::isnan(twin::message_cost(levels, platform, 0, 1, bytes).time),
             "a message takes NaN seconds");
-    for (const model::Level& level : twin->levels)
+    for (const twin::Level& level : twin->levels)
       require(level.noise_ratio(bytes, 0.3) >= 0, "negative noise");
   }
-  model::write_twin(*twin, platform);
-  read_back([&] { return model::read_twin(platform, "again"); });
+  twin::write_twin(*twin, platform);
+  read_back([&] { return twin::read_twin(platform, "again"); });
 }
 
 /// The archive without its first line. That gets the right checksum, which no mutation would hit.
@@ -154,17 +154,17 @@ void fuzz_model(std::string_view text) {
   const std::string_view body = trim(text);
   boost::crc_32_type checksum;
   checksum.process_bytes(body.data(), body.size());
-  const std::string heading = first_line_and_rest(model::to_archive({})).first;
+  const std::string heading = first_line_and_rest(p2p_models::to_archive({})).first;
   const std::string archive = fmt::format("{} {:08x}\n{}", heading.substr(0, heading.rfind(' ')),
                                           checksum.checksum(), body);
-  const model::Predictor predictor(model::from_archive(archive, "f"), "");
+  const p2p_models::Predictor predictor(p2p_models::from_archive(archive, "f"), "");
   const int hosts = count_of(predictor.network().hosts());
   predictor.match(0, hosts - 1).found->time(1024);
 }
 
 void fuzz_pair_table(std::string_view text) {
-  const model::PairTimes times = platform::parse_pair_times(text, "f").times;
-  require(model::infer_hierarchy(times).tree.hosts().size() == times.hosts().size(),
+  const infer::PairTimes times = infer::parse_pair_times(text, "f").times;
+  require(infer::infer_hierarchy(times).tree.hosts().size() == times.hosts().size(),
           "inferring loses hosts");
 }
 

@@ -1,7 +1,11 @@
 set(check -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURCE_DIR}/src/mpitwin ${check})
 
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/planted/kernels/bad.cpp "#include \"mpitwin/launch/job.hpp\"\n")
-add_test(NAME layering.planted
-         COMMAND ${CMAKE_COMMAND} -DSOURCES=${CMAKE_CURRENT_BINARY_DIR}/planted ${check})
-set_tests_properties(layering.planted PROPERTIES PASS_REGULAR_EXPRESSION "kernels may not use launch")
+function(expect_refusal name file included message)
+  set(sources ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  file(WRITE ${sources}/${file} "#include \"mpitwin/${included}\"\n")
+  add_test(NAME layering.${name} COMMAND ${CMAKE_COMMAND} -DSOURCES=${sources} ${check})
+  set_tests_properties(layering.${name} PROPERTIES PASS_REGULAR_EXPRESSION ${message})
+endfunction()
+expect_refusal(upwards kernels/bad.cpp backends/launch/job.hpp "kernels may not use backends")
+expect_refusal(sideways kernels/bad/study.cpp comm/team.hpp "is only for the ranks")

@@ -5,11 +5,11 @@
 
 #include <limits>
 
-#include "mpitwin/report/chart.hpp"
-#include "mpitwin/report/heat_map.hpp"
-#include "mpitwin/report/png.hpp"
-#include "mpitwin/report/scale.hpp"
-#include "mpitwin/report/series_charts.hpp"
+#include "mpitwin/report/figures/chart.hpp"
+#include "mpitwin/report/figures/heat_map.hpp"
+#include "mpitwin/report/figures/png.hpp"
+#include "mpitwin/report/figures/scale.hpp"
+#include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/sweep.hpp"
 #include "mpitwin/results/json.hpp"
 #include "support/files.hpp"

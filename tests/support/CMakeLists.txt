@@ -10,8 +10,8 @@ foreach(flavour IN LISTS MPITWIN_FLAVOURS)
   target_link_libraries(rank_main_${flavour} PUBLIC mpitwin_comm_${flavour} test_support)
 
   mpitwin_rank_program(faulty_${flavour} ${flavour} planted_faults.cpp
-                       ${PROJECT_SOURCE_DIR}/src/mpitwin/runner/main.cpp)
-  target_link_libraries(faulty_${flavour} PRIVATE mpitwin_runner_${flavour})
+                       ${PROJECT_SOURCE_DIR}/src/mpitwin/kernels/runner/main.cpp)
+  target_link_libraries(faulty_${flavour} PRIVATE mpitwin_kernels_${flavour})
   target_link_options(faulty_${flavour} PRIVATE LINKER:-Bsymbolic-functions)
 endforeach()
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/process/process.hpp"
+#include "mpitwin/backends/process/process.hpp"
 #include "mpitwin/results/result.hpp"
 #include "support/files.hpp"
 

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/analysis/infer/infer.hpp"
 #include "mpitwin/base/random.hpp"
-#include "mpitwin/model/infer.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
-/// Random trees with known times, for judging `model::infer_hierarchy`.
+/// Random trees with known times, for judging `infer::infer_hierarchy`.
 namespace mpitwin::test {
 
 struct TreeRecipe {
@@ -65,10 +65,10 @@ inline double normal_noise(Random& random, double size) {
 
 /// Each pair's latency times 1 + `noise()`.
 template <class Noise>
-model::PairTimes times_on(const topology::Topology& tree, const Noise& noise) {
+infer::PairTimes times_on(const topology::Topology& tree, const Noise& noise) {
   std::vector<std::string> names;
   for (const topology::Host& host : tree.hosts()) names.push_back(host.name);
-  model::PairTimes times(names);
+  infer::PairTimes times(names);
   for (int a = 0; a < times.size(); ++a) {
     for (int b = 0; b < a; ++b) times.set(a, b, tree.latency(tree.route(a, b)) * (1 + noise()));
   }

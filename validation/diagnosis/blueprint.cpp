@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "mpitwin/model/twin.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::validation {
 
@@ -74,19 +74,19 @@ void add_message_noise(Topology& cluster, const Blueprint& blueprint, double dev
   constexpr std::array normal_quantiles{-3.5,  -2.054, -1.282, -0.842, -0.524, -0.253,
                                         0.0,   0.253,  0.524,  0.842,  1.036,  1.282,
                                         1.645, 1.960,  2.326,  2.748,  3.090,  3.5};
-  model::NoiseBand noise;
-  static_assert(normal_quantiles.size() == model::NoiseBand::probabilities.size());
+  twin::NoiseBand noise;
+  static_assert(normal_quantiles.size() == twin::NoiseBand::probabilities.size());
   std::ranges::transform(normal_quantiles, noise.ratios.begin(),
                          [deviation](double z) { return std::exp(deviation * z); });
   const auto cost = [&](double bytes) {
-    return model::Cost{.bytes = bytes,
-                       .time = 2 * blueprint.latency + bytes / blueprint.bandwidth,
-                       .transfer = bytes / blueprint.bandwidth};
+    return twin::Cost{.bytes = bytes,
+                      .time = 2 * blueprint.latency + bytes / blueprint.bandwidth,
+                      .transfer = bytes / blueprint.bandwidth};
   };
-  const model::Level level{
+  const twin::Level level{
       "core", 0, {2 * blueprint.latency, blueprint.bandwidth}, {cost(1), cost(1e9)}, {noise}};
-  model::write_twin({.levels = {level}, .smallest_size = 1, .largest_size = GiB, .most_ranks = 128},
-                    cluster);
+  twin::write_twin({.levels = {level}, .smallest_size = 1, .largest_size = GiB, .most_ranks = 128},
+                   cluster);
 }
 
 }  // namespace mpitwin::validation

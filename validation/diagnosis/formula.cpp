@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "diagnose/paper_cluster.hpp"
+#include "analysis/diagnose/paper_cluster.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/scenario/scenario.hpp"

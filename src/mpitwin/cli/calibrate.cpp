@@ -1,4 +1,4 @@
-#include "mpitwin/calibrate/calibrate.hpp"
+#include "mpitwin/analysis/calibrate/calibrate.hpp"
 
 #include <fmt/core.h>
 

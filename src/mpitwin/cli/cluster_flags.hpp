@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "mpitwin/calibrate/calibrate.hpp"
+#include "mpitwin/analysis/calibrate/calibrate.hpp"
 #include "mpitwin/cli/command.hpp"
 
 namespace mpitwin::cli {

@@ -1,9 +1,9 @@
-#include "mpitwin/diagnose/diagnose.hpp"
+#include "mpitwin/analysis/diagnose/diagnose.hpp"
 
 #include <fmt/core.h>
 
+#include "mpitwin/analysis/diagnose/json.hpp"
 #include "mpitwin/cli/command.hpp"
-#include "mpitwin/diagnose/json.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/read.hpp"
 

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "mpitwin/backends/launch/launch.hpp"
+#include "mpitwin/backends/launch/programs.hpp"
+#include "mpitwin/backends/mpi/slurm.hpp"
+#include "mpitwin/backends/process/process.hpp"
 #include "mpitwin/cli/command.hpp"
-#include "mpitwin/launch/launch.hpp"
-#include "mpitwin/launch/programs.hpp"
-#include "mpitwin/launch/slurm.hpp"
-#include "mpitwin/process/process.hpp"
 
 namespace mpitwin::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "mpitwin/exec/exec.hpp"
+#include "mpitwin/studies/exec/exec.hpp"
 
 #include <fmt/core.h>
 

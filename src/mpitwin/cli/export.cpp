@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "mpitwin/analysis/diagnose/survey/survey.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/cli/import_flags.hpp"
-#include "mpitwin/diagnose/survey.hpp"
 #include "mpitwin/results/distribution.hpp"
 
 namespace mpitwin::cli {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "mpitwin/cli/command.hpp"
-#include "mpitwin/importers/importers.hpp"
+#include "mpitwin/results/import/importers.hpp"
 
 namespace mpitwin::cli {
 

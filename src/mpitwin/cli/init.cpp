@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/command.hpp"
-#include "mpitwin/launch/programs.hpp"
 
 namespace mpitwin::cli {
 namespace {

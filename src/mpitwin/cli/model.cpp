@@ -3,13 +3,13 @@
 #include <filesystem>
 #include <utility>
 
+#include "mpitwin/analysis/infer/pair_times.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/tabular.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/platform.hpp"
-#include "mpitwin/platform/describe.hpp"
-#include "mpitwin/platform/pair_times.hpp"
+#include "mpitwin/report/platform_text.hpp"
 #include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::cli {
@@ -27,14 +27,14 @@ struct ModelArguments {
   std::string topology;
 };
 
-model::ClusterModel load_cluster_model(const ModelArguments& arguments) {
-  return platform::parse_cluster_model(read_file(arguments.result), arguments.result);
+p2p_models::ClusterModel load_cluster_model(const ModelArguments& arguments) {
+  return infer::parse_cluster_model(read_file(arguments.result), arguments.result);
 }
 
 ExitStatus show_models(const ModelArguments& arguments) {
   std::vector<Row> rows{{"level", "route", "model", "parameters", "median error", "worst error"}};
-  for (const model::RouteModel& route : load_cluster_model(arguments).routes) {
-    for (const model::Fit& fit : route.fits) {
+  for (const p2p_models::RouteModel& route : load_cluster_model(arguments).routes) {
+    for (const p2p_models::Fit& fit : route.fits) {
       rows.push_back({route.level, route.variant, fit.name(), fit.parameters(),
                       fmt::format("{:.1f}%", 100 * fit.median_error),
                       fmt::format("{:.1f}%", 100 * fit.worst_error)});
@@ -46,10 +46,10 @@ ExitStatus show_models(const ModelArguments& arguments) {
 
 ExitStatus predict_time(const ModelArguments& arguments) {
   const auto size = static_cast<double>(size_argument(arguments.bytes));
-  const model::Predictor predictor(load_cluster_model(arguments), lower_case(arguments.model));
+  const p2p_models::Predictor predictor(load_cluster_model(arguments), lower_case(arguments.model));
   const topology::HostId from = predictor.network().host_named(arguments.from);
   const auto [found, is_own] = predictor.match(from, predictor.network().host_named(arguments.to));
-  const model::RouteModel& route = found->route();
+  const p2p_models::RouteModel& route = found->route();
   if (!is_own)
     fmt::print(stderr,
                "mpitwin: no such route was measured; the most similar, under '{}', stands in\n",
@@ -72,18 +72,19 @@ ExitStatus export_model(const ModelArguments& arguments) {
     format = extension == ".csv" || extension == ".model" ? extension.substr(1) : "text";
   }
   if (format == "model") {
-    write_file(arguments.out, model::to_archive(load_cluster_model(arguments)));
+    write_file(arguments.out, p2p_models::to_archive(load_cluster_model(arguments)));
     return exit_done;
   }
   if (format != "text" && format != "csv") throw InputError("--format is text, csv or model");
-  const model::Predictor predictor(load_cluster_model(arguments), lower_case(arguments.model));
-  write_file(arguments.out, model::all_pairs_table(
-                                predictor, sizes_or(arguments.sizes, {8, 64 * KiB, MiB}),
-                                format == "csv" ? model::TableForm::csv : model::TableForm::text));
+  const p2p_models::Predictor predictor(load_cluster_model(arguments), lower_case(arguments.model));
+  write_file(arguments.out,
+             p2p_models::all_pairs_table(
+                 predictor, sizes_or(arguments.sizes, {8, 64 * KiB, MiB}),
+                 format == "csv" ? p2p_models::TableForm::csv : p2p_models::TableForm::text));
   return exit_done;
 }
 
-ExitStatus report_disagreements(const model::Disagreements& found) {
+ExitStatus report_disagreements(const infer::Disagreements& found) {
   for (const std::string& contradiction : found.contradictions)
     fmt::print("contradiction: {}\n", contradiction);
   if (!found.unseen.empty())
@@ -99,26 +100,26 @@ ExitStatus infer_topology(const ModelArguments& arguments) {
     throw InputError("give --out for the inferred hierarchy, or --topology to check one");
   if (!arguments.out.empty()) require_output(arguments.out, {arguments.result, arguments.topology});
   const auto [times, are_predicted] =
-      platform::parse_pair_times(read_file(arguments.result), arguments.result);
+      infer::parse_pair_times(read_file(arguments.result), arguments.result);
   if (are_predicted) {
     fmt::print(
         stderr,
         "mpitwin: p2p_model measures few pairs and takes the rest from the topology that it was "
         "given; the kernel pair_latency measures all\n");
   }
-  const model::Inference inferred = model::infer_hierarchy(times);
-  model::Disagreements found;
+  const infer::Inference inferred = infer::infer_hierarchy(times);
+  infer::Disagreements found;
   if (!arguments.topology.empty())
-    found = model::disagreements(times, inferred, topology::load(arguments.topology));
+    found = infer::disagreements(times, inferred, topology::load(arguments.topology));
   if (!arguments.out.empty()) save_topology(inferred.tree, arguments.out, arguments.format);
 
-  fmt::print("{}; the times scatter by {:.1f}% about this tree\n", platform::summary(inferred.tree),
+  fmt::print("{}; the times scatter by {:.1f}% about this tree\n", report::summary(inferred.tree),
              100 * inferred.scatter);
   if (inferred.tree.switches().size() == 1) {
     fmt::print(
         "levels cannot be told apart: no group of hosts is nearer by {:.0f}% and by more than that "
         "scatter\n",
-        100 * model::least_level_gap);
+        100 * infer::least_level_gap);
   } else if (inferred.is_root_guessed) {
     fmt::print(
         "the hosts' links or depths are unequal, so the times do not tell the root; it is put at "

@@ -10,8 +10,8 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/command.hpp"
-#include "mpitwin/platform/describe.hpp"
-#include "mpitwin/report/topology_drawing.hpp"
+#include "mpitwin/report/figures/topology_drawing.hpp"
+#include "mpitwin/report/platform_text.hpp"
 #include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/inspect.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -38,11 +38,11 @@ ExitStatus check_platform(const PlatformArguments& arguments) {
     fmt::print("{}\n", located(finding.where, label + finding.text));
   }
   if (!cluster) return exit_no;
-  if (const auto fault = platform::fault_in_twin(*cluster)) {
+  if (const auto fault = report::fault_in_twin(*cluster)) {
     fmt::print("{}\n", located({arguments.file}, "error: " + *fault));
     return exit_no;
   }
-  fmt::print("{}\n", platform::summary(*cluster));
+  fmt::print("{}\n", report::summary(*cluster));
   if (std::ranges::count(findings, Severity::repaired, &topology::Finding::severity) == 0)
     return exit_done;
   fmt::print(
@@ -58,9 +58,9 @@ ExitStatus list_hosts(const PlatformArguments& arguments) {
 
 ExitStatus show_route(const PlatformArguments& arguments) {
   const topology::Topology cluster = load_topology_and_remark(arguments.file);
-  fmt::print("{}", platform::describe_route(cluster, cluster.host_named(arguments.from),
-                                            cluster.host_named(arguments.to),
-                                            sizes_or(arguments.sizes, {8, MiB})));
+  fmt::print("{}", report::describe_route(cluster, cluster.host_named(arguments.from),
+                                          cluster.host_named(arguments.to),
+                                          sizes_or(arguments.sizes, {8, MiB})));
   return exit_done;
 }
 
@@ -100,7 +100,7 @@ ExitStatus draw_platform(const PlatformArguments& arguments) {
   const topology::Topology cluster = topology::load(arguments.file);
   const std::string title =
       fmt::format("{}: {}", std::filesystem::path(arguments.file).filename().string(),
-                  platform::summary(cluster));
+                  report::summary(cluster));
   write_file(arguments.out, report::draw_topology(cluster, title));
   return exit_done;
 }

@@ -8,8 +8,8 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/import_flags.hpp"
-#include "mpitwin/compare/replay.hpp"
 #include "mpitwin/report/sweep.hpp"
+#include "mpitwin/studies/validate/replay.hpp"
 
 namespace mpitwin::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/running.hpp"
-#include "mpitwin/launch/programs.hpp"
 #include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::cli {

@@ -5,12 +5,12 @@
 
 #include <filesystem>
 
+#include "mpitwin/backends/launch/platform_edits.hpp"
+#include "mpitwin/backends/launch/programs.hpp"
+#include "mpitwin/backends/mpi/slurm.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/safekeeping.hpp"
 #include "mpitwin/base/this_process.hpp"
-#include "mpitwin/launch/platform_edits.hpp"
-#include "mpitwin/launch/programs.hpp"
-#include "mpitwin/launch/slurm.hpp"
 #include "mpitwin/results/json.hpp"
 
 namespace mpitwin::cli {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/backends/launch/launch.hpp"
 #include "mpitwin/cli/command.hpp"
-#include "mpitwin/launch/launch.hpp"
 
 /// What the commands that start jobs share.
 namespace mpitwin::cli {

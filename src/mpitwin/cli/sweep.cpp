@@ -6,17 +6,17 @@
 #include <filesystem>
 #include <map>
 
+#include "mpitwin/backends/emu/emulator.hpp"
+#include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/safekeeping.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/cli/running.hpp"
-#include "mpitwin/emulation/emulator.hpp"
-#include "mpitwin/launch/programs.hpp"
 #include "mpitwin/report/report.hpp"
 #include "mpitwin/results/summary.hpp"
-#include "mpitwin/sweep/conditions.hpp"
-#include "mpitwin/sweep/execute.hpp"
-#include "mpitwin/sweep/tabulate.hpp"
+#include "mpitwin/studies/sweep/conditions.hpp"
+#include "mpitwin/studies/sweep/execute.hpp"
+#include "mpitwin/studies/sweep/tabulate.hpp"
 #include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::cli {
@@ -56,7 +56,7 @@ void run_sweep_points(const SweepArguments& arguments, const sweep::Request& req
 }
 
 /// By platform file; empty for a plain platform.
-using SweepTwins = std::map<std::string, std::optional<model::Twin>>;
+using SweepTwins = std::map<std::string, std::optional<twin::Twin>>;
 
 /// Prints why points failed, and throws if all did.
 std::vector<sweep::Finished> gather_points(const std::vector<sweep::Point>& points,
@@ -74,7 +74,7 @@ std::vector<sweep::Finished> gather_points(const std::vector<sweep::Point>& poin
     } else if (!point.platform().empty()) {
       const auto [twin, is_new] = twins.try_emplace(point.platform());
       if (is_new)
-        twin->second = model::read_twin(topology::load(point.platform()), point.platform());
+        twin->second = twin::read_twin(topology::load(point.platform()), point.platform());
       if (twin->second) finished.back().twin = &*twin->second;
     }
   }

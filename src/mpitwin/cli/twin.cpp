@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <set>
 
+#include "mpitwin/analysis/calibrate/calibrate.hpp"
+#include "mpitwin/analysis/compare/control.hpp"
+#include "mpitwin/analysis/compare/summary.hpp"
+#include "mpitwin/backends/launch/campaign.hpp"
+#include "mpitwin/backends/launch/programs.hpp"
+#include "mpitwin/backends/mpi/slurm.hpp"
 #include "mpitwin/base/files.hpp"
-#include "mpitwin/calibrate/calibrate.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/cluster_flags.hpp"
 #include "mpitwin/cli/running.hpp"
-#include "mpitwin/compare/control.hpp"
-#include "mpitwin/compare/replay.hpp"
-#include "mpitwin/compare/summary.hpp"
-#include "mpitwin/importers/importers.hpp"
-#include "mpitwin/launch/campaign.hpp"
-#include "mpitwin/launch/programs.hpp"
-#include "mpitwin/launch/slurm.hpp"
 #include "mpitwin/report/report.hpp"
+#include "mpitwin/results/import/importers.hpp"
+#include "mpitwin/studies/validate/replay.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 

@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <limits>
 
+#include "mpitwin/analysis/compare/summary.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/import_flags.hpp"
-#include "mpitwin/compare/replay.hpp"
-#include "mpitwin/compare/summary.hpp"
 #include "mpitwin/report/report.hpp"
+#include "mpitwin/studies/validate/replay.hpp"
 
 namespace mpitwin::cli {
 namespace {

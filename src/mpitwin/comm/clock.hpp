@@ -1,7 +1,7 @@
 #pragma once
 
+#include "mpitwin/base/stats/clock_fit.hpp"
 #include "mpitwin/comm/team.hpp"
-#include "mpitwin/stats/clock_fit.hpp"
 
 namespace mpitwin::comm {
 

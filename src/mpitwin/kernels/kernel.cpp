@@ -5,14 +5,14 @@
 #include <map>
 
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/kernels/collective.hpp"
-#include "mpitwin/kernels/congestion.hpp"
-#include "mpitwin/kernels/elastic.hpp"
-#include "mpitwin/kernels/multicast.hpp"
-#include "mpitwin/kernels/p2p_model.hpp"
-#include "mpitwin/kernels/pair_latency.hpp"
-#include "mpitwin/kernels/ping_pong.hpp"
-#include "mpitwin/kernels/saturation.hpp"
+#include "mpitwin/kernels/collective/run.hpp"
+#include "mpitwin/kernels/congestion/run.hpp"
+#include "mpitwin/kernels/elastic/run.hpp"
+#include "mpitwin/kernels/multicast/run.hpp"
+#include "mpitwin/kernels/p2p_model/run.hpp"
+#include "mpitwin/kernels/pair_latency/run.hpp"
+#include "mpitwin/kernels/ping_pong/run.hpp"
+#include "mpitwin/kernels/saturation/run.hpp"
 
 namespace mpitwin::kernels {
 

@@ -14,7 +14,7 @@
 #include "mpitwin/comm/spawn.hpp"
 #include "mpitwin/comm/team.hpp"
 #include "mpitwin/patterns/rank_sources.hpp"
-#include "mpitwin/plan/redistribution.hpp"
+#include "mpitwin/plan/elastic/redistribution.hpp"
 
 namespace mpitwin::patterns {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/comm/communicator.hpp"
-#include "mpitwin/plan/roster.hpp"
+#include "mpitwin/plan/elastic/roster.hpp"
 
 namespace mpitwin::patterns {
 

@@ -11,8 +11,8 @@
 #include "mpitwin/patterns/multicast_discovery.hpp"
 #include "mpitwin/patterns/multicast_engine.hpp"
 #include "mpitwin/patterns/multicast_mail.hpp"
-#include "mpitwin/plan/multicast_advisor.hpp"
-#include "mpitwin/plan/multicast_plan.hpp"
+#include "mpitwin/plan/multicast/advisor.hpp"
+#include "mpitwin/plan/multicast/plan.hpp"
 
 namespace mpitwin::patterns {
 namespace {

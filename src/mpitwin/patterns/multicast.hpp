@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/plan/multicast_shape.hpp"
+#include "mpitwin/plan/multicast/shape.hpp"
 
 namespace mpitwin::patterns {
 

@@ -10,8 +10,8 @@
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/comm/team.hpp"
-#include "mpitwin/model/twin.hpp"
 #include "mpitwin/topology/read.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::patterns {
 namespace {
@@ -53,7 +53,7 @@ plan::MulticastNetwork discover_network(MPI_Comm comm, const std::string& platfo
   if (team.leads() && !platform_file.empty()) {
     try {
       const std::string text = read_file(platform_file);
-      model::read_twin(topology::parse(text, platform_file), platform_file);
+      twin::read_twin(topology::parse(text, platform_file), platform_file);
       survey += text;
     } catch (const InputError& error) {
       fault = error.what();

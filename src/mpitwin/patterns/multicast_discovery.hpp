@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "mpitwin/plan/multicast_network.hpp"
+#include "mpitwin/plan/multicast/network.hpp"
 
 namespace mpitwin::patterns {
 

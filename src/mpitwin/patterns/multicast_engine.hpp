@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "mpitwin/plan/multicast_schedule.hpp"
+#include "mpitwin/plan/multicast/schedule.hpp"
 
 namespace mpitwin::patterns {
 

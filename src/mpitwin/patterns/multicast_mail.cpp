@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "mpitwin/plan/multicast_plan.hpp"
+#include "mpitwin/plan/multicast/plan.hpp"
 
 namespace mpitwin::patterns {
 

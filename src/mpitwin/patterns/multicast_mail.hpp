@@ -8,8 +8,8 @@
 
 #include "mpitwin/patterns/multicast.hpp"
 #include "mpitwin/patterns/multicast_engine.hpp"
-#include "mpitwin/plan/multicast_announcement.hpp"
-#include "mpitwin/plan/multicast_network.hpp"
+#include "mpitwin/plan/multicast/announcement.hpp"
+#include "mpitwin/plan/multicast/network.hpp"
 
 namespace mpitwin::patterns {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mpitwin/comm/communicator.hpp"
-#include "mpitwin/plan/roster.hpp"
+#include "mpitwin/plan/elastic/roster.hpp"
 
 /// The two ways in which an ElasticJob gains ranks. Each has a side for the members and one for the
 /// newcomers, and gives both the same communicator.

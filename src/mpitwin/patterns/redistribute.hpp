@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "mpitwin/comm/communicator.hpp"
-#include "mpitwin/plan/redistribution.hpp"
+#include "mpitwin/plan/elastic/redistribution.hpp"
 
 namespace mpitwin::patterns {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "mpitwin/base/tabular.hpp"
-#include "mpitwin/report/chart.hpp"
+#include "mpitwin/report/figures/chart.hpp"
 
 namespace mpitwin::report {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "mpitwin/report/sections.hpp"
+#include "mpitwin/report/sections/sections.hpp"
 #include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::report {

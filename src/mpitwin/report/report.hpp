@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/compare/compare.hpp"
+#include "mpitwin/analysis/compare/compare.hpp"
 #include "mpitwin/results/result.hpp"
 
 namespace mpitwin::report {

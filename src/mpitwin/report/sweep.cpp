@@ -8,9 +8,9 @@
 #include <set>
 
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/report/scale.hpp"
-#include "mpitwin/report/sections.hpp"
-#include "mpitwin/report/series_charts.hpp"
+#include "mpitwin/report/figures/scale.hpp"
+#include "mpitwin/report/figures/series_charts.hpp"
+#include "mpitwin/report/sections/sections.hpp"
 #include "mpitwin/report/sweep_table.hpp"
 #include "mpitwin/results/summary.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/report/chart.hpp"
+#include "mpitwin/report/figures/chart.hpp"
 
 namespace mpitwin::report {
 

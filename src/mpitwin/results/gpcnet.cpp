@@ -7,8 +7,8 @@
 #include <set>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/tabular.hpp"
-#include "mpitwin/stats/order.hpp"
 
 namespace mpitwin::results {
 namespace {

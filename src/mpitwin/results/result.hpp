@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "mpitwin/base/stats/histogram.hpp"
 #include "mpitwin/base/units.hpp"
-#include "mpitwin/stats/histogram.hpp"
 
 namespace mpitwin::results {
 

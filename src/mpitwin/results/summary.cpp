@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
+#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/stats/order.hpp"
 
 namespace mpitwin::results {
 namespace {

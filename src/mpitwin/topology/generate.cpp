@@ -6,8 +6,8 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/topology/formats.hpp"
-#include "mpitwin/topology/shape.hpp"
+#include "mpitwin/topology/formats/formats.hpp"
+#include "mpitwin/topology/shapes/shape.hpp"
 
 namespace mpitwin::topology {
 namespace {

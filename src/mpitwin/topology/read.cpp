@@ -5,7 +5,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/topology/formats.hpp"
+#include "mpitwin/topology/formats/formats.hpp"
 #include "mpitwin/topology/inspect.hpp"
 
 namespace mpitwin::topology {

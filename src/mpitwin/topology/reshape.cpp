@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "mpitwin/base/error.hpp"
-#include "mpitwin/topology/formats.hpp"
+#include "mpitwin/topology/formats/formats.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
-#include "mpitwin/topology/shape.hpp"
+#include "mpitwin/topology/shapes/shape.hpp"
 
 namespace mpitwin::topology {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/assumed.hpp"
-#include "mpitwin/topology/formats.hpp"
+#include "mpitwin/topology/formats/formats.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
-#include "mpitwin/topology/simgrid_values.hpp"
+#include "mpitwin/topology/simgrid/values.hpp"
 
 namespace mpitwin::topology {
 

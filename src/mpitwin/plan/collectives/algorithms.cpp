@@ -7,8 +7,8 @@
 namespace mpitwin::plan::collectives {
 namespace {
 
-using model::Algorithm;
-using model::Collective;
+using twin::Algorithm;
+using twin::Collective;
 
 /// The sends and receives that MPICH's alltoall keeps posted.
 constexpr int throttle = 32;
@@ -209,7 +209,7 @@ Plan alltoall_through_leaders(Algorithm algorithm, const Seating& seating, Count
 }
 
 /// `call` among ranks that hold `parts`.
-Plan flat(const Call& call, const model::Choice& choice, const Parts& parts) {
+Plan flat(const Call& call, const twin::Choice& choice, const Parts& parts) {
   const Algorithm algorithm = choice.algorithm;
   const auto segment =
       static_cast<Count>((choice.segment + call.element_bytes - 1) / call.element_bytes);
@@ -238,7 +238,7 @@ Plan flat(const Call& call, const model::Choice& choice, const Parts& parts) {
   }
 }
 
-Plan through_leaders(const Call& call, const model::Choice& choice) {
+Plan through_leaders(const Call& call, const twin::Choice& choice) {
   const Seating& seating = call.seating;
   const Parts& blocks = call.blocks;
   if (call.collective == Collective::alltoall)
@@ -306,7 +306,7 @@ std::vector<Algorithm> algorithms_of(Collective collective) {
   }
 }
 
-model::Choice suited_to(const Call& call, model::Choice wanted) {
+twin::Choice suited_to(const Call& call, twin::Choice wanted) {
   using enum Algorithm;
   const Collective collective = call.collective;
   // The first algorithm of each reduction keeps its operands in order.
@@ -331,7 +331,7 @@ model::Choice suited_to(const Call& call, model::Choice wanted) {
   return wanted;
 }
 
-Plan plan_for(const Call& call, const model::Choice& choice) {
+Plan plan_for(const Call& call, const twin::Choice& choice) {
   return choice.through_leaders ? through_leaders(call, choice) : flat(call, choice, call.blocks);
 }
 

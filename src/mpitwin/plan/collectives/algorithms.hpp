@@ -1,7 +1,7 @@
 #pragma once
 
-#include "mpitwin/model/collective_rules.hpp"
 #include "mpitwin/plan/collectives/phases.hpp"
+#include "mpitwin/twin/collective_rules.hpp"
 
 /// The algorithms of Open MPI's and MPICH's collectives, for any number of ranks.
 ///
@@ -18,7 +18,7 @@
 namespace mpitwin::plan::collectives {
 
 struct Call {
-  model::Collective collective = model::Collective::barrier;
+  twin::Collective collective = twin::Collective::barrier;
   Seating seating{1};
   Count count = 0;
   Bytes element_bytes = 1;
@@ -29,14 +29,14 @@ struct Call {
 };
 
 /// Those that `plan_for` knows.
-std::vector<model::Algorithm> algorithms_of(model::Collective collective);
+std::vector<twin::Algorithm> algorithms_of(twin::Collective collective);
 
 /// `wanted`, or what the libraries run where it does not suit the ranks, the count or the
 /// operation.
-model::Choice suited_to(const Call& call, model::Choice wanted);
+twin::Choice suited_to(const Call& call, twin::Choice wanted);
 
 /// `choice` must suit `call`.
-Plan plan_for(const Call& call, const model::Choice& choice);
+Plan plan_for(const Call& call, const twin::Choice& choice);
 
 /// The elements of `seat`'s working buffer that its steps touch.
 Count buffer_for(const Plan& plan, int seat);

@@ -1,0 +1,297 @@
+#include "mpitwin/analysis/calibrate/evidence.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <optional>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/results/placements.hpp"
+#include "mpitwin/scenario/scenario.hpp"
+#include "mpitwin/topology/hierarchy.hpp"
+
+namespace mpitwin::calibrate {
+namespace {
+
+using topology::HostId;
+using HostPair = std::pair<HostId, HostId>;
+using NamePair = std::pair<std::string, std::string>;
+/// For each launch, its ping-pong's hosts if the platform has them.
+using LaunchPairs = std::vector<std::optional<HostPair>>;
+
+bool is_point_to_point_metric(const std::string& metric) {
+  constexpr std::array known{"one_way_time",     "send_overhead", "isend_overhead",         "gap",
+                             "receive_overhead", "exchange_time", "late_receiver_send_time"};
+  return std::ranges::count(known, metric) > 0;
+}
+
+/// The hosts of the first ping-pong that left its node, if the result says.
+std::optional<NamePair> ping_pong_hosts(const Input& input, const std::vector<std::string>& hosts) {
+  if (input.result.scenario.empty() || hosts.size() < 2) return std::nullopt;
+  for (const auto& kernel : scenario::parse(input.result.scenario, input.file).kernels) {
+    if (kernel.name != "ping_pong") continue;
+    scenario::Keys keys(kernel.settings);
+    const std::vector<int> pair = keys.integers("pair", {0, 1}, 0, count_of(hosts) - 1);
+    const NamePair names{hosts[at(pair.front())], hosts[at(pair.back())]};
+    if (names.first != names.second) return names;
+  }
+  // A pair chosen by its level: rank 0 and the first rank elsewhere.
+  const auto other =
+      std::ranges::find_if(hosts, [&](const auto& host) { return host != hosts[0]; });
+  if (other == hosts.end()) return std::nullopt;
+  return NamePair{hosts[0], *other};
+}
+
+/// The pair on which `p2p_model` measured each (level, variant).
+std::map<NamePair, NamePair> representatives(const results::Result& result) {
+  std::map<NamePair, NamePair> pairs;
+  for (const results::Table* table : result.tables_named("p2p_model", "pairs")) {
+    for (std::size_t row = 0; row < table->rows(); ++row) {
+      if (table->text_column("role")[row] != "representative") continue;
+      pairs.try_emplace({table->text_column("level")[row], table->text_column("variant")[row]},
+                        table->text_column("host_a")[row], table->text_column("host_b")[row]);
+    }
+  }
+  return pairs;
+}
+
+/// The most flows that `saturation` ran at each (level, variant).
+std::map<NamePair, int> saturation_flows(const results::Result& result) {
+  std::map<NamePair, int> flows;
+  for (const results::Table* table : result.tables_named("saturation", "flows")) {
+    for (std::size_t row = 0; row < table->rows(); ++row) {
+      const double count = std::clamp(table->number_column("flows")[row], 1.0, 1.0 * limits::ranks);
+      int& most = flows[{table->text_column("level")[row], table->text_column("variant")[row]}];
+      most = std::max(most, static_cast<int>(count));
+    }
+  }
+  return flows;
+}
+
+double shortest_time(const Metrics& metrics) {
+  const Samples& times = metrics.at("one_way_time");
+  return (times.single.empty() ? times.averages : times.single).begin()->second.median();
+}
+
+void merge_metrics(Metrics& into, const Metrics& more) {
+  for (const auto& [metric, samples] : more) {
+    for (const auto& [bytes, times] : samples.single) into[metric].single[bytes].merge(times);
+    for (const auto& [bytes, medians] : samples.launch_medians) {
+      std::ranges::copy(medians, std::back_inserter(into[metric].launch_medians[bytes]));
+    }
+    for (const auto& [bytes, times] : samples.averages) into[metric].averages[bytes].merge(times);
+  }
+}
+
+class EvidenceSorter {
+ public:
+  explicit EvidenceSorter(const topology::Topology& platform)
+      : platform_(platform), hierarchy_(platform), nearest_pair_(find_nearest_pair()) {
+    for (topology::SwitchId id = 1; id < hierarchy_.switch_count(); ++id)
+      below_root_.emplace(platform.switch_at(id).name, id);
+  }
+
+  void add(const Input& input) {
+    const std::map<NamePair, NamePair> pairs = representatives(input.result);
+    const std::map<NamePair, int> flows = saturation_flows(input.result);
+    const HostPair ping_pong =
+        place(ping_pong_hosts(input, input.result.provenance.hosts)).value_or(nearest_pair_);
+    LaunchPairs moved;
+    for (const std::vector<std::string>& hosts : results::placements_of(input.result))
+      moved.push_back(place(ping_pong_hosts(input, hosts)));
+    for (const results::Series& series : input.result.series) {
+      const results::Key& key = series.key;
+      if (series.merged().empty()) continue;
+      if (key.kernel == "saturation" && key.metric == "throughput") {
+        const auto count = flows.find({key.level, key.variant});
+        add_throughput(series, count == flows.end() ? 1 : count->second, moved.size() > 1);
+      } else if (key.kernel == "bandwidth" && key.variant == "one_way") {
+        add_stream(series, metrics_for(key, ping_pong, ""));
+      } else if (key.kernel == "ping_pong" && is_point_to_point_metric(key.metric)) {
+        add_ping_pong(input, series, moved, ping_pong);
+      } else if (key.kernel == "p2p_model" && is_point_to_point_metric(key.metric)) {
+        const auto names = pairs.find({key.level, key.variant});
+        const auto hosts = names == pairs.end() ? std::nullopt : place(names->second);
+        const std::string kind = key.level + ", " + key.variant;
+        const bool is_placed = hosts || key.level == twin::Level::on_node;
+        add_times(
+            input, series,
+            is_placed ? metrics_for(key, hosts.value_or(nearest_pair_), kind) : unplaced_[kind]);
+      }
+    }
+  }
+
+  Evidence finish() {
+    const auto lacks_time = [](const Metrics& metrics) {
+      return !metrics.contains("one_way_time");
+    };
+    std::erase_if(unplaced_, [&](const auto& entry) { return lacks_time(entry.second); });
+    if (!unplaced_.empty()) place_quickest_unplaced();
+    merge_ping_pong_with_its_class();
+    if (lacks_time(evidence_.on_node)) evidence_.on_node.clear();
+    std::erase_if(paths_, [&](const auto& entry) { return lacks_time(entry.second.metrics); });
+
+    for (auto& [where, path] : paths_) evidence_.paths.push_back(std::move(path));
+    std::ranges::stable_sort(evidence_.paths, {}, [](const Path& path) {
+      return std::pair(-std::ssize(path.metrics), shortest_time(path.metrics));
+    });
+    return std::move(evidence_);
+  }
+
+ private:
+  /// A lowest common switch, and `p2p_model`'s name for the kind of route; empty for `ping_pong`.
+  using Where = std::pair<topology::SwitchId, std::string>;
+
+  /// Where a measurement is taken to be from if it does not say.
+  HostPair find_nearest_pair() const {
+    const std::vector<HostId> hosts = hierarchy_.hosts_under(topology::Hierarchy::root);
+    HostPair nearest{hosts[0], hosts[1]};
+    for (std::size_t i = 1; i < hosts.size(); ++i) {
+      const HostPair pair{hosts[i - 1], hosts[i]};
+      if (hierarchy_.leaf_of(pair.first) == hierarchy_.leaf_of(pair.second)) return pair;
+      if (links_between(pair) < links_between(nearest)) nearest = pair;
+    }
+    return nearest;
+  }
+
+  std::size_t links_between(HostPair hosts) const {
+    return platform_.route(hosts.first, hosts.second).size();
+  }
+
+  std::optional<HostPair> place(const std::optional<NamePair>& names) const {
+    if (!names) return std::nullopt;
+    const std::optional<HostId> a = platform_.find_host(names->first);
+    const std::optional<HostId> b = platform_.find_host(names->second);
+    if (!a || !b || *a == *b) return std::nullopt;
+    return HostPair{*a, *b};
+  }
+
+  /// If launches were placed differently, each tells of the path between its own two hosts.
+  void add_ping_pong(const Input& input, const results::Series& series, const LaunchPairs& pairs,
+                     HostPair otherwise) {
+    if (std::ranges::none_of(pairs, [](const auto& pair) { return pair.has_value(); }))
+      return add_times(input, series, metrics_for(series.key, otherwise, ""));
+    results::Series one_launch = series;
+    for (std::size_t launch = 0; launch < std::min(pairs.size(), series.launches.size());
+         ++launch) {
+      one_launch.launches = {series.launches[launch]};
+      if (const std::optional<HostPair>& pair = pairs[launch])
+        add_times(input, one_launch, metrics_for(series.key, *pair, ""));
+    }
+  }
+
+  Metrics& metrics_for(const results::Key& key, HostPair hosts, const std::string& kind) {
+    if (key.level == twin::Level::on_node) return evidence_.on_node;
+    const Where where{hierarchy_.lowest_common_switch(hosts.first, hosts.second), kind};
+    return paths_.try_emplace(where, Path{hosts.first, hosts.second}).first->second.metrics;
+  }
+
+  void add_times(const Input& input, const results::Series& series, Metrics& metrics) {
+    Samples& samples = metrics[series.key.metric];
+    stats::Histogram& pool =
+        (series.averages_only ? samples.averages : samples.single)[series.key.bytes];
+    const stats::Histogram times = series.merged();
+    constexpr double unlike = 1.5;
+    const bool follows_another = first_input_.try_emplace(&pool, &input).first->second != &input;
+    if (series.key.metric == "one_way_time" && follows_another &&
+        std::max(pool.median(), times.median()) >
+            unlike * std::min(pool.median(), times.median()) &&
+        ++disagreements_[input.file] == 3) {
+      evidence_.notes.push_back(fmt::format(
+          "{} is pooled with an earlier input, yet at {} it takes {} and not {}; if it measured "
+          "another path, import it with --level",
+          input.file, format_bytes(series.key.bytes), format_seconds(times.median()),
+          format_seconds(pool.median())));
+    }
+    pool.merge(times);
+    if (!series.averages_only) {
+      std::ranges::copy(series.launch_medians(),
+                        std::back_inserter(samples.launch_medians[series.key.bytes]));
+    }
+    evidence_.used.insert(series.key);
+  }
+
+  /// The time for each message of a stream is the gap.
+  void add_stream(const results::Series& series, Metrics& metrics) {
+    const double rate = series.merged().median();
+    if (rate <= 0 || series.key.bytes == 0) return;
+    metrics["gap"].averages[series.key.bytes].add(static_cast<double>(series.key.bytes) / rate);
+    evidence_.used.insert(series.key);
+  }
+
+  /// If the ranks were moved between launches, some launches had too few flows to fill the link.
+  void add_throughput(const results::Series& series, int flows, bool was_moved) {
+    const results::Key& key = series.key;
+    const auto lower = below_root_.find(key.level);
+    const bool of_host = key.variant.starts_with("host");
+    if (!of_host && lower == below_root_.end()) {
+      if (key.variant != "uplink") return;
+      evidence_.notes.push_back(fmt::format(
+          "the uplink of '{}' was measured, but the topology has no such uplink", key.level));
+      return;
+    }
+    Throughput& measured = of_host ? evidence_.host_link : evidence_.uplinks[lower->second];
+    const bool is_duplex = key.variant.ends_with("duplex");
+    // Interference only ever lowers a throughput, so of several inputs the best counts.
+    double& rate = is_duplex ? measured.duplex : measured.one_way;
+    rate = std::max(
+        rate, was_moved ? std::ranges::max(series.launch_medians()) : series.merged().median());
+    if (!is_duplex) measured.flows = std::max(measured.flows, flows);
+    evidence_.used.insert(key);
+  }
+
+  void place_quickest_unplaced() {
+    const auto quickest = std::ranges::min_element(
+        unplaced_, {}, [](const auto& entry) { return shortest_time(entry.second); });
+    const bool is_needed =
+        std::ranges::all_of(paths_, [](const auto& entry) { return entry.first.second.empty(); });
+    if (is_needed) merge_metrics(metrics_for({}, nearest_pair_, ""), quickest->second);
+    if (unplaced_.size() > (is_needed ? 1U : 0U)) {
+      evidence_.notes.push_back(fmt::format(
+          "{} kinds of route were measured between hosts that the topology lacks; {}",
+          unplaced_.size(), is_needed ? "only the quickest is used" : "they are left out"));
+    }
+  }
+
+  void merge_ping_pong_with_its_class() {
+    for (auto entry = paths_.begin(); entry != paths_.end();) {
+      const Path& path = entry->second;
+      const auto& [meeting, kind] = entry->first;
+      const auto others = std::next(entry);
+      const auto end = kind.empty() ? paths_.lower_bound({meeting + 1, ""}) : others;
+      const auto alike = std::find_if(others, end, [&](const auto& other) {
+        return links_between({other.second.from, other.second.to}) ==
+               links_between({path.from, path.to});
+      });
+      if (alike == end) {
+        ++entry;
+      } else {
+        merge_metrics(alike->second.metrics, path.metrics);
+        entry = paths_.erase(entry);
+      }
+    }
+  }
+
+  const topology::Topology& platform_;
+  topology::Hierarchy hierarchy_;
+  HostPair nearest_pair_;
+  std::map<std::string, topology::SwitchId> below_root_;
+  std::map<Where, Path> paths_;
+  std::map<std::string, Metrics> unplaced_;
+  std::map<const stats::Histogram*, const Input*> first_input_;
+  std::map<std::string, int> disagreements_;
+  Evidence evidence_;
+};
+
+}  // namespace
+
+Evidence gather_evidence(const std::vector<Input>& inputs, const topology::Topology& platform) {
+  EvidenceSorter sorter(platform);
+  for (const Input& input : inputs) sorter.add(input);
+  return sorter.finish();
+}
+
+}  // namespace mpitwin::calibrate

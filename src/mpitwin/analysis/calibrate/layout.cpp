@@ -1,0 +1,130 @@
+#include "mpitwin/analysis/calibrate/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/topology/assumed.hpp"
+#include "mpitwin/topology/generate.hpp"
+#include "mpitwin/topology/reshape.hpp"
+#include "mpitwin/twin/twin.hpp"
+
+namespace mpitwin::calibrate {
+namespace {
+
+using topology::Topology;
+
+constexpr int hosts_if_unknown = 16;
+
+topology::LinkId add_stand_in_link(Topology& tree, const std::string& name) {
+  return tree.add_link({name, topology::assumed_link.bandwidth, topology::assumed_link.latency});
+}
+
+void add_measured_host(Topology& tree, const std::string& name, topology::SwitchId parent) {
+  tree.add_host({name, parent, {add_stand_in_link(tree, name + ":link")}});
+}
+
+Topology recorded_hierarchy(const results::Table& table, const std::string& file) {
+  Topology tree;
+  std::map<std::string, topology::SwitchId> switches;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const std::string& name = table.text_column("name")[row];
+    const bool is_host = table.text_column("kind")[row] == "host";
+    const auto parent = switches.find(table.text_column("parent")[row]);
+    if (row == 0 && !is_host) {
+      switches.emplace(name, tree.add_switch({name}));
+    } else if (parent == switches.end()) {
+      throw InputError({file}, fmt::format("its hierarchy gives '{}' no switch", name));
+    } else if (is_host) {
+      add_measured_host(tree, name, parent->second);
+    } else {
+      const topology::LinkId uplink = add_stand_in_link(tree, name + ":uplink");
+      switches.emplace(name, tree.add_switch({name, parent->second, {uplink}}));
+    }
+  }
+  return tree;
+}
+
+Topology measured_layout(const std::vector<Input>& inputs) {
+  for (const Input& input : inputs) {
+    const auto tables = input.result.tables_named("p2p_model", "hierarchy");
+    if (!tables.empty()) return recorded_hierarchy(*tables.front(), input.file);
+  }
+  Topology tree;
+  tree.add_switch({"switch"});
+  for (const Input& input : inputs) {
+    for (const std::string& host : input.result.provenance.hosts) {
+      if (!tree.find_host(host)) add_measured_host(tree, host, 0);
+    }
+  }
+  return tree;
+}
+
+/// Emulated hosts share the cores of one machine, so only a real run tells.
+std::optional<int> measured_cores(const std::vector<Input>& inputs) {
+  std::optional<int> most;
+  for (const Input& input : inputs) {
+    const results::Provenance& provenance = input.result.provenance;
+    const auto stated = provenance.settings.find("host.cpus");
+    if (provenance.backend != "mpi" || stated == provenance.settings.end()) continue;
+    const std::int64_t count = parse_integer(stated->second).value_or(0);
+    if (count > most.value_or(0) && count <= limits::ranks) most = static_cast<int>(count);
+  }
+  return most;
+}
+
+Topology given_layout(const Topology& given, std::vector<std::string>& notes) {
+  if (given.hosts().size() < 2) throw InputError("a twin needs a topology of at least two hosts");
+  if (!given.is_tree()) {
+    notes.emplace_back(
+        "the topology is no tree; in the twin, parallel links are one of their summed capacity");
+  }
+  Topology tree = topology::as_tree(given);
+  // A twin of format 1 has as many cores as a host had ranks, which says nothing of the host.
+  const auto version = tree.props.find(std::string(twin::twin_marker));
+  if (version != tree.props.end() && version->second == "1") {
+    for (topology::HostId id = 0; id < count_of(tree.hosts()); ++id) tree.host(id).cores = 1;
+  }
+  std::erase_if(tree.props, [](const auto& prop) { return prop.first.starts_with("mpitwin"); });
+  std::erase_if(tree.config, [](const auto& option) {
+    return option.first.starts_with("network/") || option.first == "smpi/simulate-computation";
+  });
+  return tree;
+}
+
+}  // namespace
+
+Topology twin_layout(const std::vector<Input>& inputs, const std::optional<Topology>& given,
+                     std::optional<int> hosts, std::vector<std::string>& notes) {
+  if (given && hosts) throw InputError("give --hosts or --topology, not both");
+  if (hosts && (*hosts < 2 || *hosts > limits::hosts)) {
+    throw InputError(fmt::format("--hosts must be from 2 to {}", limits::hosts));
+  }
+  Topology tree = given   ? given_layout(*given, notes)
+                  : hosts ? topology::flat(*hosts)
+                          : measured_layout(inputs);
+  if (tree.hosts().size() < 2) {
+    tree = topology::flat(hosts_if_unknown);
+    notes.push_back(
+        fmt::format("the twin has {} hosts under one switch; --hosts or --topology changes that",
+                    hosts_if_unknown));
+  }
+  if (!given) tree.bandwidths_assumed = tree.latencies_assumed = true;
+  return tree;
+}
+
+void set_cores(Topology& tree, const std::vector<Input>& inputs, std::optional<int> cores) {
+  const int otherwise = measured_cores(inputs).value_or(topology::ample_cores);
+  for (topology::HostId id = 0; id < count_of(tree.hosts()); ++id) {
+    topology::Host& host = tree.host(id);
+    host.cores = cores.value_or(topology::has_stated_cores(host) ? host.cores : otherwise);
+    host.props.erase(topology::stated_core_prop);
+    if (host.cores == 1) host.props[topology::stated_core_prop] = "yes";
+  }
+}
+
+}  // namespace mpitwin::calibrate

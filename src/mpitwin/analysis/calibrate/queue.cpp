@@ -1,0 +1,128 @@
+#include "mpitwin/analysis/calibrate/queue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/stats/order.hpp"
+
+namespace mpitwin::calibrate {
+namespace {
+
+/// At least the hub's own, which is all that is known where the table names no hosts.
+int links_shared_by_probe(const results::Table& table, const topology::Topology& platform) {
+  const auto host = [&](const std::string& column) {
+    const bool is_named = table.texts.contains(column) && table.rows() > 0;
+    return is_named ? platform.find_host(table.text_column(column).front()) : std::nullopt;
+  };
+  const auto asker = host("asker");
+  const auto sender = host("first_sender");
+  const auto hub = host("hub");
+  if (!asker || !sender || !hub) return 1;
+  const topology::Route flow = platform.route(*sender, *hub);
+  int shared = 0;
+  for (const topology::Hop& hop : platform.route(*asker, *hub)) {
+    if (std::ranges::count(flow, hop) > 0) ++shared;
+  }
+  return std::max(shared, 1);
+}
+
+/// For each number of flows, the medians over all launches.
+std::vector<ProbeReading> probe_readings(const std::vector<Input>& inputs,
+                                         const topology::Topology& platform) {
+  int shared_links = 1;
+  std::map<int, std::pair<std::vector<double>, std::vector<double>>> launches;
+  for (const Input& input : inputs) {
+    for (const results::Table* table : input.result.tables_named("congestion", "probe")) {
+      shared_links = links_shared_by_probe(*table, platform);
+      for (std::size_t row = 0; row < table->rows(); ++row) {
+        const double flows = table->number_column("flows")[row];
+        const double time = table->number_column("round_trip_time")[row];
+        const double rate = table->number_column("throughput")[row];
+        if (flows < 0 || flows > limits::hosts || time < 0 || rate < 0) {
+          throw InputError({input.file}, "its table of the congestion probe is corrupt");
+        }
+        auto& [times, rates] = launches[static_cast<int>(flows)];
+        times.push_back(time);
+        rates.push_back(rate);
+      }
+    }
+  }
+  std::vector<ProbeReading> readings;
+  readings.reserve(launches.size());
+  for (const auto& [flows, values] : launches) {
+    readings.push_back(
+        {flows, stats::median(values.first), stats::median(values.second), shared_links});
+  }
+  return readings;
+}
+
+std::string describe_queues(const twin::QueueLimits& limits, int most_flows) {
+  const auto each_flow = [&limits] {
+    return fmt::format("each flow adds {} to an overloaded link's queue",
+                       format_bytes(static_cast<Bytes>(limits.flow_bytes)));
+  };
+  if (limits.drain_time == twin::QueueLimits::unlimited) {
+    return fmt::format("{}; {} flows did not fill the buffer, so the twin sets it no limit",
+                       each_flow(), most_flows);
+  }
+  const std::string full = "a full queue drains in " + format_seconds(limits.drain_time);
+  return limits.flow_bytes == twin::QueueLimits::unlimited ? full : each_flow() + ", and " + full;
+}
+
+}  // namespace
+
+std::optional<twin::QueueLimits> fit_queue_limits(const std::vector<ProbeReading>& readings) {
+  if (readings.empty() || readings.front().flows != 0) return {};
+  const double idle = readings.front().round_trip_time;
+  const auto has_queued = [idle](const ProbeReading& at) { return at.round_trip_time > 2 * idle; };
+  if (!has_queued(readings.back())) return {};
+
+  const auto delay = [idle](const ProbeReading& at) {
+    return std::max(at.round_trip_time - idle, 0.0);
+  };
+  const auto flow_bytes = [&](const ProbeReading& at) {
+    return delay(at) * at.throughput / at.flows;
+  };
+  const auto first_overload = std::ranges::find_if(
+      readings, [&](const ProbeReading& at) { return at.flows > 1 && has_queued(at); });
+  if (first_overload == readings.end()) return {};
+  const ProbeReading& lightest = *first_overload;
+  const ProbeReading& heaviest = readings.back();
+
+  constexpr double alike = 0.8;
+  twin::QueueLimits limits;
+  const bool stays = delay(lightest) > alike * delay(heaviest);
+  const bool grows = !stays && flow_bytes(heaviest) > alike * flow_bytes(lightest);
+  if (!grows) limits.drain_time = delay(heaviest);
+  if (!stays) limits.flow_bytes = flow_bytes(grows ? heaviest : lightest);
+  // A lone flow just fills the link, unless it queues as the others do, at a narrower one.
+  const ProbeReading& lone = readings[1];
+  if (lone.flows == 1 && flow_bytes(lone) < alike * flow_bytes(lightest))
+    limits.busy_bytes = flow_bytes(lone) / lone.shared_links;
+  return limits;
+}
+
+void add_queues(const std::vector<Input>& inputs, Calibration& calibration) {
+  const std::vector<ProbeReading> readings = probe_readings(inputs, calibration.platform);
+  if (readings.empty()) return;
+  for (const Input& input : inputs) {
+    for (const results::Series& series : input.result.series) {
+      if (series.key.kernel == "congestion" && series.key.metric == "round_trip_time") {
+        calibration.twin.fitted.insert(series.key);
+      }
+    }
+  }
+  const std::optional<twin::QueueLimits> limits = fit_queue_limits(readings);
+  if (!limits) {
+    calibration.notes.emplace_back("the probe met no queue under load, so the twin has none");
+    return;
+  }
+  twin::write_queue_limits(*limits, calibration.platform);
+  calibration.notes.push_back(describe_queues(*limits, readings.back().flows));
+}
+
+}  // namespace mpitwin::calibrate

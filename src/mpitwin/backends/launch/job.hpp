@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpitwin/backends/launch/launch.hpp"
+#include "mpitwin/backends/process/process.hpp"
+#include "mpitwin/topology/topology.hpp"
+
+namespace mpitwin::launch {
+
+/// One start of an MPI program: our rank program, or the user's own.
+struct Job {
+  /// With its edits and the scenario's faults applied. `sim` and `emu` always have one.
+  std::optional<topology::Topology> platform;
+  /// Where `platform` was read from, and where our ranks read it again.
+  std::string platform_file;
+  /// If it was edited: what our ranks read in place of that file. It knows of no fault.
+  std::shared_ptr<const process::MemoryFile> edited_platform;
+  /// For `sim`: `platform` as SimGrid's XML, unless SimGrid can load `platform_file` as it is.
+  std::shared_ptr<const process::MemoryFile> rewritten_platform;
+  int ranks = 0;
+  /// The host of each rank, and then of each that will be spawned. Under real MPI it may be empty,
+  /// which leaves them to the launcher.
+  std::vector<std::string> hosts;
+  /// Set if `hosts` are drawn anew for each launch, from its seed.
+  std::function<std::vector<std::string>(std::uint64_t)> draw_hosts;
+  /// The program and its arguments.
+  std::vector<std::string> program;
+  std::uint64_t seed = 1;
+  /// SimGrid options, as NAME:VALUE.
+  std::vector<std::string> simulator_settings;
+  /// If set, a simulation ends by printing this and the simulated time on standard error.
+  std::string elapsed_marker;
+};
+
+/// Places the ranks of `scenario` and applies its faults; `program` is left empty. Throws
+/// InputError if the back end cannot run it.
+Job plan_job(const scenario::Scenario& scenario, const Options& options);
+
+/// The seed of launch number `launch`, from 0.
+std::uint64_t launch_seed(std::uint64_t seed, int launch);
+
+/// Gives `job` the seed of launch number `launch`, and the hosts that go with it.
+void prepare_launch(Job& job, std::uint64_t seed, int launch);
+
+struct Outcome {
+  process::Exit exit;
+  /// Adds what the back end knows to the launch's result: settings, notes and tables, and a failure
+  /// if its numbers cannot be trusted.
+  std::function<void(results::Result&)> annotate;
+};
+
+/// Runs `job` to its end on `options.backend`, through one of the three below.
+Outcome run_job(const Job& job, const Options& options, const process::Watch& watch);
+
+Outcome run_on_sim(const Job& job, const process::Watch& watch);
+Outcome run_on_mpi(const Job& job, const Options& options, const process::Watch& watch);
+Outcome run_on_emu(const Job& job, const Options& options, const process::Watch& watch);
+
+}  // namespace mpitwin::launch

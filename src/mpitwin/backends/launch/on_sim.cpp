@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include "mpitwin/backends/launch/job.hpp"
+#include "mpitwin/backends/launch/programs.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/twin/basis.hpp"
+
+namespace mpitwin::launch {
+namespace {
+
+/// The hosts of each `ping_pong` in the scenario that `launch` ran.
+std::vector<twin::HostPair> ping_pong_pairs(const results::Result& launch, const Job& job) {
+  std::vector<topology::HostId> hosts;
+  hosts.reserve(at(job.ranks));
+  for (int rank = 0; rank < job.ranks; ++rank)
+    hosts.push_back(job.platform->host_named(job.hosts[at(rank)]));
+  std::vector<twin::HostPair> pairs;
+  for (const auto& kernel : scenario::parse(launch.scenario, "the scenario").kernels) {
+    if (kernel.name != "ping_pong") continue;
+    scenario::Keys keys(kernel.settings);
+    if (!keys.has("level")) {
+      const std::vector<int> ranks = keys.integers("pair", {0, 1}, 0, job.ranks - 1);
+      pairs.emplace_back(hosts[at(ranks.front())], hosts[at(ranks.back())]);
+      continue;
+    }
+    const auto other = std::ranges::find_if(hosts, [&](auto host) { return host != hosts[0]; });
+    const bool leaves = keys.choice("level", "", {"on_node", "off_node"}) == "off_node";
+    pairs.emplace_back(hosts[0], leaves && other != hosts.end() ? *other : hosts[0]);
+  }
+  return pairs;
+}
+
+void annotate_simulation(results::Result& launch, const Job& job) {
+  for (const std::string& remark : job.platform->remarks)
+    launch.add_note({.text = "platform: " + remark});
+  if (launch.series.empty()) return;
+  if (const auto twin = twin::read_twin(*job.platform, job.platform_file))
+    twin::set_grounds(launch, *twin, *job.platform, job.hosts, ping_pong_pairs(launch, job));
+}
+
+}  // namespace
+
+Outcome run_on_sim(const Job& job, const process::Watch& watch) {
+  const process::MemoryFile hosts(join(job.hosts, "\n") + '\n');
+
+  std::vector<std::string> words{
+      simulator_program(),
+      "--platform",
+      job.rewritten_platform ? job.rewritten_platform->path() : job.platform_file,
+      "--hostfile",
+      hosts.path(),
+      "--seed",
+      std::to_string(job.seed)};
+  for (const std::string& setting : job.simulator_settings)
+    words.insert(words.end(), {"--cfg", setting});
+  if (!job.elapsed_marker.empty()) words.insert(words.end(), {"--elapsed", job.elapsed_marker});
+  words.emplace_back("--");
+  words.insert(words.end(), job.program.begin(), job.program.end());
+
+  const auto annotate = [&job](results::Result& launch) { annotate_simulation(launch, job); };
+  return {process::run({words}, watch), annotate};
+}
+
+}  // namespace mpitwin::launch

@@ -1,0 +1,240 @@
+#include "mpitwin/backends/sim/hooks.hpp"
+
+#include <dlfcn.h>
+#include <smpi/smpi.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <simgrid/kernel/resource/Model.hpp>
+#include <simgrid/kernel/resource/NetworkModelIntf.hpp>
+#include <simgrid/s4u/Actor.hpp>
+#include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/Host.hpp>
+#include <simgrid/s4u/Link.hpp>
+#include <simgrid/s4u/NetZone.hpp>
+#include <unordered_map>
+#include <unordered_set>
+#include <xbt/config.hpp>
+
+#include "mpitwin/backends/sim/queues.hpp"
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/topology/read.hpp"
+#include "mpitwin/twin/terms/traffic.hpp"
+
+namespace mpitwin::simulator {
+namespace {
+
+using simgrid::s4u::Engine;
+using simgrid::s4u::Host;
+using simgrid::s4u::Link;
+using Links = std::vector<Link*>;
+
+/// SimGrid treats a flow without latency, or without bytes, as a special case.
+constexpr double instant = 1e-12;
+
+/// SimGrid refuses a callback beside network/latency-factor or network/bandwidth-factor. The hooks
+/// apply these themselves, so it is told that they are unset while it takes the callbacks.
+bool hides_link_factors = false;
+
+template <class Action>
+void with_link_factors_hidden(const Action& action) {
+  hides_link_factors = true;
+  action();
+  hides_link_factors = false;
+}
+
+twin::RouteValues values_of(const Links& links) {
+  twin::RouteValues route{.bandwidth = std::numeric_limits<double>::max()};
+  for (const Link* link : links) {
+    route.latency += link->get_latency();
+    route.bandwidth = std::min(route.bandwidth, link->get_bandwidth());
+  }
+  return route;
+}
+
+/// A twin's side of SimGrid's callbacks.
+class TwinNetwork {
+ public:
+  TwinNetwork(const LoadedTwin& loaded, const std::vector<std::string>& rank_hosts,
+              std::uint64_t seed, simgrid::kernel::resource::Model& network)
+      : levels_(loaded.twin, loaded.platform),
+        traffic_(count_of(loaded.platform.hosts()), seed, loaded.twin.burst) {
+    if (const auto limits = twin::read_queue_limits(loaded.platform)) {
+      queues_.emplace(*limits, network, bandwidth_scale_);
+      Engine::on_time_advance_cb([&queues = *queues_](double) { queues.follow(); });
+    }
+    for (const std::string& name : rank_hosts) {
+      Endpoint& endpoint = endpoints_[Engine::get_instance()->host_by_name(name)];
+      endpoint.id = loaded.platform.host_named(name);
+      ++endpoint.ranks;
+    }
+    if (!loaded.twin.levels.empty())
+      buffered_limit_ = simgrid::config::get_value<int>("smpi/send-is-detached-thresh");
+  }
+
+  /// SimGrid asks for a message's bandwidth factor, and at once for its latency factor.
+  double bandwidth_factor(double size, const Host* from, const Host* to, const Links& links) {
+    const twin::RouteValues route = values_of(links);
+    const double bytes = size - smpi_envelope;
+    const Endpoint& sender = endpoints_.at(from);
+    Endpoint& receiver = endpoints_.at(to);
+    if (bytes < buffered_limit_) ++receiver.unreceived[{bytes, sender.id}];
+    twin::Passage passage = time(bytes, sender, receiver, links, route);
+    if (queues_) passage.wait += queues_->admit(bytes, passage.wait, sender.id, receiver.id, links);
+    // No factor makes a wait out of no latency.
+    if (route.latency == 0) passage.transfer += passage.wait;
+    latency_factor_ = route.latency > 0 ? std::max(passage.wait, instant) / route.latency : 1;
+    return size / route.bandwidth / std::max(passage.transfer, instant);
+  }
+  double latency_factor() const { return latency_factor_; }
+
+  double send_overhead(double twin::Cost::*part, double bytes, const Host* from,
+                       const Host* to) const {
+    return overhead(part, bytes, endpoints_.at(from).id, endpoints_.at(to).id);
+  }
+
+  /// SMPI gives no host for a sender that had ended when the receive was posted. Its message is
+  /// one of that size, not yet received, from a host on which a rank has ended.
+  double receive_overhead(double bytes, const Host* from, const Host* to) {
+    Endpoint& receiver = endpoints_.at(to);
+    auto& unreceived = receiver.unreceived;
+    const topology::HostId named = from == nullptr ? topology::none : endpoints_.at(from).id;
+    const auto message = from != nullptr
+                             ? unreceived.find({bytes, named})
+                             : std::find_if(unreceived.lower_bound({bytes, 0}), unreceived.end(),
+                                            [this](const auto& entry) {
+                                              return with_ended_rank_.contains(entry.first.second);
+                                            });
+    const topology::HostId sender = message == unreceived.end() ? named : message->first.second;
+    if (message != unreceived.end() && --message->second == 0) unreceived.erase(message);
+    if (sender == topology::none) return 0;  // it was too large to be buffered, and so is free
+    return overhead(&twin::Cost::receive, bytes, sender, receiver.id);
+  }
+
+  void note_end_of_rank(const Host* host) {
+    if (const auto found = endpoints_.find(host); found != endpoints_.end())
+      with_ended_rank_.insert(found->second.id);
+  }
+
+ private:
+  struct Endpoint {
+    topology::HostId id = 0;
+    int ranks = 0;
+    /// How many buffered messages it has yet to receive, by size and sender.
+    std::map<std::pair<double, topology::HostId>, int> unreceived;
+  };
+
+  double overhead(double twin::Cost::*part, double bytes, topology::HostId from,
+                  topology::HostId to) const {
+    const twin::Level* level = levels_.between(from, to);
+    return level == nullptr ? 0 : level->cost(bytes).*part;
+  }
+
+  twin::Passage time(double bytes, const Endpoint& sender, const Endpoint& receiver,
+                     const Links& links, twin::RouteValues route) {
+    route = {route.latency * latency_scale_, route.bandwidth * bandwidth_scale_};
+    const twin::Level* level = levels_.between(sender.id, receiver.id);
+    if (level == nullptr) return {route.latency, bytes / route.bandwidth};
+    crossed_.clear();
+    for (const Link* link : links)
+      crossed_.push_back({link, link->get_bandwidth() * bandwidth_scale_});
+    return traffic_.admit(
+        *level, {.from = sender.id,
+                 .to = receiver.id,
+                 .bytes = bytes,
+                 .now = Engine::get_clock(),
+                 .route = route,
+                 .links = crossed_,
+                 .in_order = sender.id != receiver.id && sender.ranks == 1 && receiver.ranks == 1});
+  }
+
+  /// SimGrid's factors act as edits to every link.
+  double latency_scale_ = link_factor("network/latency-factor");
+  double bandwidth_scale_ = link_factor("network/bandwidth-factor");
+  double buffered_limit_ = 0;
+  twin::LevelMap levels_;
+  twin::Traffic traffic_;
+  std::optional<Queues> queues_;
+  std::unordered_map<const Host*, Endpoint> endpoints_;
+  std::unordered_set<topology::HostId> with_ended_rank_;
+  double latency_factor_ = 1;
+  /// Kept to save allocations.
+  std::vector<twin::CrossedLink> crossed_;
+};
+
+void follow_twin(simgrid::kernel::resource::NetworkModelIntf& network,
+                 const std::shared_ptr<TwinNetwork>& twin) {
+  network.set_bw_factor_cb(
+      [twin](double size, const Host* from, const Host* to, const Links& links,
+             const auto& /*zones*/) { return twin->bandwidth_factor(size, from, to, links); });
+  network.set_lat_factor_cb([twin](const auto&...) { return twin->latency_factor(); });
+}
+
+void charge_overheads(const std::shared_ptr<TwinNetwork>& twin) {
+  for (const auto& [operation, part] : {std::pair{SmpiOperation::SEND, &twin::Cost::send},
+                                        std::pair{SmpiOperation::ISEND, &twin::Cost::isend}}) {
+    smpi_register_op_cost_callback(
+        operation, [twin, cost = part](std::size_t bytes, Host* from, Host* to) {
+          return twin->send_overhead(cost, static_cast<double>(bytes), from, to);
+        });
+  }
+  smpi_register_op_cost_callback(
+      SmpiOperation::RECV, [twin](std::size_t bytes, Host* from, Host* to) {
+        return twin->receive_overhead(static_cast<double>(bytes), from, to);
+      });
+  simgrid::s4u::Actor::on_termination_cb(
+      [twin](const simgrid::s4u::Actor& rank) { twin->note_end_of_rank(rank.get_host()); });
+}
+
+}  // namespace
+
+double link_factor(const char* name) {
+  return simgrid::config::is_default(name) ? 1 : simgrid::config::get_value<double>(name);
+}
+
+std::optional<LoadedTwin> load_twin(const std::string& path) {
+  // A plain platform is SimGrid's alone to read: it accepts more than mpitwin does.
+  const std::string text = read_file(path);
+  const auto mentions = [&text](std::string_view prop) { return text.find(prop) != text.npos; };
+  if (!mentions(twin::twin_marker) && !mentions(twin::queue_marker)) return std::nullopt;
+  topology::Topology platform = topology::parse(text, path);
+  std::optional<twin::Twin> twin = twin::read_twin(platform, path);
+  if (twin::read_queue_limits(platform, path) && !twin) twin.emplace();  // queues alone
+  if (!twin) return std::nullopt;
+  return LoadedTwin{std::move(platform), std::move(*twin)};
+}
+
+void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
+                   std::uint64_t seed) {
+  namespace config = simgrid::config;
+  // A plain platform that chose another model gets SimGrid's own.
+  if (config::get_value<std::string>("network/model") != "CM02" ||
+      config::get_value<std::string>("host/model") == "ptask_L07") {
+    return;
+  }
+  auto& network = *Engine::get_instance()->get_netzone_root()->get_network_model();
+  if (loaded) {
+    auto& transfers = dynamic_cast<simgrid::kernel::resource::Model&>(network);
+    const auto twin = std::make_shared<TwinNetwork>(*loaded, hosts, seed, transfers);
+    with_link_factors_hidden([&] { follow_twin(network, twin); });
+    if (!loaded->twin.levels.empty()) charge_overheads(twin);
+  } else {
+    const auto without_envelope = [scale = link_factor("network/bandwidth-factor")](
+                                      double size, const auto&...) {
+      return scale * size / std::max(size - smpi_envelope, 1e-3);
+    };
+    with_link_factors_hidden([&] { network.set_bw_factor_cb(without_envelope); });
+  }
+}
+
+}  // namespace mpitwin::simulator
+
+// The dynamic linker prefers this definition to SimGrid's own.
+bool simgrid::config::is_default(const char* name) {
+  static const auto original = reinterpret_cast<decltype(&is_default)>(
+      dlsym(RTLD_NEXT, "_ZN7simgrid6config10is_defaultEPKc"));
+  return mpitwin::simulator::hides_link_factors || original(name);
+}

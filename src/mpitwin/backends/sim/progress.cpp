@@ -1,0 +1,66 @@
+#include "mpitwin/backends/sim/progress.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <simgrid/s4u/Actor.hpp>
+#include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/Host.hpp>
+#include <simgrid/s4u/Link.hpp>
+
+#include "mpitwin/backends/sim/memory_guard.hpp"
+#include "mpitwin/base/pulse.hpp"
+
+namespace mpitwin::simulator {
+namespace {
+
+constexpr double seconds_between_looks = 0.05;
+/// A poll costs microseconds of CPU time.
+constexpr double seconds_of_a_long_step = 1e-3;
+
+double seconds_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+/// What has happened since the last look.
+struct Stretch {
+  double began = seconds_on(CLOCK_MONOTONIC_COARSE);
+  double cpu_before = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+  double steps = 0;
+  /// A message has arrived, or a host or rank was made.
+  bool has_gained = false;
+
+  bool shows_life() const {
+    if (has_gained) return true;
+    if (seconds_on(CLOCK_PROCESS_CPUTIME_ID) - cpu_before > steps * seconds_of_a_long_step)
+      return true;
+    return std::ranges::any_of(simgrid::s4u::Engine::get_instance()->get_all_links(),
+                               &simgrid::s4u::Link::is_used);
+  }
+};
+
+Stretch stretch;
+
+}  // namespace
+
+void watch_progress() {
+  const auto gain = [](const auto&...) {
+    stretch.has_gained = true;
+    count_step();
+  };
+  simgrid::s4u::Host::on_creation_cb(gain);
+  simgrid::s4u::Actor::on_creation_cb(gain);
+  simgrid::s4u::Link::on_communication_state_change_cb(gain);
+  simgrid::s4u::Engine::on_time_advance_cb([](double) { count_step(); });
+}
+
+void count_step() {
+  ++stretch.steps;
+  if (seconds_on(CLOCK_MONOTONIC_COARSE) - stretch.began < seconds_between_looks) return;
+  if (stretch.shows_life()) pulse();
+  check_resident_memory();
+  stretch = {};
+}
+
+}  // namespace mpitwin::simulator

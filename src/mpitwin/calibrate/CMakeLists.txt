@@ -1,1 +1,0 @@
-mpitwin_module(calibrate USES base stats topology model scenario results)

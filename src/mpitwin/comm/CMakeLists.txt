@@ -1,1 +1,0 @@
-mpitwin_module(comm USES base stats)

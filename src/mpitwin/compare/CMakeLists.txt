@@ -1,1 +1,0 @@
-mpitwin_module(compare USES base stats scenario results topology importers launch)

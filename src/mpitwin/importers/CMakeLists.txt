@@ -1,1 +1,0 @@
-mpitwin_module(importers USES base stats results)

@@ -1,0 +1,254 @@
+#include "mpitwin/kernels/harness/loop.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/stats/start_schedule.hpp"
+#include "mpitwin/comm/backend.hpp"
+
+namespace mpitwin::harness {
+namespace {
+
+/// A simulator has no caches to fill and no connections to open.
+int warm_up_runs(const Repetitions& repetitions) {
+  return comm::capabilities().simulated ? 0 : repetitions.warm_up;
+}
+
+void require_intact(bool intact) {
+  if (!intact) throw RunError("a payload arrived with wrong bytes");
+}
+
+void note_if_imprecise(const Context& context, const stats::StoppingRule& rule,
+                       const std::vector<double>& samples) {
+  if (!context.world.leads() || rule.minimum == rule.maximum || rule.is_precise(samples)) return;
+  context.note(results::Note::Kind::remark,
+               fmt::format("some medians had not reached a precision of {:g}% when "
+                           "'max_repetitions' or 'max_time' ended them",
+                           100 * rule.precision));
+}
+
+/// Runs an experiment in batches whose repetitions start at agreed instants.
+class CommonStart {
+ public:
+  /// Runs the experiment once, to verify its payload and to learn how long it takes.
+  CommonStart(const Context& context, const comm::Team& team, const Experiment& experiment,
+              double rest)
+      : context_(context), team_(team), experiment_(experiment), rest_(rest) {
+    experiment.fill();
+    if (rest > 0) comm::pause(rest);
+    agree({});
+    const double began = last_arrival_;
+    experiment.run();
+    const double took = context.clock.now() - began;
+    const std::vector<double> worst = agree({experiment.check() ? 0.0 : 1.0, took});
+    require_intact(worst[0] == 0);
+    first_time_ = worst[1];
+    window_ = stats::window_for({first_time_}) + rest;
+  }
+
+  /// These are the same on every member.
+  double first_time() const { return first_time_; }
+  double agreed_time() const { return last_arrival_; }
+
+  /// At most `count` samples.
+  std::vector<double> batch(int count) {
+    if (!comm::capabilities().simulated) {
+      count = std::clamp(static_cast<int>(longest_batch / window_), 1, count);
+    }
+    const stats::StartSchedule schedule{last_arrival_ + 2 * agreement_time_ + least_notice + rest_,
+                                        window_};
+    std::vector<double> times(at(count) + 1, context_.clock.now());
+    for (int i = 0; i < count; ++i) {
+      context_.clock.pause_until(schedule.start(i));
+      experiment_.run();
+      times[at(i)] = context_.clock.now();
+      context_.recorder.heartbeat();
+    }
+    context_.clock.pause_until(schedule.start(count));  // others may still be timing
+
+    times = agree(std::move(times));
+    const double ready = times.back();
+    times.pop_back();
+    std::vector<double> samples = schedule.durations(ready, times);
+    if (!samples.empty()) window_ = stats::window_for(samples) + rest_;
+    if (2 * count_of(samples) < count && ready <= schedule.first) {
+      window_ = std::max(window_, 2 * schedule.window);
+    }
+    return samples;
+  }
+
+ private:
+  /// Short enough that windows follow a change of speed, and clocks do not drift apart.
+  static constexpr double longest_batch = 0.5;
+  static constexpr double least_notice = 200e-6;
+
+  /// The team's maximum of `values`. Each agreement also measures how long the one before it took
+  /// to reach everyone, which is the notice that a start needs.
+  std::vector<double> agree(std::vector<double> values) {
+    values.insert(values.end(), {my_agreement_time_, context_.clock.now()});
+    values = team_.max(values);
+    last_arrival_ = values.back();
+    values.pop_back();
+    agreement_time_ = std::max(values.back(), agreement_time_ / 2);
+    values.pop_back();
+    my_agreement_time_ = context_.clock.now() - last_arrival_;
+    return values;
+  }
+
+  const Context& context_;
+  const comm::Team& team_;
+  const Experiment& experiment_;
+  double rest_;
+  double first_time_ = 0;
+  double window_ = 0;
+  double last_arrival_ = 0;
+  double agreement_time_ = 0;
+  double my_agreement_time_ = 0;
+};
+
+}  // namespace
+
+Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults) {
+  Repetitions read = defaults;
+  stats::StoppingRule& rule = read.rule;
+  constexpr int most = limits::repetitions;
+  rule.maximum = keys.integer("max_repetitions", rule.maximum, 1, most);
+  rule.minimum = keys.integer("min_repetitions", std::min(rule.minimum, rule.maximum), 1, most);
+  if (rule.minimum > rule.maximum && keys.has("max_repetitions")) {
+    keys.refuse("min_repetitions", "is more than max_repetitions");
+  }
+  rule.maximum = std::max(rule.maximum, rule.minimum);
+  rule.precision = keys.number("precision", rule.precision, 1e-6, 1);
+  rule.confidence = keys.number("confidence", rule.confidence, 0.5, 0.9999);
+  if (keys.has("repetitions")) {
+    rule.minimum = rule.maximum = keys.integer("repetitions", 1, 1, most);
+    rule.max_time =
+        stats::StoppingRule().max_time;  // a kernel's default must not cut a count short
+  }
+  rule.max_time = keys.seconds("max_time", rule.max_time);
+  read.warm_up = keys.integer("warm_up", read.warm_up, 0, most);
+  return read;
+}
+
+std::vector<double> completion_times(const Context& context, const comm::Team& team,
+                                     const Experiment& experiment, const Repetitions& repetitions) {
+  if (team.size() == context.ranks()) context.clock.synchronise(context.world);
+  CommonStart runs(context, team, experiment, repetitions.rest);
+  for (int left = warm_up_runs(repetitions); left > 0;) left -= count_of(runs.batch(left));
+
+  std::vector<double> samples;
+  // After an instant meeting, the run that verified the payload had a common start too.
+  if (team.meets_instantly()) samples.push_back(runs.first_time());
+  const double began = runs.agreed_time();
+  while (const int more = repetitions.rule.next_batch(samples, runs.agreed_time() - began)) {
+    const int wanted = count_of(samples) + more;
+    while (count_of(samples) < wanted) {
+      const std::vector<double> batch = runs.batch(wanted - count_of(samples));
+      samples.insert(samples.end(), batch.begin(), batch.end());
+    }
+  }
+  note_if_imprecise(context, repetitions.rule, samples);
+  return samples;
+}
+
+RankMeans rank_means(const Context& context, const Experiment& experiment,
+                     const Repetitions& repetitions) {
+  const comm::Team& team = context.world;
+  experiment.fill();
+  team.barrier();
+  experiment.run();
+  require_intact(team.all(experiment.check()));
+  const auto timed_run = [&] {
+    const double began = MPI_Wtime();
+    experiment.run();
+    const double took = MPI_Wtime() - began;
+    MPI_Barrier(context.comm());
+    context.recorder.heartbeat();
+    return took;
+  };
+
+  std::vector<double> over_ranks;
+  double my_total = 0;
+  double elapsed = 0;
+  while (const int count = repetitions.rule.next_batch(over_ranks, elapsed)) {
+    const int untimed = over_ranks.empty() ? std::max(warm_up_runs(repetitions), 1) : 1;
+    for (int i = 0; i < untimed; ++i) timed_run();
+    std::vector<double> batch(at(count));
+    const double began = MPI_Wtime();
+    std::ranges::generate(batch, timed_run);
+    my_total += std::reduce(batch.begin(), batch.end());
+    batch.push_back(MPI_Wtime() - began);
+    batch = team.sum(batch);
+    for (double& sum : batch) sum /= team.size();
+    elapsed += batch.back();
+    over_ranks.insert(over_ranks.end(), batch.begin(), batch.end() - 1);
+  }
+  const auto runs = static_cast<double>(over_ranks.size());
+  return {std::reduce(over_ranks.begin(), over_ranks.end()) / runs,
+          team.max({my_total}).front() / runs};
+}
+
+std::vector<double> self_timed(const Context& context, const comm::Team& team,
+                               const std::function<double()>& step,
+                               const Repetitions& repetitions) {
+  std::vector<double> samples;
+  double elapsed = 0;
+  while (const int count = repetitions.rule.next_batch(samples, elapsed)) {
+    // After bookkeeping the members are out of step, which one untimed run mends.
+    const int untimed = samples.empty() ? std::max(warm_up_runs(repetitions), 1) : 1;
+    std::vector<double> batch(at(count));
+    for (int i = 0; i < untimed; ++i) step();
+    const double began = MPI_Wtime();
+    for (double& sample : batch) {
+      sample = step();
+      context.recorder.heartbeat();
+    }
+    batch.push_back(MPI_Wtime() - began);
+    batch = team.broadcast(batch);
+    elapsed += batch.back();
+    samples.insert(samples.end(), batch.begin(), batch.end() - 1);
+  }
+  note_if_imprecise(context, repetitions.rule, samples);
+  return samples;
+}
+
+std::vector<double> leader_times(const Context& context, const comm::Team& team,
+                                 const Experiment& experiment, const Repetitions& repetitions) {
+  experiment.fill();
+  team.barrier();
+  experiment.run();
+  require_intact(team.all(experiment.check()));
+  const auto timed_run = [&experiment] {
+    const double began = MPI_Wtime();
+    experiment.run();
+    return MPI_Wtime() - began;
+  };
+  return self_timed(context, team, timed_run, repetitions);
+}
+
+std::vector<double> one_way_times(const Context& context, const comm::Team& pair, Bytes bytes,
+                                  const Repetitions& repetitions) {
+  // One buffer goes back and forth, so each trip moves data that the sender has just written.
+  Payload payload = context.payload(bytes);
+  const int count = static_cast<int>(bytes);
+  const int peer = pair.rank_of(1 - pair.index());
+  const auto round_trip = [&] {
+    if (pair.leads()) MPI_Send(payload.data(), count, MPI_BYTE, peer, 0, pair.comm());
+    MPI_Recv(payload.data(), count, MPI_BYTE, peer, 0, pair.comm(), MPI_STATUS_IGNORE);
+    if (!pair.leads()) MPI_Send(payload.data(), count, MPI_BYTE, peer, 0, pair.comm());
+  };
+  std::vector<double> times =
+      leader_times(context, pair,
+                   {.fill = [&] { payload.fill(pair.leads() ? bytes : ~bytes); },
+                    .run = round_trip,
+                    .check = [&] { return payload.holds(bytes); }},
+                   repetitions);
+  for (double& time : times) time /= 2;
+  return times;
+}
+
+}  // namespace mpitwin::harness

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "mpitwin/base/stats/stopping.hpp"
+#include "mpitwin/kernels/harness/context.hpp"
+#include "mpitwin/scenario/settings.hpp"
+
+/// The one measurement loop: verify the payload, warm up, start together, time, and stop on
+/// precision or count.
+namespace mpitwin::harness {
+
+struct Repetitions {
+  stats::StoppingRule rule;
+  /// Untimed runs after the one that verifies the payload.
+  int warm_up = 2;
+  /// Further seconds of silence before each common start.
+  double rest = 0;
+};
+
+/// Reads `repetitions`, `min_repetitions`, `max_repetitions`, `precision`, `confidence`,
+/// `max_time` and `warm_up`, which all kernels share.
+Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults = {});
+
+/// One rank's part in an operation.
+struct Experiment {
+  /// Puts known bytes in what is sent, and others in what is received. Not timed.
+  std::function<void()> fill = [] {};
+  std::function<void()> run;
+  /// Whether one `run` after `fill` delivered the right bytes. Not timed.
+  std::function<bool()> check = [] { return true; };
+};
+
+// The loops are collective over `team`, return the same samples on every member, and throw
+// RunError if a payload arrives wrong.
+
+/// Each repetition starts at a common instant on a quiet network; its sample is the last finish
+/// minus that start. `context.clock` is synchronised here if `team` is the whole launch; for a
+/// smaller team the kernel calls `context.clock.synchronise(context.world)` beforehand.
+std::vector<double> completion_times(const Context& context, const comm::Team& team,
+                                     const Experiment& experiment, const Repetitions& repetitions);
+
+/// Each rank's mean time in an operation, summed up over the ranks.
+struct RankMeans {
+  double mean = 0;
+  double slowest = 0;
+};
+
+/// The loop of the OSU and Intel MPI benchmarks, over all ranks: each times its own call, and the
+/// library's barrier follows. Ranks leave a barrier at different times, which is part of the
+/// figure.
+RankMeans rank_means(const Context& context, const Experiment& experiment,
+                     const Repetitions& repetitions);
+
+/// Repetitions follow each other directly; a sample is the time that `run` took on the leader.
+std::vector<double> leader_times(const Context& context, const comm::Team& team,
+                                 const Experiment& experiment, const Repetitions& repetitions);
+
+/// The same for timing a part of an operation: a sample is what `step` returns on the leader.
+std::vector<double> self_timed(const Context& context, const comm::Team& team,
+                               const std::function<double()>& step, const Repetitions& repetitions);
+
+/// Half round trips between the two members of `pair`, through `leader_times`.
+std::vector<double> one_way_times(const Context& context, const comm::Team& pair, Bytes bytes,
+                                  const Repetitions& repetitions);
+
+}  // namespace mpitwin::harness

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpitwin/topology/topology.hpp"
+
+namespace mpitwin::harness {
+
+/// What is known about a launch before anything is measured; the same on every rank.
+struct Job {
+  /// The distinct host names, in the order of their first rank.
+  std::vector<std::string> hosts;
+  /// For each rank, its position in `hosts`.
+  std::vector<int> host_of_rank;
+  /// The scenario's platform, if it has one. Under real MPI it need not list the job's hosts.
+  std::optional<topology::Topology> platform;
+  /// Differs from launch to launch.
+  std::uint64_t seed = 0;
+
+  int ranks() const { return static_cast<int>(host_of_rank.size()); }
+  const std::string& host_of(int rank) const;
+  /// "on_node" or "off_node".
+  std::string level_between(int a, int b) const;
+};
+
+}  // namespace mpitwin::harness

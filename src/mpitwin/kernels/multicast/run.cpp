@@ -1,0 +1,131 @@
+#include "mpitwin/kernels/multicast/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "mpitwin/comm/backend.hpp"
+#include "mpitwin/comm/communicator.hpp"
+#include "mpitwin/kernels/multicast/study.hpp"
+#include "mpitwin/patterns/multicast_engine.hpp"
+
+namespace mpitwin::kernels {
+namespace {
+
+/// What a member needs to run any case. Plans are shared and the launch's communicator is used as
+/// it is, since a copy of either for each simulated rank would take quadratic memory.
+class MulticastMember {
+ public:
+  MulticastMember(const harness::Context& context, const MulticastStudy& study)
+      : context_(context),
+        study_(study),
+        is_subset_(study.group.size() < context.ranks()),
+        team_(is_subset_ ? comm::Team(context.comm(), study.group.ranks()) : context.world),
+        engine_(context.comm(), comm::Team::first_reserved_tag - 1),
+        buffer_(context.payload(std::ranges::max(study.sizes))) {
+    if (is_subset_) library_comm_ = communicator_of_members();
+  }
+
+  /// Every sample, on the member that leads.
+  std::vector<double> measure(const MulticastCase& which) {
+    const int rank = context_.rank();
+    const bool receives = which.kind != MulticastCase::Kind::bound || rank == study_.farthest;
+    const std::uint64_t stamp = ++stamps_;
+    std::vector<double> times = harness::completion_times(
+        context_, team_,
+        {.fill =
+             [&] { buffer_.fill(rank == study_.group.root() ? stamp : ~stamp, 0, which.bytes); },
+         .run = operation(which, buffer_.data()),
+         .check = [&] { return !receives || buffer_.holds(stamp, 0, which.bytes); }},
+        study_.repetitions);
+    if (!team_.leads()) times.clear();
+    return times;
+  }
+
+ private:
+  std::function<void()> operation(const MulticastCase& which, std::byte* data) {
+    const int count = static_cast<int>(which.bytes);
+    if (which.plan) {
+      const auto schedule =
+          std::make_shared<const plan::MulticastSchedule>(which.plan->schedule_of(context_.rank()));
+      return [this, schedule, data] { engine_.run(schedule, data); };
+    }
+    MPI_Comm comm = context_.comm();
+    const int root = study_.group.root();
+    if (which.kind == MulticastCase::Kind::library) {
+      if (is_subset_)
+        return [=, this] { MPI_Bcast(data, count, MPI_BYTE, 0, library_comm_.get()); };
+      return [=] { MPI_Bcast(data, count, MPI_BYTE, root, comm); };
+    }
+    return [=, rank = context_.rank(), farthest = study_.farthest] {
+      if (rank == root) MPI_Send(data, count, MPI_BYTE, farthest, 0, comm);
+      if (rank == farthest) MPI_Recv(data, count, MPI_BYTE, root, 0, comm, MPI_STATUS_IGNORE);
+    };
+  }
+
+  /// MPI_Bcast needs one, and is not charged for it.
+  comm::OwnedComm communicator_of_members() const {
+    if (std::ranges::count(study_.cases, MulticastCase::Kind::library, &MulticastCase::kind) == 0) {
+      return {};
+    }
+    MPI_Group everyone = MPI_GROUP_NULL;
+    MPI_Group members = MPI_GROUP_NULL;
+    MPI_Comm created = MPI_COMM_NULL;
+    MPI_Comm_group(context_.comm(), &everyone);
+    MPI_Group_incl(everyone, study_.group.size(), study_.group.ranks().data(), &members);
+    MPI_Comm_create_group(context_.comm(), members, 0, &created);
+    MPI_Group_free(&members);
+    MPI_Group_free(&everyone);
+    return comm::OwnedComm(created);
+  }
+
+  const harness::Context& context_;
+  const MulticastStudy& study_;
+  bool is_subset_;
+  comm::Team team_;
+  patterns::MulticastEngine engine_;
+  /// One for all cases: where pages happen to lie changes a copy's time by more than they differ.
+  harness::Payload buffer_;
+  comm::OwnedComm library_comm_;
+  std::uint64_t stamps_ = 0;
+};
+
+void run_multicast_study(const harness::Context& context, const MulticastStudy& study) {
+  for (const std::string& why : study.omissions) {
+    context.note(results::Note::Kind::not_applicable, why);
+  }
+  if (context.rank() == 0 && study.plans.rows() > 0) context.record(study.plans);
+  std::optional<MulticastMember> member;
+  if (study.group.place_of(context.rank())) member.emplace(context, study);
+  const bool is_subset = study.group.size() < context.ranks();
+
+  std::vector<std::vector<double>> all_times;
+  for (const MulticastCase& which : study.cases) {
+    const bool is_bound = which.kind == MulticastCase::Kind::bound;
+    context.phase(
+        fmt::format("{}, {}", is_bound ? "link bound" : which.variant, format_bytes(which.bytes)));
+    if (is_subset) context.clock.synchronise(context.world);
+    std::vector<double> times = member ? member->measure(which) : std::vector<double>{};
+    if (is_subset) times = context.world.broadcast(context.world.gather(times));
+    if (context.rank() != 0) continue;
+    const bool is_library = which.kind == MulticastCase::Kind::library;
+    context.recorder.add(
+        results::Series{.key = {context.kernel, which.variant, "", study.group.size(), which.bytes,
+                                is_bound ? "link_bound" : "completion_time"},
+                        .launches = {stats::Histogram(times)},
+                        .algorithm = is_library ? comm::latest_algorithm("broadcast") : ""});
+    all_times.push_back(std::move(times));
+  }
+  if (context.rank() == 0) record_multicast_findings(context, study, all_times);
+}
+
+}  // namespace
+
+Prepared prepare_multicast(scenario::Keys& keys, const harness::Job& job) {
+  const auto study = std::make_shared<const MulticastStudy>(read_multicast_study(keys, job));
+  return {std::ranges::max(study->sizes),
+          [study](const harness::Context& context) { run_multicast_study(context, *study); }};
+}
+
+}  // namespace mpitwin::kernels

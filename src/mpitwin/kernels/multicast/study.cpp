@@ -1,0 +1,173 @@
+#include "mpitwin/kernels/multicast/study.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/random.hpp"
+#include "mpitwin/base/stats/order.hpp"
+#include "mpitwin/patterns/multicast_discovery.hpp"
+#include "mpitwin/plan/multicast/advisor.hpp"
+
+namespace mpitwin::kernels {
+namespace {
+
+/// `members` is a list of ranks, or one number: that many ranks from the root on.
+plan::MulticastGroup read_multicast_group(scenario::Keys& keys, int ranks) {
+  std::vector<int> members = keys.integers("members", {ranks}, 0, ranks);
+  const bool is_count = members.size() == 1;
+  if (!is_count && std::ranges::max(members) == ranks) {
+    keys.refuse("members", fmt::format("names rank {0}, but there are only {0} ranks", ranks));
+  }
+  const int root = keys.integer("root", is_count ? 0 : members.front(), 0, ranks - 1);
+  if (is_count) {
+    members.resize(at(members.front()));
+    for (int i = 0; i < count_of(members); ++i) members[at(i)] = (root + i) % ranks;
+  }
+  plan::MulticastGroup group(ranks, root, members);
+  if (group.destinations() == 0 && keys.has("members")) {
+    keys.refuse("members", "must be a count of at least 2, or a list of at least 2 ranks");
+  }
+  return group;
+}
+
+plan::MulticastTuning read_multicast_tuning(scenario::Keys& keys, Bytes largest_size) {
+  const plan::MulticastTuning tuning{.chunk = keys.bytes("chunk", 0, limits::message_bytes),
+                                     .fan_out = keys.integer("fan_out", 0, 1, limits::ranks)};
+  if (tuning.chunk > 0 && largest_size > tuning.chunk * plan::most_multicast_chunks) {
+    keys.refuse("chunk", fmt::format("cuts {} into more than {} chunks", format_bytes(largest_size),
+                                     plan::most_multicast_chunks));
+  }
+  return tuning;
+}
+
+/// A shaped link saves tokens while it is idle. Unless each repetition finds them all saved again,
+/// a small multicast's time depends on the one before it.
+double time_to_save_tokens(const plan::MulticastNetwork& network, int root, int farthest) {
+  constexpr double deepest_bucket = 32 * KiB;
+  std::vector<plan::MulticastNetwork::Lane> route;
+  network.append_route(route, root, farthest);
+  double slowest = 0;
+  for (const auto& lane : route) slowest = std::max(slowest, lane.seconds_per_byte);
+  return deepest_bucket * slowest;
+}
+
+void add_plan_row(results::Table& table, const MulticastCase& planned, const std::string& reason) {
+  if (!planned.plan) return;
+  const plan::MulticastShape& shape = planned.plan->shape();
+  table.numbers["bytes"].push_back(static_cast<double>(planned.bytes));
+  table.numbers["chunks"].push_back(shape.chunks);
+  table.numbers["fan_out"].push_back(shape.fan_out);
+  table.numbers["messages"].push_back(static_cast<double>(planned.plan->messages()));
+  table.texts["variant"].push_back(planned.variant);
+  table.texts["algorithm"].push_back(plan::name_of(shape.algorithm));
+  table.texts["reason"].push_back(reason);
+}
+
+/// The medians at one size, the fastest first. `auto` is one of the others, and so competes only
+/// when it runs alone.
+using Standings = std::multimap<double, std::string>;
+
+void record_winner(const harness::Context& context, results::Table& winners, Standings standings,
+                   Bytes bytes, double bound) {
+  if (standings.size() > 1) {
+    std::erase_if(standings, [](const auto& entry) { return entry.second == "auto"; });
+  }
+  const auto& [time, winner] = *standings.begin();
+  const auto& [next_time, runner_up] = *std::next(standings.begin(), standings.size() > 1 ? 1 : 0);
+  const double lead = next_time / time - 1;
+  winners.numbers["bytes"].push_back(static_cast<double>(bytes));
+  winners.numbers["time"].push_back(time);
+  winners.numbers["lead"].push_back(lead);
+  winners.numbers["bound_ratio"].push_back(time / bound);
+  winners.texts["winner"].push_back(winner);
+  winners.texts["runner_up"].push_back(runner_up);
+  if (standings.size() == 1) return;
+  // No figures, so that launches that agree leave one note.
+  context.note(results::Note::Kind::remark,
+               fmt::format("{} is fastest at {}{}", winner, format_bytes(bytes),
+                           lead < 0.01 ? ", level with " + runner_up : ""));
+}
+
+}  // namespace
+
+MulticastStudy read_multicast_study(scenario::Keys& keys, const harness::Job& job) {
+  const plan::MulticastNetwork network(job.platform ? &*job.platform : nullptr, job.hosts,
+                                       job.host_of_rank, patterns::multicast_transport());
+  const plan::MulticastAdvisor advisor(read_multicast_group(keys, job.ranks()), network);
+  MulticastStudy study{
+      .group = advisor.group(),
+      .farthest = network.farthest(advisor.group().ranks()),
+      .repetitions = harness::read_repetitions(keys),
+      .sizes = keys.sizes("sizes", {8, 4 * KiB, 64 * KiB, MiB}, limits::message_bytes),
+      .plans = {.name = "plans"}};
+  std::vector<std::string> names = plan::multicast_algorithm_names();
+  names.emplace_back("library");
+  const std::vector<std::string> variants = keys.choices("algorithms", names, names);
+  plan::MulticastTuning tuning = read_multicast_tuning(keys, std::ranges::max(study.sizes));
+  const std::int64_t most_messages =
+      keys.long_integer("max_messages", 2'000'000, 1, std::numeric_limits<std::int64_t>::max());
+  if (study.group.destinations() == 0) {
+    study.omissions.emplace_back("a multicast needs at least 2 ranks");
+    return study;
+  }
+
+  study.repetitions.rest = time_to_save_tokens(network, study.group.root(), study.farthest);
+  for (const Bytes bytes : study.sizes) {
+    study.cases.push_back({.kind = MulticastCase::Kind::bound, .bytes = bytes});
+    for (const std::string& variant : variants) {
+      if (variant == "library") {
+        study.cases.push_back({MulticastCase::Kind::library, variant, bytes});
+        continue;
+      }
+      tuning.algorithm =
+          static_cast<plan::MulticastAlgorithm>(std::ranges::find(names, variant) - names.begin());
+      const plan::MulticastAdvice advice = advisor.advise(bytes, tuning);
+      const plan::MulticastPlan plan(study.group, bytes, advice.shape, network);
+      if (plan.messages() > most_messages) {
+        study.omissions.push_back(
+            fmt::format("{} of {} takes {} messages; raise max_messages to run it", variant,
+                        format_bytes(bytes), plan.messages()));
+        continue;
+      }
+      study.cases.push_back({MulticastCase::Kind::planned, variant, bytes, plan});
+      add_plan_row(study.plans, study.cases.back(), variant == "auto" ? advice.reason : "");
+    }
+  }
+  Random(job.seed).shuffle(study.cases);
+  return study;
+}
+
+void record_multicast_findings(const harness::Context& context, const MulticastStudy& study,
+                               const std::vector<std::vector<double>>& times) {
+  std::map<Bytes, double> bounds;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (study.cases[i].kind != MulticastCase::Kind::bound) continue;
+    bounds[study.cases[i].bytes] = std::max(stats::median(times[i]), stats::Histogram::axis_start);
+  }
+  std::map<Bytes, Standings> standings;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const MulticastCase& which = study.cases[i];
+    if (which.kind == MulticastCase::Kind::bound) continue;
+    stats::Histogram ratios;
+    for (const double time : times[i]) ratios.add(time / bounds[which.bytes]);
+    context.record({.variant = which.variant,
+                    .ranks = study.group.size(),
+                    .bytes = which.bytes,
+                    .metric = "bound_ratio"},
+                   ratios, "1");
+    standings[which.bytes].emplace(std::max(stats::median(times[i]), stats::Histogram::axis_start),
+                                   which.variant);
+  }
+  results::Table winners{.name = "winners"};
+  for (const auto& [bytes, at_size] : standings) {
+    record_winner(context, winners, at_size, bytes, bounds[bytes]);
+    winners.numbers["members"].push_back(study.group.size());
+  }
+  if (winners.rows() > 0) context.record(winners);
+}
+
+}  // namespace mpitwin::kernels

@@ -1,0 +1,88 @@
+#include "mpitwin/kernels/runner/resources.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/text.hpp"
+
+namespace mpitwin::runner {
+namespace {
+
+// The simulator's own memory, as benchmarks/simulation measures it.
+constexpr Bytes simulated_rank_bytes = 64 * KiB;
+constexpr Bytes simulated_message_bytes = 2 * KiB;
+constexpr Bytes most_unfolded = 256 * MiB;
+/// SimGrid maps shared memory a mebibyte at a time, and Linux allows 65,530 mappings.
+constexpr Bytes most_folded = 16 * GiB;
+
+}  // namespace
+
+std::string describe_machine() {
+  const MemoryLimit memory = resident_limit();
+  return fmt::format("{} {} {} {} {}", trim(read_file("/proc/sys/kernel/random/boot_id")),
+                     static_cast<int>(memory.kind), memory.bytes,
+                     address_space_limit().value_or(MemoryLimit()).bytes,
+                     sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+void Resources::add_rank(const std::string& host, const std::string& machine) {
+  if (!machine.empty()) {
+    const auto words = words_of(machine);
+    const auto number = [&words](std::size_t i) {
+      return static_cast<Bytes>(parse_integer(words.at(i)).value());
+    };
+    latest_ = words.at(0);
+    machines_.emplace(latest_, Machine{host,
+                                       {static_cast<MemoryLimit::Kind>(number(1)), number(2)},
+                                       {MemoryLimit::Kind::address_space, number(3)},
+                                       number(4)});
+  }
+  ++machines_.at(latest_).ranks;
+}
+
+bool Resources::should_fold(const kernels::Prepared& kernel) const {
+  return simulated_ && kernel.payload_bytes > most_unfolded / machines_.at(latest_).ranks;
+}
+
+void Resources::require_room(const kernels::Prepared& kernel, const Location& where) const {
+  if (simulated_ && kernel.payload_bytes > most_folded) {
+    throw InputError(
+        where, fmt::format("a rank needs {} of memory for its buffers, and the simulator's limit "
+                           "is {}; use smaller sizes or fewer ranks",
+                           format_bytes(kernel.payload_bytes), format_bytes(most_folded)));
+  }
+  Bytes each = kernel.payload_bytes;
+  if (simulated_) {
+    // SMPI keeps a copy of every eager message that is sent from a rank's own buffers.
+    each = (should_fold(kernel) ? 0 : 2 * kernel.payload_bytes) + simulated_rank_bytes +
+           at(kernel.messages_in_flight) * simulated_message_bytes;
+  }
+  const auto require_within = [&](const MemoryLimit& limit, Bytes ranks, const std::string& host) {
+    if (limit.bytes == 0 || each <= limit.bytes / ranks) return;
+    throw InputError(
+        where,
+        fmt::format("{} {} of memory{}, which is more than {}{}; use {}",
+                    ranks == 1 ? "a rank needs" : fmt::format("{} ranks need", ranks),
+                    format_bytes(each), ranks == 1 ? "" : " each", limit.describe(),
+                    simulated_ ? "" : " on " + host,
+                    simulated_ ? "fewer ranks, or a pattern in which not all pairs talk at once"
+                               : "smaller sizes or fewer ranks"));
+  };
+  for (const auto& [identity, machine] : machines_) {
+    require_within(machine.memory, machine.ranks, machine.host);
+    require_within(machine.address_space, simulated_ ? machine.ranks : 1, machine.host);
+  }
+}
+
+std::string Resources::crowding() const {
+  for (const auto& [identity, machine] : machines_) {
+    if (simulated_ || machine.ranks <= machine.cpus) continue;
+    return fmt::format("{} ranks share {} CPUs, so short times include waiting for a CPU",
+                       machine.ranks, machine.cpus);
+  }
+  return {};
+}
+
+}  // namespace mpitwin::runner

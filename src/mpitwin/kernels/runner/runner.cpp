@@ -1,0 +1,122 @@
+#include "mpitwin/kernels/runner/runner.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <memory>
+
+#include "mpitwin/base/memory_limits.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/base/version.hpp"
+#include "mpitwin/comm/backend.hpp"
+#include "mpitwin/comm/communicator.hpp"
+#include "mpitwin/comm/spawn.hpp"
+#include "mpitwin/kernels/elastic/run.hpp"
+#include "mpitwin/kernels/runner/journal.hpp"
+#include "mpitwin/kernels/runner/study.hpp"
+#include "mpitwin/kernels/runner/watchdog.hpp"
+#include "mpitwin/results/stream.hpp"
+
+namespace mpitwin::runner {
+namespace {
+
+constexpr const char* usage =
+    "usage: mpirun -np N mpitwin-mpi SCENARIO RESULT [key=value...]\n"
+    "       smpirun -np N -platform P.xml mpitwin-smpi SCENARIO RESULT [key=value...]";
+
+scenario::Scenario scenario_of(const std::vector<std::string>& command) {
+  if (command.size() < 3) throw InputError(usage);
+  const std::string_view source = command[1];
+  if (source.starts_with(results::stream::inline_scenario)) {
+    return scenario::unpack(percent_decode(source.substr(results::stream::inline_scenario.size())));
+  }
+  return scenario::load(command[1], {command.begin() + 3, command.end()});
+}
+
+/// A result without findings yet: where and how they will be measured.
+results::Result heading_of(const Study& study, const std::vector<std::string>& command) {
+  results::Result heading{
+      .provenance = {.backend = comm::capabilities().simulated ? "sim" : "mpi",
+                     .mpitwin_version = std::string(version()),
+                     .mpi_library = comm::library_version(),
+                     .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                     .command = command,
+                     .settings = comm::library_settings()},
+      .scenario = scenario::to_toml(study.scenario),
+      .notes = study.notes};
+  if (!comm::capabilities().simulated)
+    heading.provenance.settings["host.cpus"] = std::to_string(sysconf(_SC_NPROCESSORS_ONLN));
+  for (int rank = 0; rank < study.job.ranks(); ++rank) {
+    heading.provenance.hosts.push_back(study.job.host_of(rank));
+  }
+  return heading;
+}
+
+/// MPI_Finalize hangs in some libraries, with every result delivered. A rank that dies makes its
+/// launcher end the job, and the launching command knows what to make of that.
+void limit_shut_down(const std::vector<std::string>& command) {
+  constexpr unsigned seconds = 5;
+  if (!comm::capabilities().simulated && command.at(2) == results::stream::destination)
+    alarm(seconds);
+}
+
+void run_scenario(const std::vector<std::string>& command, comm::Team world, Journal& journal) {
+  scenario::Scenario scenario;
+  std::unique_ptr<Watchdog> watchdog;
+  if (world.leads()) {
+    scenario = scenario_of(command);
+    journal.open(command[2]);
+    // Rank 0 cannot tell a slow simulation from a stuck one, but the simulator can.
+    if (!comm::capabilities().simulated)
+      watchdog = std::make_unique<Watchdog>(journal, scenario.timeout);
+    comm::on_deadlock([&journal] { journal.fail("deadlock: every rank waits for another"); });
+  }
+  const std::shared_ptr<const Study> study = share_study(world, scenario);
+  if (world.leads()) journal.add(heading_of(*study, command));
+
+  world.meet_instantly_if_possible();
+  comm::Clock clock;
+  for (const Study::Kernel& kernel : study->kernels) {
+    const harness::Context context{study->job, world, clock, journal, kernel.name, kernel.folded};
+    context.phase("starting");
+    world.barrier();
+    // Every kernel meets a rested network, with its tokens saved. Simulated time costs nothing.
+    if (comm::capabilities().simulated) comm::pause(1);
+    kernel.prepared.run(context);
+  }
+  world.barrier();
+  watchdog.reset();
+  journal.close();
+  limit_shut_down(command);
+}
+
+}  // namespace
+
+void run(const std::vector<std::string>& command) {
+  const comm::Team world(MPI_COMM_WORLD);
+  Journal journal;
+  std::string cause;
+  bool refused = false;
+  try {
+    if (comm::was_spawned()) return kernels::join_elastic_kernel();
+    return run_scenario(command, world, journal);
+  } catch (const InputError& error) {
+    cause = error.what();
+    refused = true;
+  } catch (const std::bad_alloc&) {
+    cause = "a rank needs more than " + allocation_limit().describe() + "; use smaller sizes";
+    refused = true;
+  } catch (const std::exception& error) {
+    cause = error.what();
+  }
+  if (!world.leads()) {
+    comm::pause(2);  // if rank 0 has failed too, it speaks for all
+    cause = fmt::format("rank {} on {}: {}", world.index(), comm::host_name(), cause);
+  }
+  if (refused) journal.refuse(cause);
+  journal.fail(cause);
+}
+
+}  // namespace mpitwin::runner

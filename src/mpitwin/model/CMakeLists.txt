@@ -1,1 +1,0 @@
-mpitwin_module(model USES base stats topology results LIBRARIES Boost::serialization)

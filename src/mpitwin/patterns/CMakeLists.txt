@@ -1,1 +1,0 @@
-mpitwin_module(patterns USES base comm plan)

@@ -1,1 +1,0 @@
-mpitwin_module(plan USES base stats topology model)

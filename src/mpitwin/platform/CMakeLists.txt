@@ -1,1 +1,0 @@
-mpitwin_module(platform USES base stats results topology model diagnose importers LIBRARIES Boost::headers)

@@ -1,1 +1,0 @@
-mpitwin_module(process USES base LIBRARIES Threads::Threads)

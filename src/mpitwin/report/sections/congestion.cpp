@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/report/figures/series_charts.hpp"
+#include "mpitwin/report/sections/sections.hpp"
+
+namespace mpitwin::report {
+namespace {
+
+const results::Series* with_metric(const results::Result& result, results::Key key,
+                                   const std::string& metric) {
+  key.metric = metric;
+  return result.find(key);
+}
+
+/// The level is the label that a scenario gives each of several congestion kernels.
+std::string test_name(const results::Key& key) {
+  return key.level.empty() ? key.variant : fmt::format("{} ({})", key.variant, key.level);
+}
+
+void add_impacts(Page& page, Section& section, const results::Result& result) {
+  Chart chart{"Congestion impact",
+              {.label = "victim"},
+              {.label = "loaded over isolated", .include = 0},
+              {{"mean", {}, Line::Style::dots}, {"p99", {}, Line::Style::dots}},
+              {{1, "no impact"}}};
+  for (const results::Series& series : result.series) {
+    if (series.key.kernel != "congestion" || series.key.metric != "impact") continue;
+    const auto position = static_cast<double>(chart.x.categories.size());
+    chart.x.categories.push_back(test_name(series.key));
+    chart.lines[0].points.push_back(launch_point(position, series));
+    if (const results::Series* tail = with_metric(result, series.key, "impact_p99")) {
+      chart.lines[1].points.push_back(launch_point(position, *tail));
+    }
+  }
+  if (chart.x.categories.empty()) return;
+  section.paragraphs.emplace_back("Bars are intervals over launches; one launch has none.");
+  section.add(chart);
+
+  const Point worst = std::ranges::max(chart.lines[0].points, {}, &Point::y);
+  const std::string interval =
+      worst.low && worst.high
+          ? fmt::format("{:.2f} to {:.2f}, a {}", *worst.low, *worst.high, worst.note)
+          : worst.note;
+  page.conclude(fmt::format("{}: the worst hit is {}, which takes {:.2f} times as long ({}).",
+                            section.title, chart.x.categories[static_cast<std::size_t>(worst.x)],
+                            worst.y, interval));
+}
+
+void add_loaded_distributions(Section& section, const results::Result& result) {
+  for (const results::Series& loaded : result.series) {
+    const results::Key& key = loaded.key;
+    if (key.kernel != "congestion" || key.metric != "loaded") continue;
+    const results::Series* const isolated = with_metric(result, key, "isolated");
+    if (isolated == nullptr) continue;
+    const std::vector<NamedSamples> both{{"isolated", isolated->merged()},
+                                         {"loaded", loaded.merged()}};
+    const std::string what = fmt::format("{}, {}", test_name(key), format_bytes(key.bytes));
+    add_distribution_charts(section, what, {"time", "s", true}, both);
+  }
+}
+
+Listing congestion_listing(const results::Result& result) {
+  Listing listing{"All tests", {{"test", "size", "metric", "mean", "p50", "p99"}}};
+  for (const results::Series& series : result.series) {
+    if (series.key.kernel != "congestion") continue;
+    const stats::Histogram all = series.merged();
+    listing.rows.push_back({test_name(series.key), format_bytes(series.key.bytes),
+                            series.key.metric, value_text(all.mean(), series.unit),
+                            value_text(all.median(), series.unit),
+                            value_text(all.quantile(0.99), series.unit)});
+  }
+  return listing;
+}
+
+Listing roles_listing(const results::Table& roles) {
+  std::map<std::string, std::vector<std::string>> hosts;
+  for (std::size_t row = 0; row < roles.rows(); ++row) {
+    hosts[roles.text_column("role")[row]].push_back(roles.text_column("host")[row]);
+  }
+  Listing listing{"The first launch's " + roles.name, {{"part", "hosts"}}};
+  for (const auto& [role, names] : hosts) listing.rows.push_back({role, join(names, " ")});
+  return listing;
+}
+
+}  // namespace
+
+void add_congestion(Page& page, const results::Result& result, const std::string& suffix) {
+  Section section{.title = "Congestion" + suffix, .listings = {congestion_listing(result)}};
+  if (section.listings.front().rows.size() < 2) return;
+
+  add_impacts(page, section, result);
+
+  add_loaded_distributions(section, result);
+  for (const results::Table& table : result.tables) {
+    if (table.kernel == "congestion" && table.name.starts_with("roles") && table.launch == 0) {
+      section.listings.push_back(roles_listing(table));
+    }
+  }
+  page.sections.push_back(std::move(section));
+}
+
+}  // namespace mpitwin::report

@@ -1,0 +1,140 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/report/figures/series_charts.hpp"
+#include "mpitwin/report/sections/sections.hpp"
+
+namespace mpitwin::report {
+namespace {
+
+/// The multicasts to one number of members.
+struct Contest {
+  /// By algorithm and size.
+  std::map<std::string, std::map<Bytes, const results::Series*>> times;
+  std::map<Bytes, double> bounds;
+};
+
+/// At each size, the algorithms from the quickest on. `auto` is one of the others.
+using Rankings = std::map<Bytes, std::vector<std::pair<double, std::string>>>;
+
+Rankings rankings_of(const Contest& contest) {
+  Rankings rankings;
+  for (const auto& [algorithm, sizes] : contest.times) {
+    if (algorithm == "auto" && contest.times.size() > 1) continue;
+    for (const auto& [bytes, series] : sizes) {
+      rankings[bytes].emplace_back(series->merged().median(), algorithm);
+    }
+  }
+  for (auto& [bytes, ranking] : rankings) std::ranges::sort(ranking);
+  return rankings;
+}
+
+std::string crossovers_of(const Rankings& rankings) {
+  std::vector<std::string> reigns;
+  std::string winner;
+  for (const auto& [bytes, ranking] : rankings) {
+    if (ranking.front().second == winner) continue;
+    winner = ranking.front().second;
+    reigns.push_back(fmt::format("{} from {}", winner, format_bytes(bytes)));
+  }
+  return join(reigns, ", then ");
+}
+
+void add_crossover_charts(Section& section, const Contest& contest, const Rankings& rankings,
+                          int members) {
+  Chart times{
+      fmt::format("Multicast to {} members", members), size_axis(), {"completion time", "s", true}};
+  Chart ratios{fmt::format("Against the link's bound, {} members", members),
+               size_axis(),
+               {"completion time over the bound", "1", true},
+               {},
+               {{1}},
+               "quickest"};
+  for (const auto& [algorithm, sizes] : contest.times) {
+    const Line::Style style = algorithm == "auto" ? Line::Style::dashed : Line::Style::solid;
+    Line time{algorithm, {}, style};
+    Line ratio = time;
+    for (const auto& [bytes, series] : sizes) {
+      time.points.push_back(median_point(static_cast<double>(bytes), *series));
+      if (!contest.bounds.contains(bytes)) continue;
+      ratio.points.push_back(
+          {.x = time.points.back().x,
+           .y = time.points.back().y / contest.bounds.at(bytes),
+           .marked = rankings.contains(bytes) && rankings.at(bytes).front().second == algorithm});
+    }
+    times.lines.push_back(std::move(time));
+    ratios.lines.push_back(std::move(ratio));
+  }
+  Line bound{"bound: one plain message", {}, Line::Style::dashed, Line::grey};
+  for (const auto& [bytes, seconds] : contest.bounds) {
+    bound.points.push_back({static_cast<double>(bytes), seconds});
+  }
+  if (!bound.points.empty()) times.lines.push_back(std::move(bound));
+  section.add(times);
+  if (!contest.bounds.empty()) section.add(ratios);
+}
+
+Listing winners_listing(const Contest& contest, const Rankings& rankings, int members) {
+  Listing listing{fmt::format("The quickest to {} members", members),
+                  {{"size", "winner", "time", "over the bound", "runner-up", "lead"}}};
+  for (const auto& [bytes, ranking] : rankings) {
+    const auto& [time, winner] = ranking.front();
+    const bool is_alone = ranking.size() < 2;
+    listing.rows.push_back(
+        {format_bytes(bytes), winner, value_text(time, "s"),
+         contest.bounds.contains(bytes) ? fmt::format("{:.2f}", time / contest.bounds.at(bytes))
+                                        : "",
+         is_alone ? "" : ranking[1].second,
+         is_alone ? "" : fmt::format("{:.1f}%", 100 * (ranking[1].first / time - 1))});
+  }
+  return listing;
+}
+
+void conclude_contest(Page& page, const Contest& contest, const Rankings& rankings,
+                      const std::string& subject) {
+  const auto& [largest, ranking] = *rankings.rbegin();
+  const auto& [time, winner] = ranking.front();
+  std::vector<std::string> claims{fmt::format(
+      "{}: at {}, {} takes {}", subject, format_bytes(largest), winner, value_text(time, "s"))};
+  if (contest.bounds.contains(largest)) {
+    claims.push_back(
+        fmt::format("{:.2f} times the link's bound", time / contest.bounds.at(largest)));
+  }
+  for (const auto& [other_time, other] : ranking) {
+    if (other != "library" || other == winner) continue;
+    claims.push_back(fmt::format("and MPI_Bcast takes {:.2f} times as long", other_time / time));
+  }
+  page.conclude(join(claims, ", ") + '.');
+  if (rankings.size() > 1 && ranking.size() > 1) {
+    page.conclude(fmt::format("The quickest is {}.", crossovers_of(rankings)));
+  }
+}
+
+}  // namespace
+
+void add_multicast(Page& page, const results::Result& result, const std::string& suffix) {
+  std::map<int, Contest> contests;
+  for (const results::Series& series : result.series) {
+    const results::Key& key = series.key;
+    if (key.kernel != "multicast") continue;
+    if (key.metric == "completion_time")
+      contests[key.ranks].times[key.variant][key.bytes] = &series;
+    if (key.metric == "link_bound")
+      contests[key.ranks].bounds[key.bytes] = series.merged().median();
+  }
+  Section section{"Multicast" + suffix};
+  for (const auto& [members, contest] : contests) {
+    const Rankings rankings = rankings_of(contest);
+    if (rankings.empty()) continue;
+    conclude_contest(page, contest, rankings,
+                     fmt::format("Multicast to {} members{}", members, suffix));
+    add_crossover_charts(section, contest, rankings, members);
+    section.listings.push_back(winners_listing(contest, rankings, members));
+  }
+  if (!section.figures.empty()) page.sections.push_back(std::move(section));
+}
+
+}  // namespace mpitwin::report

@@ -1,0 +1,233 @@
+#include "mpitwin/results/import/importers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/base/version.hpp"
+#include "mpitwin/results/import/formats.hpp"
+#include "mpitwin/results/json.hpp"
+
+namespace mpitwin::importers {
+namespace {
+
+struct Format {
+  std::string_view name;
+  void (*read)(Reading&, const Section&);
+  bool (*starts)(std::string_view keywords) = nullptr;
+};
+
+constexpr Format formats[] = {{"osu", read_osu, starts_osu},
+                              {"imb", read_imb, starts_imb},
+                              {"netgauge", read_netgauge, starts_netgauge},
+                              {"simgrid", read_simgrid},
+                              {"netpipe", read_netpipe},
+                              {"table", read_table}};
+
+struct Part {
+  const Format* format;
+  Section section;
+};
+
+std::string one_of(const std::string& flag, const std::string& value,
+                   const std::vector<std::string>& allowed) {
+  std::string lower = lower_case(value);
+  if (lower.empty() || std::ranges::count(allowed, lower) > 0) return lower;
+  throw InputError(fmt::format("{} is '{}', not one of {}", flag, value, join(allowed, ", ")));
+}
+
+Options checked(Options options) {
+  options.format = one_of("--format", options.format, format_names());
+  options.level = one_of("--level", options.level, {"on_node", "off_node"});
+  options.metric = one_of("--metric", options.metric,
+                          {"one_way_time", "exchange_time", "send_overhead", "isend_overhead",
+                           "receive_overhead", "gap", "late_receiver_send_time"});
+  if (!options.unit.empty() && !time_unit_in(keywords_of(options.unit))) {
+    throw InputError(fmt::format("--unit is '{}', not one of s, ms, us, ns", options.unit));
+  }
+  if (!options.pattern.empty() && options.pattern != "ping_pong") {
+    const std::string pattern = collective_named(keywords_of(options.pattern));
+    if (pattern.empty()) {
+      throw InputError(fmt::format(
+          "--pattern is '{}', which is neither ping_pong nor a collective such as allreduce",
+          options.pattern));
+    }
+    options.pattern = pattern;
+  }
+  for (const int count : {options.ranks.value_or(1), options.ranks_per_host.value_or(1)}) {
+    if (count >= 1 && count <= limits::ranks) continue;
+    throw InputError(fmt::format("--ranks and --ranks-per-host take 1 to {}", limits::ranks));
+  }
+  return options;
+}
+
+/// Job scripts print lines such as "== Processes = 2048" above OSU's output, which lacks them.
+void note_job_size(std::string_view text, const std::string& keywords, JobSize& job) {
+  const auto words = words_of(keywords);
+  const bool is_imb_heading = text.find("#processes") != std::string_view::npos;
+  if (words.size() < 2 || words.size() > 4 || is_imb_heading) return;
+  for (const std::string_view name : {"processes", "ranks", "ntasks", "nprocs"}) {
+    if (const auto count = count_after(keywords, name)) job.ranks = count;
+  }
+  for (const std::string_view name : {"nodes", "nnodes"}) {
+    if (const auto count = count_after(keywords, name)) job.hosts = count;
+  }
+}
+
+/// The runs that announce themselves, of any format. Each lasts until the next.
+std::vector<Part> announced_parts(const Sheet& sheet) {
+  std::vector<Part> parts;
+  JobSize job;
+  for (std::size_t index = 0; index < sheet.size(); ++index) {
+    const std::string_view text = trim(sheet.text(index));
+    if (text.empty() || (text[0] >= '0' && text[0] <= '9')) continue;
+    const std::string keywords = keywords_of(text);
+    note_job_size(text, keywords, job);
+    for (const Format& format : formats) {
+      if (format.starts == nullptr || !format.starts(keywords)) continue;
+      if (!parts.empty()) parts.back().section.end = index;
+      parts.push_back({&format, {index, sheet.size(), job}});
+    }
+  }
+  return parts;
+}
+
+std::string_view format_of_rows(const Sheet& sheet) {
+  for (std::size_t index = 0; index < std::min<std::size_t>(sheet.size(), 1000); ++index) {
+    if (is_simgrid_row(sheet.line(index))) return "simgrid";
+  }
+  return holds_netpipe(sheet) ? "netpipe" : "table";
+}
+
+std::vector<Part> parts_of(const Sheet& sheet, const std::string& wanted) {
+  std::vector<Part> parts = announced_parts(sheet);
+  std::erase_if(parts,
+                [&](const Part& part) { return !wanted.empty() && part.format->name != wanted; });
+  if (!parts.empty()) return parts;
+  const Format* const format =
+      std::ranges::find(formats, wanted.empty() ? format_of_rows(sheet) : wanted, &Format::name);
+  if (format->starts != nullptr) {
+    throw InputError({sheet.file()},
+                     fmt::format("lacks the title or heading that {} output starts with; for bare "
+                                 "rows give --format table",
+                                 wanted));
+  }
+  return {{format, {0, sheet.size()}}};
+}
+
+/// The MPI library that a banner names with its version, to the end of that line.
+std::string library_named_in(const Sheet& sheet) {
+  for (std::size_t index = 0; index < sheet.size(); ++index) {
+    const std::string_view line = sheet.text(index);
+    for (const std::string_view start :
+         {"Intel(R) MPI Library, Version ", "CRAY MPICH version ", "Open MPI v", "MVAPICH2 "}) {
+      const std::size_t found = line.find(start);
+      if (found == std::string_view::npos) continue;
+      if (line.substr(found + start.size()).find_first_of("0123456789") == 0) {
+        return std::string(trim(line.substr(found, 100)));
+      }
+    }
+  }
+  return {};
+}
+
+/// Single samples say all that an average of the same thing says.
+void drop_displaced_averages(results::Result& result, const results::Result& other) {
+  std::set<results::Key> sampled;
+  for (const results::Series& series : other.series) {
+    if (!series.averages_only) sampled.insert(series.key);
+  }
+  const auto dropped = std::erase_if(result.series, [&](const results::Series& series) {
+    return series.averages_only && sampled.contains(series.key);
+  });
+  if (dropped > 0) {
+    result.add_note({.text = "where one file holds single samples and another only their average, "
+                             "the samples are kept"});
+  }
+}
+
+void merge_measurement(results::Result& all, results::Result next) {
+  drop_displaced_averages(all, next);
+  drop_displaced_averages(next, all);
+  if (all.failure.empty()) all.failure = next.failure;
+  if (all.scenario.empty() && !next.scenario.empty()) {
+    all.scenario = next.scenario;
+    std::swap(all.provenance, next.provenance);
+  }
+  if (all.provenance.mpi_library.empty()) all.provenance.mpi_library = next.provenance.mpi_library;
+  for (const auto& [name, value] : next.provenance.settings) {
+    if (name.starts_with("imported ")) all.provenance.settings.emplace(name, value);
+  }
+  results::add_launch(all, std::move(next));
+}
+
+}  // namespace
+
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  for (const Format& format : formats) names.emplace_back(format.name);
+  return names;
+}
+
+results::Result import_text(std::string_view text, const std::string& file,
+                            const Options& options) {
+  const Options valid = checked(options);
+  if (trim(text).empty()) throw InputError({file}, "is empty");
+  if (text.starts_with("<?xml"))
+    throw InputError({file}, "is XML, such as a platform or a twin, and not a measurement");
+  const Sheet sheet(text, file);
+  Reading reading(sheet, valid);
+  std::set<std::string> found;
+  for (const Part& part : parts_of(sheet, valid.format)) {
+    part.format->read(reading, part.section);
+    found.emplace(part.format->name);
+  }
+  results::Result result = reading.finish();
+  result.provenance.backend = "import";
+  result.provenance.mpitwin_version = version();
+  result.provenance.mpi_library = library_named_in(sheet);
+  result.provenance.settings["imported " + file] = join({found.begin(), found.end()}, ", ");
+  return result;
+}
+
+results::Result load_measurement(const std::string& path, const Options& options) {
+  const std::string text = read_file(path);
+  if (trim(text).starts_with('{')) return results::from_json(text, path);
+  return import_text(text, path, options);
+}
+
+results::Result load_measurements(const std::vector<std::string>& paths, const Options& options) {
+  if (paths.empty()) throw InputError("name at least one measurement");
+  if (paths.size() == 1) return load_measurement(paths.front(), options);
+  // By halves, because a merge takes time for all that was merged before.
+  const auto middle = paths.begin() + std::ssize(paths) / 2;
+  results::Result all = load_measurements({paths.begin(), middle}, options);
+  merge_measurement(all, load_measurements({middle, paths.end()}, options));
+  return all;
+}
+
+results::Table placement_table(const std::map<int, int>& sharing_by_ranks) {
+  results::Table placement{.kernel = "import", .name = "placement"};
+  for (const auto& [ranks, sharing] : sharing_by_ranks) {
+    placement.numbers["ranks"].push_back(ranks);
+    placement.numbers["ranks_per_host"].push_back(sharing);
+  }
+  return placement;
+}
+
+std::optional<int> ranks_per_host(const results::Result& imported, int ranks) {
+  for (const results::Table* table : imported.tables_named("import", "placement")) {
+    for (std::size_t row = 0; row < table->rows(); ++row) {
+      const double sharing = table->number_column("ranks_per_host")[row];
+      if (table->number_column("ranks")[row] == ranks && sharing >= 1 && sharing <= limits::ranks) {
+        return static_cast<int>(sharing);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace mpitwin::importers

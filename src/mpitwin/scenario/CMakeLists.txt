@@ -1,1 +1,0 @@
-mpitwin_module(scenario USES base LIBRARIES tomlplusplus::tomlplusplus)

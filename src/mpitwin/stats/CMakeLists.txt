@@ -1,1 +1,0 @@
-mpitwin_module(stats USES base)

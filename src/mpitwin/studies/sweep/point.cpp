@@ -1,0 +1,126 @@
+#include "mpitwin/studies/sweep/point.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+
+#include "mpitwin/backends/launch/platform_edits.hpp"
+#include "mpitwin/backends/process/process.hpp"
+#include "mpitwin/base/files.hpp"
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/safekeeping.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/results/json.hpp"
+#include "mpitwin/scenario/document.hpp"
+#include "mpitwin/studies/sweep/conditions.hpp"
+
+namespace mpitwin::sweep {
+namespace {
+
+/// The fewest whose range holds the median with more than 90% confidence.
+constexpr int default_launches = 5;
+
+}  // namespace
+
+class Point::Inputs {
+ public:
+  explicit Inputs(const Request& asked)
+      : request(asked), scenario_text(read_file(asked.scenario, limits::scenario_bytes)) {
+    if (!scenario::parse_document(scenario_text, request.scenario)
+             .top.values.contains("launches")) {
+      request.overrides.insert(request.overrides.begin(),
+                               fmt::format("launches={}", default_launches));
+    }
+  }
+
+  const std::string& platform_digest(const std::string& path) {
+    if (!platform_digests_.contains(path))
+      platform_digests_.emplace(path, digest_of(read_file(path)));
+    return platform_digests_.at(path);
+  }
+
+  Request request;
+  std::string scenario_text;
+
+ private:
+  std::map<std::string, std::string> platform_digests_{{"", ""}};
+};
+
+Point::Point(Inputs& inputs, std::vector<std::string> values)
+    : values_(std::move(values)), launch_(inputs.request.launch) {
+  const Request& request = inputs.request;
+  std::vector<std::string> varied;
+  for (std::size_t i = 0; i < values_.size(); ++i)
+    varied.push_back(request.axes[i].key + '=' + values_[i]);
+  label_ = join(varied, " ");
+  varied.insert(varied.begin(), request.overrides.begin(), request.overrides.end());
+
+  launch_.platform_edits = launch::take_platform_edits(varied);
+  std::string identity = request.conditions + join(launch_.platform_edits, "\n") + '\n';
+  try {
+    scenario_ = scenario::parse(inputs.scenario_text, request.scenario, varied);
+    identity += scenario::to_toml(scenario_) + inputs.platform_digest(platform());
+  } catch (const InputError& error) {
+    refusal_ = error.what();
+    identity += label_;
+  }
+  stem_ = std::filesystem::absolute(request.directory) / "points" / digest_of(identity);
+}
+
+bool Point::is_done() const { return std::filesystem::exists(stem_ + ".json"); }
+
+results::Result Point::measure() const {
+  if (!refusal_.empty()) throw InputError(refusal_);
+  return launch::run(scenario_, launch_);
+}
+
+void Point::run() const {
+  results::Result result;
+  try {
+    result = measure();
+  } catch (const InputError& error) {
+    return write_file(stem_ + ".refused", error.what());
+  } catch (const RunError& error) {
+    result.failure = error.what();
+  }
+  if (result.is_complete())
+    return write_or_rescue(stem_ + ".json", results::to_json(result) + '\n');
+  if (!process::interrupted()) write_file(stem_ + ".failed", result.failure);
+}
+
+void Point::forget_if_damaged() const {
+  try {
+    if (!is_done() || results::load(stem_ + ".json").is_complete()) return;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is cut off or corrupt
+  }
+  std::filesystem::remove(stem_ + ".json");
+}
+
+void Point::forget_failure() const {
+  for (const char* ending : {".failed", ".refused"}) std::filesystem::remove(stem_ + ending);
+}
+
+Outcome Point::outcome() const {
+  if (is_done()) return {results::load(stem_ + ".json")};
+  if (std::filesystem::exists(stem_ + ".refused")) return {{}, read_file(stem_ + ".refused"), true};
+  return {{},
+          std::filesystem::exists(stem_ + ".failed") ? read_file(stem_ + ".failed")
+                                                     : "it did not run to its end"};
+}
+
+std::vector<Point> plan_points(const Request& request, std::optional<int> only) {
+  Point::Inputs inputs(request);
+  const std::vector<std::vector<std::string>> all = combinations(request.axes);
+  if (only) {
+    if (at(*only) >= all.size())
+      throw InputError(fmt::format("the points go from 0 to {}", all.size() - 1));
+    return {Point(inputs, all[at(*only)])};
+  }
+  std::vector<Point> points;
+  points.reserve(all.size());
+  for (const std::vector<std::string>& values : all) points.emplace_back(inputs, values);
+  return points;
+}
+
+}  // namespace mpitwin::sweep

@@ -1,0 +1,149 @@
+#include "mpitwin/studies/validate/replay.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "mpitwin/analysis/compare/matching.hpp"
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/results/placements.hpp"
+#include "mpitwin/studies/validate/replay_plan.hpp"
+#include "mpitwin/topology/read.hpp"
+
+namespace mpitwin::compare {
+namespace {
+
+using Placements = std::vector<std::vector<std::string>>;
+
+results::Result simulate(scenario::Scenario scenario, const std::string& platform,
+                         launch::Options simulator, const Placements& placements = {}) {
+  scenario.platform = std::filesystem::absolute(platform);
+  simulator.backend = launch::Backend::sim;
+  results::Result result = placements.empty()
+                               ? launch::run(scenario, simulator)
+                               : launch::run_as_placed(scenario, simulator, placements);
+  if (!result.is_complete()) throw RunError("the replay failed: " + result.failure);
+  return result;
+}
+
+/// A streaming bandwidth is the size over the gap between messages.
+void add_bandwidths(results::Result& simulated, const std::vector<results::Key>& keys) {
+  std::map<Bytes, results::Series> gaps;
+  for (const results::Series& series : simulated.series) {
+    if (series.key.metric == "gap") gaps[series.key.bytes] = series;
+  }
+  for (const results::Key& key : keys) {
+    if (key.kernel != "bandwidth" || !gaps.contains(key.bytes)) continue;
+    const double gap = gaps[key.bytes].merged().median();
+    if (gap <= 0) continue;
+    const double rate = static_cast<double>(key.bytes) / gap;
+    simulated.series.push_back({.key = key,
+                                .unit = "B/s",
+                                .launches = {stats::Histogram({&rate, 1})},
+                                .averages_only = true,
+                                .grounds = gaps[key.bytes].grounds});
+  }
+}
+
+/// A benchmark's loop yields two statistics, and the other may be wanted from another loop.
+void drop_unwanted_collectives(results::Result& simulated, const std::vector<results::Key>& keys) {
+  std::set<results::Key> wanted;
+  for (results::Key key : keys) {
+    key.level.clear();
+    wanted.insert(std::move(key));
+  }
+  std::erase_if(simulated.series, [&wanted](const results::Series& series) {
+    return series.key.kernel == "collective" && !wanted.contains(series.key);
+  });
+}
+
+std::vector<results::Key> keys_lacking(const results::Result& measured,
+                                       const results::Result& simulated) {
+  const Counterparts counterparts(measured, simulated);
+  std::vector<results::Key> keys;
+  for (const results::Series& series : measured.series) {
+    if (counterparts.of(series.key) == nullptr) keys.push_back(series.key);
+  }
+  return keys;
+}
+
+struct Replay {
+  results::Result result;
+  /// The measured series that could not be replayed.
+  std::vector<Unmatched> excused;
+};
+
+struct PlatformFile {
+  explicit PlatformFile(const std::string& file) : path(file), topology(topology::load(file)) {}
+
+  std::string path;
+  topology::Topology topology;
+};
+
+/// The hosts that each launch drew, if the replay can have the same.
+Placements drawn_placements(const results::Result& measured, const scenario::Scenario& scenario,
+                            const topology::Topology& platform) {
+  const auto is_known = [&platform](const std::string& name) {
+    return platform.find_host(name).has_value();
+  };
+  const bool grows =
+      std::ranges::count(scenario.kernels, "elastic", &scenario::KernelRequest::name) > 0;
+  return !grows && std::ranges::all_of(results::hosts_used(measured), is_known)
+             ? results::placements_of(measured)
+             : Placements();
+}
+
+Replay replay(const results::Result& measured, const PlatformFile& platform,
+              const launch::Options& simulator) {
+  Replay replay;
+  if (!measured.scenario.empty()) {
+    const scenario::Scenario scenario = scenario_as_measured(measured, platform.topology);
+    replay.result = simulate(scenario, platform.path, simulator,
+                             drawn_placements(measured, scenario, platform.topology));
+  }
+  ReplayPlan plan = plan_from_keys(measured, keys_lacking(measured, replay.result),
+                                   count_of(platform.topology.hosts()));
+  replay.excused = std::move(plan.excused);
+  for (ReplayRun& run : plan.runs) {
+    if (run.keys.front().kernel == "collective") {
+      use_measured_hosts(run.scenario, measured, platform.topology);
+    }
+    results::Result part = simulate(run.scenario, platform.path, simulator);
+    add_bandwidths(part, run.keys);
+    drop_unwanted_collectives(part, run.keys);
+    if (replay.result.series.empty()) replay.result.provenance = part.provenance;
+    results::add_launch(replay.result, std::move(part));
+  }
+  return replay;
+}
+
+std::optional<PlatformFile> read_platform_of(const results::Result& result) {
+  try {
+    const std::string path = scenario::parse(result.scenario, "").platform;
+    return std::filesystem::is_regular_file(path) ? std::optional(PlatformFile(path))
+                                                  : std::nullopt;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // results outlive their platforms
+  }
+}
+
+}  // namespace
+
+std::string platform_of(const results::Result& result) {
+  const auto platform = read_platform_of(result);
+  if (!platform) return {};
+  // Real MPI runs on whatever machines there are, whichever platform the scenario names.
+  const auto is_listed = [&platform](const std::string& host) {
+    return platform->topology.find_host(host).has_value();
+  };
+  return std::ranges::any_of(result.provenance.hosts, is_listed) ? platform->path : "";
+}
+
+Comparison validate(const results::Result& measured, const std::string& platform,
+                    const Options& options, const launch::Options& simulator) {
+  const Replay replayed = replay(measured, PlatformFile(platform), simulator);
+  return compare(measured, replayed.result, options, replayed.excused);
+}
+
+}  // namespace mpitwin::compare

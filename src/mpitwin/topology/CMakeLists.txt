@@ -1,1 +1,0 @@
-mpitwin_module(topology USES base LIBRARIES Boost::graph pugixml::pugixml)

@@ -1,0 +1,180 @@
+#include "mpitwin/twin/basis.hpp"
+
+#include <algorithm>
+
+#include "mpitwin/base/text.hpp"
+
+namespace mpitwin::twin {
+namespace {
+
+using results::Basis;
+
+/// Messages up to a cache line all take about the same time.
+constexpr Bytes negligible_size = 64;
+
+std::string reason_to_doubt(const LinkKind& kind) {
+  if (kind.tier == "host") return "host links";
+  if (kind.tier == "loopback") return std::string(Level::on_node);
+  return kind.tier == "backbone" ? kind.tier : "uplinks";
+}
+
+std::string listed_reasons(const std::set<std::string>& reasons) {
+  return join({reasons.begin(), reasons.end()}, ", ");
+}
+
+/// These kernels time the same thing: two ranks that have the network to themselves.
+bool times_a_lone_pair(const results::Key& key) {
+  return key.kernel == "ping_pong" || key.kernel == "p2p_model" || key.kernel == "pair_latency";
+}
+
+/// Finds, from a series' key, the messages that stand for those of its kernel.
+class SeriesTracer {
+ public:
+  SeriesTracer(const Twin& twin, const topology::Topology& platform,
+               const std::vector<std::string>& rank_hosts, const std::vector<HostPair>& ping_pongs)
+      : twin_(twin), footprint_(twin, platform, rank_hosts) {
+    for (const results::Key& key : twin.fitted) {
+      fitted_kernels_.insert(key.kernel);
+      const std::string metric = key.kernel == "bandwidth" ? "gap" : key.metric;
+      fitted_costs_.emplace(key.level == Level::on_node, metric, key.bytes);
+    }
+    for (const HostPair& pair : ping_pongs)
+      ping_pongs_[pair.first == pair.second ? "on_node" : "off_node"].push_back(pair);
+
+    std::map<topology::HostId, int> ranks;
+    for (const std::string& name : rank_hosts) ++ranks[platform.host_named(name)];
+    const topology::Hierarchy hierarchy(platform);
+    for (const topology::HostId host : hierarchy.hosts_under(topology::Hierarchy::root)) {
+      if (!ranks.contains(host)) continue;
+      if (ranks[host] > 1) neighbours_[std::string(Level::on_node)].emplace_back(host, host);
+      if (!hosts_.empty()) {
+        const auto meeting = hierarchy.lowest_common_switch(hosts_.back(), host);
+        neighbours_[platform.switch_at(meeting).name].emplace_back(hosts_.back(), host);
+      }
+      hosts_.push_back(host);
+    }
+  }
+
+  results::Grounds grounds_of(const results::Series& series) {
+    const results::Key& key = series.key;
+    footprint_.clear();
+    if (times_a_lone_pair(key)) return of_lone_pairs(key);
+
+    add_everyone(key.bytes);
+    if (!series.algorithm.empty()) footprint_.add_library_collective();
+    for (const auto& [kernel, term] :
+         {std::pair("congestion", "queues"), {"elastic", "spawning"}}) {
+      if (key.kernel == kernel && !fitted_kernels_.contains(kernel)) footprint_.assume(term);
+    }
+    results::Grounds grounds = footprint_.grounds();
+    if (twin_.fitted.contains(key) && grounds.basis != Basis::assumed) return {};
+    grounds.basis = std::max(grounds.basis, Basis::interpolated);
+    return grounds;
+  }
+
+ private:
+  results::Grounds of_lone_pairs(const results::Key& key) {
+    const auto& by_level = key.kernel == "ping_pong" ? ping_pongs_ : neighbours_;
+    for (const auto& [level, pairs] : by_level) {
+      if (level != key.level && by_level.contains(key.level)) continue;
+      for (const auto& [from, to] : pairs) footprint_.add_lone_message(from, to, key.bytes);
+    }
+    results::Grounds grounds = footprint_.grounds();
+    const bool is_fitted =
+        fitted_costs_.contains({key.level == Level::on_node, key.metric, key.bytes});
+    if (!is_fitted) grounds.basis = std::max(grounds.basis, Basis::interpolated);
+    // The other costs are measured at sizes of their own.
+    if (is_fitted && key.metric != "one_way_time" && grounds.basis == Basis::interpolated)
+      return {};
+    return grounds;
+  }
+
+  /// Neighbours meet at every switch of the job, and opposite hosts load every uplink.
+  void add_everyone(Bytes bytes) {
+    for (const auto& [level, pairs] : neighbours_) {
+      for (const auto& [from, to] : pairs) footprint_.add_message(from, to, bytes);
+    }
+    for (std::size_t i = 0; hosts_.size() > 1 && i < hosts_.size(); ++i)
+      footprint_.add_message(hosts_[i], hosts_[(i + hosts_.size() / 2) % hosts_.size()], bytes);
+  }
+
+  const Twin& twin_;
+  Footprint footprint_;
+  std::set<std::string> fitted_kernels_;
+  /// Whether on one host, the metric, and the size.
+  std::set<std::tuple<bool, std::string, Bytes>> fitted_costs_;
+  /// The job's, in the order of the hierarchy.
+  std::vector<topology::HostId> hosts_;
+  /// By the level that a series' key would name.
+  std::map<std::string, std::vector<HostPair>> neighbours_;
+  std::map<std::string, std::vector<HostPair>> ping_pongs_;
+};
+
+}  // namespace
+
+Footprint::Footprint(const Twin& twin, const topology::Topology& platform,
+                     const std::vector<std::string>& rank_hosts)
+    : twin_(twin),
+      platform_(platform),
+      levels_(twin, platform),
+      kinds_(kinds_of_links(twin.links, platform)),
+      ranks_on_(platform.hosts().size()) {
+  for (const std::string& name : rank_hosts) ++ranks_on_[at(platform.host_named(name))];
+}
+
+void Footprint::cross(topology::HostId from, topology::HostId to, Bytes bytes,
+                      const topology::Route& route) {
+  for (const topology::Hop hop : route) {
+    const LinkKind* const kind = kinds_[at(hop.link)];
+    if (kind == nullptr) {
+      assume("edited links");
+    } else if (!kind->latency_measured) {
+      assume(reason_to_doubt(*kind));
+    }
+  }
+  const Level* const level = levels_.between(from, to);
+  if (level == nullptr || level->sizes.empty())
+    return assume(from == to ? std::string(Level::on_node) : "host links");
+  if (bytes > level->sizes.back() || std::max(bytes, negligible_size) < level->sizes.front())
+    seen_.extrapolated.emplace("size");
+  if (!std::ranges::binary_search(level->sizes, bytes)) seen_.interpolated = true;
+}
+
+void Footprint::add_lone_message(topology::HostId from, topology::HostId to, Bytes bytes) {
+  cross(from, to, bytes, platform_.route(from, to));
+}
+
+void Footprint::add_message(topology::HostId from, topology::HostId to, Bytes bytes) {
+  const topology::Route route = platform_.route(from, to);
+  cross(from, to, bytes, route);
+  seen_.hosts.insert({from, to});
+  for (const topology::Hop hop : route) {
+    const LinkKind* const kind = kinds_[at(hop.link)];
+    if (kind == nullptr || kind->bandwidth_measured) continue;
+    Load& load = seen_.loads.try_emplace(hop, Load{from, to}).first->second;
+    load.has_senders |= from != load.sender;
+    load.has_receivers |= to != load.receiver;
+    if (load.has_senders && load.has_receivers) assume(reason_to_doubt(*kind));
+  }
+}
+
+results::Grounds Footprint::grounds() const {
+  if (!seen_.assumed.empty()) return {Basis::assumed, listed_reasons(seen_.assumed)};
+  std::set<std::string> beyond = seen_.extrapolated;
+  if (std::ssize(seen_.hosts) > twin_.most_hosts) beyond.emplace("hosts");
+  const auto is_fuller = [this](topology::HostId host) {
+    return ranks_on_[at(host)] > twin_.most_ranks_per_host;
+  };
+  if (std::ranges::any_of(seen_.hosts, is_fuller)) beyond.emplace("ranks a host");
+  if (!beyond.empty()) return {Basis::extrapolated, listed_reasons(beyond)};
+  return {seen_.interpolated ? Basis::interpolated : Basis::fitted};
+}
+
+void set_grounds(results::Result& launch, const Twin& twin, const topology::Topology& platform,
+                 const std::vector<std::string>& rank_hosts,
+                 const std::vector<HostPair>& ping_pongs) {
+  SeriesTracer tracer(twin, platform, rank_hosts, ping_pongs);
+  for (results::Series& series : launch.series) series.grounds = tracer.grounds_of(series);
+}
+
+}  // namespace mpitwin::twin

@@ -1,0 +1,39 @@
+#include "mpitwin/twin/collective_rules.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "mpitwin/base/index.hpp"
+
+namespace mpitwin::twin {
+
+std::string_view name_of(Collective collective) {
+  return collective_names.at(static_cast<std::size_t>(collective));
+}
+
+std::optional<Collective> collective_named(std::string_view name) {
+  const auto* const found = std::ranges::find(collective_names, name);
+  if (found == collective_names.end()) return std::nullopt;
+  return static_cast<Collective>(found - collective_names.begin());
+}
+
+std::string describe(const Choice& choice) {
+  std::string text(algorithm_names.at(static_cast<std::size_t>(choice.algorithm)));
+  if (choice.segment > 0) text += " in segments of " + format_bytes(choice.segment);
+  return choice.through_leaders ? text + " through node leaders" : text;
+}
+
+bool Rule::applies_to(const Demand& demand) const {
+  const Bytes size = measure == Measure::total ? demand.bytes * at(demand.ranks) : demand.bytes;
+  return demand.ranks < ranks_below && size < bytes_below &&
+         (!needs_power_of_two || std::has_single_bit(at(demand.ranks)));
+}
+
+Choice choose(const Rules& rules, Collective collective, const Demand& demand) {
+  const std::vector<Rule>& own = rules.at(collective);
+  return std::find_if(own.begin(), own.end() - 1,
+                      [&demand](const Rule& rule) { return rule.applies_to(demand); })
+      ->choice;
+}
+
+}  // namespace mpitwin::twin

@@ -1,0 +1,249 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/twin/twin.hpp"
+#include "mpitwin/twin/upgrade.hpp"
+
+namespace mpitwin::twin {
+namespace {
+
+constexpr std::array cost_columns{&Cost::bytes,   &Cost::time,     &Cost::send,    &Cost::isend,
+                                  &Cost::receive, &Cost::transfer, &Cost::crossing};
+
+std::string twin_prop(std::string_view name) { return fmt::format("{}/{}", twin_marker, name); }
+
+std::string level_prop(std::size_t index, std::string_view part) {
+  return twin_prop(fmt::format("level/{}/{}", index, part));
+}
+
+/// A twin's props are tables: rows between semicolons, of numbers that are never negative.
+class TwinProps {
+ public:
+  using Numbers = std::vector<double>;
+
+  TwinProps(const topology::Props& props, std::string file)
+      : props_(props), file_(std::move(file)) {}
+
+  [[noreturn]] void refuse(const std::string& name, std::string_view reason) const {
+    throw InputError({file_},
+                     fmt::format("the twin's prop '{}' {}; calibrate it again", name, reason));
+  }
+
+  const std::string& text(const std::string& name) const {
+    const auto found = props_.find(name);
+    if (found == props_.end()) refuse(name, "is missing");
+    return found->second;
+  }
+
+  double number(const std::string& name, std::string_view word, double most = 1e18) const {
+    const std::optional<double> value = parse_number(word);
+    if (!value || *value < 0 || *value > most) refuse(name, fmt::format("cannot hold '{}'", word));
+    return *value;
+  }
+
+  /// Rows ascend by their first column.
+  std::vector<Numbers> table(const std::string& name, std::size_t columns) const {
+    std::vector<Numbers> rows;
+    for (const std::string_view line : split(text(name), ';')) {
+      Numbers row;
+      for (const std::string_view word : words_of(line)) row.push_back(number(name, word));
+      if (row.empty()) continue;
+      if (row.size() != columns) refuse(name, fmt::format("needs {} numbers a row", columns));
+      if (!rows.empty() && row[0] <= rows.back()[0]) refuse(name, "has sizes that do not ascend");
+      rows.push_back(std::move(row));
+    }
+    return rows;
+  }
+
+  Numbers row(const std::string& name, std::size_t columns) const {
+    const std::vector<Numbers> rows = table(name, columns);
+    if (rows.size() != 1) refuse(name, "needs one row");
+    return rows.front();
+  }
+
+  int count(const std::string& name) const {
+    return static_cast<int>(number(name, trim(text(name)), limits::ranks));
+  }
+
+ private:
+  const topology::Props& props_;
+  std::string file_;
+};
+
+Level read_twin_level(const TwinProps& props, std::size_t index) {
+  const TwinProps::Numbers route = props.row(level_prop(index, "route"), 2);
+  if (route[1] == 0) props.refuse(level_prop(index, "route"), "has no bandwidth");
+  Level level{.name = props.text(level_prop(index, "name")),
+              .height = props.count(level_prop(index, "height")),
+              .reference = {route[0], route[1]}};
+
+  for (const auto& row : props.table(level_prop(index, "costs"), cost_columns.size())) {
+    Cost& cost = level.costs.emplace_back();
+    for (std::size_t i = 0; i < row.size(); ++i) cost.*cost_columns[i] = row[i];
+  }
+  if (level.costs.size() < 2) props.refuse(level_prop(index, "costs"), "needs two rows");
+
+  for (const auto& row :
+       props.table(level_prop(index, "noise"), NoiseBand::probabilities.size() + 1)) {
+    NoiseBand& band = level.noise.emplace_back(NoiseBand{.bytes = row[0]});
+    std::copy(row.begin() + 1, row.end(), band.ratios.begin());
+  }
+  return level;
+}
+
+/// Each row is "kernel,variant,level,metric,ranks," and its sizes.
+std::set<results::Key> read_fitted_keys(const TwinProps& props) {
+  const std::string name = twin_prop("fitted");
+  std::set<results::Key> keys;
+  for (const std::string_view row : split(props.text(name), ';')) {
+    if (row.empty()) continue;
+    const std::vector<std::string_view> fields = split(row, ',');
+    if (fields.size() != 6) props.refuse(name, "needs 6 fields a row");
+    for (const std::string_view size : words_of(fields[5])) {
+      keys.insert({.kernel = percent_decode(fields[0]),
+                   .variant = percent_decode(fields[1]),
+                   .level = percent_decode(fields[2]),
+                   .ranks = static_cast<int>(props.number(name, fields[4], limits::ranks)),
+                   .bytes = static_cast<Bytes>(props.number(name, size)),
+                   .metric = percent_decode(fields[3])});
+    }
+  }
+  return keys;
+}
+
+std::string fitted_keys_text(const std::set<results::Key>& keys) {
+  std::map<std::string, std::vector<std::string>> sizes;
+  for (const results::Key& key : keys) {
+    sizes[fmt::format("{},{},{},{},{},", percent_encode(key.kernel), percent_encode(key.variant),
+                      percent_encode(key.level), percent_encode(key.metric), key.ranks)]
+        .push_back(std::to_string(key.bytes));
+  }
+  std::vector<std::string> rows;
+  rows.reserve(sizes.size());
+  for (const auto& [series, list] : sizes) rows.push_back(series + join(list, " "));
+  return join(rows, "; ");
+}
+
+/// Each row is a tier, a bandwidth, "measured" or "assumed", a latency, and the same again.
+std::vector<LinkKind> read_link_kinds(const TwinProps& props) {
+  const std::string name = twin_prop("links");
+  const auto is_measured = [&](std::string_view word) {
+    if (word != "measured" && word != "assumed")
+      props.refuse(name, fmt::format("cannot hold '{}'", word));
+    return word == "measured";
+  };
+  constexpr double any = std::numeric_limits<float>::max();
+  std::vector<LinkKind> kinds;
+  for (const std::string_view row : split(props.text(name), ';')) {
+    const std::vector<std::string_view> words = words_of(row);
+    if (words.empty()) continue;
+    if (words.size() != 5) props.refuse(name, "needs 5 words a row");
+    kinds.push_back({std::string(words[0]), props.number(name, words[1], any),
+                     props.number(name, words[3], any), is_measured(words[2]),
+                     is_measured(words[4])});
+  }
+  return kinds;
+}
+
+std::string link_kinds_text(const std::vector<LinkKind>& kinds) {
+  const auto word = [](bool is_measured) { return is_measured ? "measured" : "assumed"; };
+  std::vector<std::string> rows;
+  rows.reserve(kinds.size());
+  for (const LinkKind& kind : kinds) {
+    rows.push_back(fmt::format("{} {} {} {} {}", kind.tier, kind.bandwidth,
+                               word(kind.bandwidth_measured), kind.latency,
+                               word(kind.latency_measured)));
+  }
+  return join(rows, "; ");
+}
+
+void read_coverage(const TwinProps& props, Twin& twin) {
+  twin.most_hosts = props.count(twin_prop("hosts"));
+  twin.most_ranks_per_host = props.count(twin_prop("ranks_per_host"));
+  twin.library = props.text(twin_prop("library"));
+  twin.links = read_link_kinds(props);
+  for (std::size_t i = 0; i < twin.levels.size(); ++i) {
+    for (const auto& row : props.table(level_prop(i, "sizes"), 1))
+      twin.levels[i].sizes.push_back(static_cast<Bytes>(row[0]));
+  }
+}
+
+void write_twin_level(const Level& level, std::size_t index, topology::Props& props) {
+  std::vector<std::string> costs;
+  for (const Cost& cost : level.costs) {
+    std::string& row = costs.emplace_back(fmt::format("{}", cost.bytes));
+    for (std::size_t i = 1; i < cost_columns.size(); ++i) {
+      row += fmt::format(" {:.8g}", cost.*cost_columns[i]);
+    }
+  }
+  std::vector<std::string> noise;
+  for (const NoiseBand& band : level.noise) {
+    std::string& row = noise.emplace_back(fmt::format("{}", band.bytes));
+    for (const double ratio : band.ratios) row += fmt::format(" {:.4g}", ratio);
+  }
+  std::vector<std::string> sizes;
+  sizes.reserve(level.sizes.size());
+  for (const Bytes bytes : level.sizes) sizes.push_back(std::to_string(bytes));
+  props[level_prop(index, "sizes")] = join(sizes, "; ");
+  props[level_prop(index, "name")] = level.name;
+  props[level_prop(index, "height")] = std::to_string(level.height);
+  props[level_prop(index, "route")] =
+      fmt::format("{} {}", level.reference.latency, level.reference.bandwidth);
+  props[level_prop(index, "costs")] = join(costs, "; ");
+  props[level_prop(index, "noise")] = join(noise, "; ");
+}
+
+}  // namespace
+
+std::optional<Twin> read_twin(const topology::Topology& platform, const std::string& file) {
+  const std::string marker(twin_marker);
+  if (!platform.props.contains(marker)) return std::nullopt;
+  const TwinProps props(platform.props, file);
+  const int version = props.count(marker);
+  if (version > twin_format_version) {
+    throw InputError({file}, fmt::format("this twin has format version {}, and this mpitwin reads "
+                                         "up to {}; use a newer release",
+                                         version, twin_format_version));
+  }
+
+  const TwinProps::Numbers sizes = props.row(twin_prop("sizes"), 2);
+  Twin twin{.burst = props.row(twin_prop("burst"), 1)[0],
+            .smallest_size = static_cast<Bytes>(sizes[0]),
+            .largest_size = static_cast<Bytes>(sizes[1]),
+            .most_ranks = props.count(twin_prop("ranks")),
+            .fitted = read_fitted_keys(props)};
+  for (int i = 0; i < props.count(twin_prop("levels")); ++i) {
+    twin.levels.push_back(read_twin_level(props, at(i)));
+  }
+  if (version == 1) {
+    infer_coverage(twin, platform);
+  } else {
+    read_coverage(props, twin);
+  }
+  return twin;
+}
+
+void write_twin(const Twin& twin, topology::Topology& platform) {
+  topology::Props& props = platform.props;
+  props[std::string(twin_marker)] = std::to_string(twin_format_version);
+  props[twin_prop("burst")] = fmt::format("{}", twin.burst);
+  props[twin_prop("sizes")] = fmt::format("{} {}", twin.smallest_size, twin.largest_size);
+  props[twin_prop("ranks")] = std::to_string(twin.most_ranks);
+  props[twin_prop("fitted")] = fitted_keys_text(twin.fitted);
+  props[twin_prop("hosts")] = std::to_string(twin.most_hosts);
+  props[twin_prop("ranks_per_host")] = std::to_string(twin.most_ranks_per_host);
+  props[twin_prop("links")] = link_kinds_text(twin.links);
+  props[twin_prop("library")] = twin.library;
+  props[twin_prop("levels")] = std::to_string(twin.levels.size());
+  for (std::size_t i = 0; i < twin.levels.size(); ++i) write_twin_level(twin.levels[i], i, props);
+}
+
+}  // namespace mpitwin::twin

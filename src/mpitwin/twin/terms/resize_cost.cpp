@@ -1,0 +1,131 @@
+#include "mpitwin/twin/terms/resize_cost.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <set>
+#include <vector>
+
+#include "mpitwin/base/error.hpp"
+#include "mpitwin/base/limits.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/base/units.hpp"
+
+namespace mpitwin::twin {
+namespace {
+
+std::vector<double> numbers_in_property(const char* name, std::string_view text,
+                                        std::size_t count) {
+  const std::vector<std::string_view> words = words_of(text);
+  std::vector<double> numbers;
+  for (const std::string_view word : words) {
+    if (const double value = parse_number(word).value_or(-1); value >= 0) numbers.push_back(value);
+  }
+  if (words.size() != count || numbers.size() != count) {
+    throw InputError(
+        fmt::format("the platform's property {} is '{}'; it must hold {} numbers, none negative",
+                    name, text, count));
+  }
+  return numbers;
+}
+
+/// Summed over the processes that are added, one after another.
+double members_met(int from, int to, int most_members) {
+  double met = 0;
+  for (int members = from; members < to; ++members) met += std::min(members, most_members);
+  return met;
+}
+
+using GrowthTerms = std::array<double, 3>;
+
+/// The normal equations, by projected coordinate descent. A term that is all zero stays zero.
+GrowthTerms solve_without_negatives(const std::array<GrowthTerms, 3>& gram,
+                                    const GrowthTerms& moments) {
+  GrowthTerms parts{};
+  for (int sweep = 0; sweep < 100'000; ++sweep) {
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (gram[i][i] == 0) continue;
+      const double fitted = std::inner_product(parts.begin(), parts.end(), gram[i].begin(), 0.0);
+      parts[i] = std::max(0.0, parts[i] + (moments[i] - fitted) / gram[i][i]);
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+double GrowthCost::of(int from, int to) const {
+  return fixed + per_process * (to - from) + per_member * members_met(from, to, most_members);
+}
+
+GrowthCost fit_growth_cost(const GrowthTimes& times) {
+  std::set<int> steps;
+  int most_members = 0;
+  for (const auto& [sizes, time] : times) {
+    steps.insert(sizes.second - sizes.first);
+    most_members = std::max(most_members, sizes.second - 1);
+  }
+  std::array<GrowthTerms, 3> gram{};
+  GrowthTerms moments{};
+  for (const auto& [sizes, time] : times) {
+    const auto [from, to] = sizes;
+    const GrowthTerms terms{1, steps.size() > 1 ? to - from : 0.0,
+                            times.size() > 3 ? members_met(from, to, most_members) : 0.0};
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      moments[i] += terms[i] * time;
+      for (std::size_t j = 0; j < terms.size(); ++j) gram[i][j] += terms[i] * terms[j];
+    }
+  }
+  const GrowthTerms parts = solve_without_negatives(gram, moments);
+  return {parts[0], parts[1], parts[2], most_members};
+}
+
+std::string describe(const SpawnCost& cost) {
+  const auto& [spawn, merge] = cost;
+  const double per_member = spawn.per_member + merge.per_member;
+  return fmt::format("{}, and {} a process", format_seconds(spawn.fixed + merge.fixed),
+                     format_seconds(spawn.per_process + merge.per_process)) +
+         (per_member > 0
+              ? fmt::format(" plus {} for each member that it joins", format_seconds(per_member))
+              : "");
+}
+
+std::string to_property(const SpawnCost& cost) {
+  const auto text = [](const GrowthCost& part) {
+    return fmt::format("{:.6g} {:.6g} {:.6g} {}", part.fixed, part.per_process, part.per_member,
+                       part.most_members);
+  };
+  return text(cost.spawn) + ' ' + text(cost.merge);
+}
+
+SpawnCost parse_spawn_cost(std::string_view text) {
+  const std::vector<double> numbers = numbers_in_property(spawn_cost_property, text, 8);
+  const auto part = [&numbers](std::size_t first) {
+    return GrowthCost{numbers[first], numbers[first + 1], numbers[first + 2],
+                      static_cast<int>(std::min<double>(numbers[first + 3], limits::ranks))};
+  };
+  return {.spawn = part(0), .merge = part(4)};
+}
+
+double ComputeCost::cell_time_among(int ranks) const {
+  return shared_cpus > 0 ? cell_time * std::max(1.0, ranks / shared_cpus) : cell_time;
+}
+
+std::string to_property(const ComputeCost& cost) {
+  return fmt::format("{:.4g} {:g}", cost.cell_time, cost.shared_cpus);
+}
+
+ComputeCost parse_compute_cost(std::string_view text) {
+  const std::vector<double> numbers = numbers_in_property(compute_cost_property, text, 2);
+  return {numbers[0], numbers[1]};
+}
+
+std::optional<double> break_even(double cost, double before, double after) {
+  if (after >= before) return std::nullopt;
+  return std::ceil(cost / (before - after));
+}
+
+}  // namespace mpitwin::twin

@@ -1,0 +1,58 @@
+#include "mpitwin/twin/terms/token_buckets.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace mpitwin::twin {
+namespace {
+
+/// Each direction of a ping-pong earns one message's tokens in two one-way times.
+bool was_paced_by_tokens(const Level& measured, double bytes, double burst) {
+  const double pace = bytes / measured.reference.bandwidth / 2;
+  return bytes < 2 * burst && pace > 0.9 * measured.cost(bytes).time;
+}
+
+}  // namespace
+
+double TokenBucket::take(double now, double bytes, double rate, double burst) {
+  spent_ = std::max(spent_ - (now - last_) * rate, 0.0);
+  last_ = now;
+  const double saved = std::clamp(burst - spent_, 0.0, bytes);
+  spent_ += bytes;
+  return saved;
+}
+
+double TokenBuckets::shortfall(const Message& message) {
+  if (burst_ == 0 || message.from == message.to) return 0;
+  const double when_rested = std::min(message.bytes, burst_);
+  double saved = when_rested;
+  for (const auto [link, bandwidth] : message.links) {
+    saved = std::min(saved, buckets_[link].take(message.now, message.bytes, bandwidth, burst_));
+  }
+  return (when_rested - saved) / message.route.bandwidth;
+}
+
+Level on_rested_links(Level level, double burst) {
+  if (burst == 0 || level.name == Level::on_node) return level;
+  const Level measured = level;
+  // The sizes on either side of those that wait say what remains.
+  const Cost small = measured.cost(0);
+  const Cost large = measured.cost(2 * burst);
+  for (Cost& cost : level.costs) {
+    if (!was_paced_by_tokens(measured, cost.bytes, burst)) continue;
+    const double latency = std::min(
+        cost.latency(), std::lerp(small.latency(), large.latency(), cost.bytes / (2 * burst)));
+    cost.send = std::min(cost.send, std::max(small.send, large.send));
+    cost.time = cost.send + latency + cost.transfer + cost.receive;
+  }
+  // A stall keeps its length. The quick samples were those that spent the tokens it had saved.
+  for (NoiseBand& band : level.noise) {
+    const double rested = level.cost(band.bytes).time;
+    if (rested <= 0 || !was_paced_by_tokens(measured, band.bytes, burst)) continue;
+    const double scale = measured.cost(band.bytes).time / rested;
+    for (double& ratio : band.ratios) ratio = 1 + std::max(ratio - 1, 0.0) * scale;
+  }
+  return level;
+}
+
+}  // namespace mpitwin::twin

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "mpitwin/twin/terms/passage.hpp"
+
+/// The term for shaped links: while idle, one saves up to `burst` bytes, which then pass at once.
+namespace mpitwin::twin {
+
+class TokenBucket {
+ public:
+  /// How many of a message's bytes pass on saved tokens. Time must not run backwards.
+  double take(double now, double bytes, double rate, double burst);
+
+ private:
+  double spent_ = 0;
+  double last_ = 0;
+};
+
+class TokenBuckets {
+ public:
+  /// Without a burst, links are not shaped.
+  explicit TokenBuckets(double burst) : burst_(burst) {}
+
+  /// Spends the message's tokens, and returns how much longer it flows than on rested links.
+  double shortfall(const Message& message);
+
+ private:
+  double burst_;
+  std::unordered_map<const void*, TokenBucket> buckets_;
+};
+
+/// A level's costs and noise on links that have saved their `burst`. It is measured by ping-pong,
+/// which at some sizes spends tokens faster than they come. The wait for them is taken out here,
+/// since the buckets put it back wherever they run dry.
+Level on_rested_links(Level level, double burst);
+
+}  // namespace mpitwin::twin

@@ -1,0 +1,36 @@
+#include <gmock/gmock.h>
+
+#include "mpitwin/base/stats/clock_fit.hpp"
+#include "mpitwin/base/stats/start_schedule.hpp"
+
+namespace mpitwin::stats {
+namespace {
+
+TEST(ClockFit, RecoversAPlantedOffsetAndDrift) {
+  const auto remote = [](double local) { return 500 + local * (1 + 20e-6); };
+  ClockFit fit;
+  fit.add({1, remote(1), 1e-6});
+  fit.add({11, remote(11), 1e-6});
+  EXPECT_NEAR(fit.remote_time(100), remote(100), 1e-9);
+  EXPECT_NEAR(fit.local_time(remote(100)), 100, 1e-9);
+}
+
+TEST(ClockFit, TakesNoReadingErrorForDrift) {
+  ClockFit fit;
+  fit.add({1, 1, 1e-6});
+  fit.add({1.001, 1.001 + 1e-6, 1e-6});
+  EXPECT_NEAR(fit.remote_time(100), 100, 2e-6);
+}
+
+TEST(StartSchedule, KeepsAnOverrunAndDropsWhatItDelayed) {
+  const StartSchedule schedule{.first = 100, .window = 10};
+  EXPECT_THAT(schedule.durations(99, {102, 125, 127, 133}), testing::ElementsAre(2, 15, 3));
+}
+
+TEST(StartSchedule, DropsAStartThatARankHeardOfTooLate) {
+  const StartSchedule schedule{.first = 100, .window = 10};
+  EXPECT_THAT(schedule.durations(101, {104, 112}), testing::ElementsAre(2));
+}
+
+}  // namespace
+}  // namespace mpitwin::stats
