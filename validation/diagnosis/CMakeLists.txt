@@ -10,7 +10,7 @@ mpitwin_rank_program(diagnosis_ranks smpi faults.cpp ${PROJECT_SOURCE_DIR}/src/m
 target_link_libraries(diagnosis_ranks PRIVATE mpitwin_kernels_smpi)
 target_link_options(diagnosis_ranks PRIVATE LINKER:-Bsymbolic-functions)
 
-add_executable(diagnosis_formula formula.cpp ${PROJECT_SOURCE_DIR}/tests/diagnose/paper_cluster.cpp)
+add_executable(diagnosis_formula formula.cpp ${PROJECT_SOURCE_DIR}/tests/analysis/diagnose/paper_cluster.cpp)
 mpitwin_warnings(diagnosis_formula)
 target_include_directories(diagnosis_formula PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(diagnosis_formula PRIVATE -O1)

@@ -9,6 +9,7 @@
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/command.hpp"
 #include "mpitwin/cli/import_flags.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/distribution.hpp"
 
 namespace mpitwin::cli {
@@ -91,8 +92,8 @@ std::set<std::string> levels_to_export(const diagnose::Survey& survey, Bytes byt
   std::set<std::string> levels{"off_node", "on_node"};
   for (const std::string& condition : arguments.only) {
     std::erase_if(levels, [&](const std::string& level) {
-      return !meets_condition({"pair_latency", survey.transport, level,
-                               count_of(survey.host_of_rank), bytes, "one_way_time"},
+      return !meets_condition({kernel_name::pair_latency, survey.transport, level,
+                               count_of(survey.host_of_rank), bytes, metric::one_way_time},
                               condition);
     });
   }

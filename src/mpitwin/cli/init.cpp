@@ -5,9 +5,23 @@
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/command.hpp"
+#include "mpitwin/kernels/catalogue.hpp"
 
 namespace mpitwin::cli {
 namespace {
+
+/// Every kernel with its keys, commented out.
+std::string catalogue_as_comments() {
+  std::string text =
+      "\n# All kernels, with the defaults that they have on 16 hosts; see `mpitwin kernels`.\n";
+  for (const kernels::Kernel& kernel : kernels::catalogue()) {
+    text += fmt::format("\n# [[kernel]]   # {}\n# name = \"{}\"\n", kernel.summary, kernel.name);
+    for (const auto& [key, type, fallback] : kernels::keys_of(kernel)) {
+      if (!fallback.empty()) text += fmt::format("# {} = {}\n", key, fallback);
+    }
+  }
+  return text;
+}
 
 ExitStatus write_starter(const std::string& scenario) {
   if (std::filesystem::exists(scenario)) throw InputError({scenario}, "exists; name another file");
@@ -18,7 +32,7 @@ ExitStatus write_starter(const std::string& scenario) {
 
   if (!std::filesystem::exists(platform))
     write_file(platform, read_file(launch::shipped_file("platforms/two_racks.xml")));
-  write_file(scenario, text);
+  write_file(scenario, text + catalogue_as_comments());
   fmt::print(stderr, "Wrote {0}, which uses {1}. Next: mpitwin run {0} --out result.json\n",
              scenario, platform);
   return exit_done;

@@ -10,6 +10,7 @@ void add_exec(Command& root);
 void add_export(Command& root);
 void add_import(Command& root);
 void add_init(Command& root);
+void add_kernels(Command& root);
 void add_model(Command& root);
 void add_platform(Command& root);
 void add_report(Command& root);
@@ -38,6 +39,7 @@ int main(int argc, char** argv) {
     cli::add_model(root);
     cli::add_exec(root);
     cli::add_init(root);
+    cli::add_kernels(root);
     cli::add_doctor(root);
   });
 }

@@ -14,6 +14,7 @@
 #include "mpitwin/cli/cluster_flags.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/report/report.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/importers.hpp"
 #include "mpitwin/studies/validate/replay.hpp"
 #include "mpitwin/topology/read.hpp"
@@ -118,7 +119,8 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
   unseen.seed = launch::launch_seed(unseen.seed, limits::launches);
   const std::vector<std::string>& hosts = fitting.job().hosts;
   if (arguments.validation.empty() && std::set(hosts.begin(), hosts.end()).size() < 2) {
-    std::erase_if(unseen.kernels, [](const auto& kernel) { return kernel.name == "collective"; });
+    std::erase_if(unseen.kernels,
+                  [](const auto& kernel) { return kernel.name == kernel_name::collective; });
   }
   launch::Campaign checking(unseen, options);
   std::vector<scenario::Scenario> checks{unseen};

@@ -7,7 +7,7 @@
 
 #include "mpitwin/topology/topology.hpp"
 
-namespace mpitwin::harness {
+namespace mpitwin::kernels {
 
 /// What is known about a launch before anything is measured; the same on every rank.
 struct Job {
@@ -19,6 +19,12 @@ struct Job {
   std::optional<topology::Topology> platform;
   /// Differs from launch to launch.
   std::uint64_t seed = 0;
+  bool is_simulated = false;
+  /// The MPI library's version text; empty before the ranks have started.
+  std::string library;
+
+  /// `names` has the host of each rank.
+  void place(const std::vector<std::string>& names);
 
   int ranks() const { return static_cast<int>(host_of_rank.size()); }
   const std::string& host_of(int rank) const;
@@ -26,4 +32,4 @@ struct Job {
   std::string level_between(int a, int b) const;
 };
 
-}  // namespace mpitwin::harness
+}  // namespace mpitwin::kernels

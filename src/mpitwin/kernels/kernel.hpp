@@ -1,29 +1,59 @@
 #pragma once
 
-#include <functional>
+#include <any>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "mpitwin/kernels/harness/context.hpp"
+#include "mpitwin/kernels/job.hpp"
+#include "mpitwin/kernels/repetitions.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/scenario/settings.hpp"
 
 namespace mpitwin::kernels {
 
 /// A kernel whose keys have been read and whose work has been planned.
 struct Prepared {
+  /// For the kernel's rank side. Simulated ranks all share it.
+  std::any study;
   /// The most that one rank holds in payload buffers, for refusing or folding a large run.
   Bytes payload_bytes = 0;
-  /// Collective over the launch. Simulated ranks all call the same object, so what it captures is
-  /// shared and must not change.
-  std::function<void(const harness::Context&)> run;
   /// The most messages that one rank has in flight; the simulator keeps a record of each.
   int messages_in_flight = 1;
 };
 
-/// Reads all of a kernel's keys, refuses what the job cannot run (InputError), and plans. It makes
-/// no MPI call, and runs for every kernel of a scenario before anything is measured.
-using Prepare = Prepared (*)(scenario::Keys& keys, const harness::Job& job);
+/// How a kernel measures what another tool has: at that series' size, and with one further key.
+struct Imitation {
+  std::string key;
+  std::string value;
+  enum class Traffic { one_pair, trains, tree, all_pairs };
+  Traffic traffic = Traffic::one_pair;
 
-/// Throws InputError, at `where`, if no kernel has this name.
-Prepare find_kernel(const std::string& name, const Location& where);
+  auto operator<=>(const Imitation&) const = default;
+};
+
+/// What a kernel that changes the size of its job needs of the back end.
+struct Growth {
+  int first_ranks = 0;
+  int most_ranks = 0;
+  /// The host of each of those, or none.
+  std::vector<std::string> hosts;
+  /// Whether further ranks are spawned, or launched and parked; empty leaves it to the back end.
+  std::optional<bool> spawns;
+};
+
+/// All that the front end knows of a kernel. None of it makes an MPI call.
+struct Kernel {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> metrics;
+  /// Reads all keys, which declares them, refuses what the job cannot run (InputError), and plans.
+  Prepared (*prepare)(scenario::Keys& keys, const Job& job);
+  /// Empty for a series that it cannot imitate.
+  std::optional<Imitation> (*imitate)(const results::Key& imported) = nullptr;
+  Growth (*growth)(scenario::Keys& keys) = nullptr;
+  /// Writes into the keys what the back end has decided of that.
+  void (*settle_growth)(const Growth& decided, scenario::Settings& settings) = nullptr;
+};
 
 }  // namespace mpitwin::kernels

@@ -8,6 +8,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/comm/window.hpp"
 #include "mpitwin/patterns/bursts.hpp"
@@ -58,16 +59,13 @@ struct Lane {
   bool sent_last = false;
 };
 
-/// With one peer at a time, a small group would leave an uplink idle whenever all its pairs lie
-/// within racks. In a large group some pairs always cross.
-int lanes_of_alltoall(int ranks) { return std::max(std::min(64 / ranks, ranks - 1), 1); }
-
 /// One rank's part in each pattern.
 class Member {
  public:
   Member(const CongestorOptions& options, Meter& meter, MPI_Comm comm)
       : options_(options),
-        shape_(options.size, options.window, options.fuse_window),
+        shape_(options.size, options.window,
+               options.fuse_window.value_or(comm::capabilities().simulated)),
         meter_(meter),
         comm_(comm),
         receipts_(options.send_receipts ? comm::OwnedComm::duplicate(comm) : comm::OwnedComm()),
@@ -103,7 +101,7 @@ class Member {
  private:
   /// In each lane, all ranks send to the rank one of the lane's distances on.
   std::vector<Lane> alltoall_lanes() const {
-    const int count = lanes_of_alltoall(ranks_);
+    const int count = plan::lanes_of_alltoall(ranks_);
     std::vector<Lane> lanes;
     lanes.reserve(at(2 * count));
     for (int lane = 0; lane < 2 * count; ++lane) lanes.push_back({stream_at(lane), lane < count});
@@ -207,14 +205,6 @@ class Member {
 
 }  // namespace
 }  // namespace congestors
-
-Bytes congestor_memory(const CongestorOptions& options, int ranks) {
-  if (options.pattern == CongestorPattern::allreduce) return options.size;
-  const int bursts = options.pattern == CongestorPattern::alltoall
-                         ? 2 * congestors::lanes_of_alltoall(ranks)
-                         : ranks - 1;
-  return options.size * at(options.window) * at(bursts);
-}
 
 Throughput congest(const CongestorOptions& options, const CongestorControl& control,
                    MPI_Comm comm) {

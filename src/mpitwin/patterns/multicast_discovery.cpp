@@ -31,20 +31,11 @@ plan::MulticastNetwork network_of_survey(std::string_view survey) {
   if (const auto text = survey.substr(end_of_hosts + 1); !text.empty()) {
     platform = topology::parse(text, "the platform");
   }
-  return {platform ? &*platform : nullptr, hosts, host_of_rank, multicast_transport()};
+  return {platform ? &*platform : nullptr, hosts, host_of_rank,
+          plan::MulticastTransport::of(comm::capabilities().simulated, comm::library_version())};
 }
 
 }  // namespace
-
-plan::MulticastTransport multicast_transport() {
-  if (comm::capabilities().simulated) return plan::MulticastTransport::fluid();
-  // Over TCP, MPICH sends 8 KiB eagerly, header included. Longer chunks that are under way together
-  // also arrive together, and the pipeline stalls.
-  if (comm::library_version().starts_with("MPICH")) {
-    return {.least_chunk = 6000, .largest_chunk = 8000};
-  }
-  return {};
-}
 
 plan::MulticastNetwork discover_network(MPI_Comm comm, const std::string& platform_file) {
   const comm::Team team(comm);

@@ -8,9 +8,6 @@
 
 namespace mpitwin::patterns {
 
-/// The transport of the back end and the MPI library that this was built for.
-plan::MulticastTransport multicast_transport();
-
 /// Collective over `comm`: which host each rank runs on, laid over the platform that rank 0 reads
 /// from `platform_file`, if that is not empty. Throws InputError on every rank or on none.
 plan::MulticastNetwork discover_network(MPI_Comm comm, const std::string& platform_file);

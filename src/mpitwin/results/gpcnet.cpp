@@ -9,6 +9,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/tabular.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::results {
 namespace {
@@ -80,8 +81,8 @@ class GpcnetTables {
     std::vector<const Series*> found;
     for (const Series& series : result_.series) {
       const Key& key = series.key;
-      if (key.kernel == "congestion" && key.level == label_ && key.variant == test.variant &&
-          key.metric == metric) {
+      if (key.kernel == kernel_name::congestion && key.level == label_ &&
+          key.variant == test.variant && key.metric == metric) {
         found.push_back(&series);
       }
     }
@@ -162,7 +163,7 @@ class GpcnetTables {
 std::string gpcnet_text(const Result& result) {
   std::set<std::string> labels;
   for (const Series& series : result.series) {
-    if (series.key.kernel == "congestion") labels.insert(series.key.level);
+    if (series.key.kernel == kernel_name::congestion) labels.insert(series.key.level);
   }
   if (labels.empty()) throw InputError("this result holds no congestion test");
 
@@ -178,7 +179,7 @@ std::string gpcnet_text(const Result& result) {
     text += GpcnetTables(result, label).text();
   }
   for (const Note& note : result.notes) {
-    if (note.kernel != "congestion" && !note.kernel.empty()) continue;
+    if (note.kernel != kernel_name::congestion && !note.kernel.empty()) continue;
     text +=
         fmt::format("\n{}: {}\n", note.kind == Note::Kind::warning ? "warning" : "note", note.text);
   }

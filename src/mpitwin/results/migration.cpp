@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "mpitwin/results/catalogue.hpp"
+
 namespace mpitwin::results {
 namespace {
 
@@ -28,9 +30,9 @@ void migrate_from_format_1(Result& result) {
   std::set<Key> keys;
   for (const Series& series : result.series) keys.insert(series.key);
   for (Series& series : result.series) {
-    if (series.key.kernel != "collective" || !series.averages_only) continue;
+    if (!results::is_collective(series.key) || !series.averages_only) continue;
     Key mean = series.key;
-    mean.metric = "mean_rank_time";
+    mean.metric = metric::mean_rank_time;
     if (keys.contains(mean)) {
       series.loop = has_imb ? "imb" : "osu";
     } else if (is_noted_as_mean(result, mean.variant)) {

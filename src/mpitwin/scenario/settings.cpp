@@ -49,6 +49,19 @@ std::vector<Item> without_repeats(const std::vector<Item>& list) {
   return distinct;
 }
 
+std::string toml_of(const std::string& text) { return text.empty() ? text : spelled(text); }
+std::string toml_of(int number) { return std::to_string(number); }
+std::string toml_of(Bytes bytes) {
+  return bytes > 0 && bytes % KiB == 0 ? spelled(format_bytes(bytes)) : std::to_string(bytes);
+}
+
+template <class Item>
+std::string toml_of(const std::vector<Item>& list) {
+  std::vector<std::string> items(list.size());
+  std::ranges::transform(list, items.begin(), [](const Item& item) { return toml_of(item); });
+  return items.empty() ? "" : fmt::format("[{}]", join(items, ", "));
+}
+
 }  // namespace
 
 void Settings::set(const std::string& key, Scalar value) {
@@ -59,8 +72,17 @@ void Settings::set_list(const std::string& key, std::vector<Scalar> items) {
   values[key] = {std::move(items), true, where};
 }
 
+void Keys::declare(const std::string& key, const std::string& type, const std::string& fallback) {
+  const auto known = std::ranges::find(declared_, key, &Declaration::key);
+  if (known == declared_.end()) {
+    declared_.push_back({key, type, fallback});
+  } else if (known->type.empty()) {
+    *known = {key, type, fallback};
+  }
+}
+
 bool Keys::has(const std::string& key) {
-  if (std::ranges::find(known_, key) == known_.end()) known_.push_back(key);
+  declare(key, "", "");
   return settings_.values.contains(key);
 }
 
@@ -119,6 +141,7 @@ std::string Keys::to_choice(const std::string& key, const Scalar& item,
 }
 
 bool Keys::flag(const std::string& key, bool otherwise) {
+  declare(key, "true or false", fmt::format("{}", otherwise));
   const Scalar* item = find_scalar(key);
   if (item == nullptr) return otherwise;
   if (!std::holds_alternative<bool>(*item))
@@ -132,11 +155,14 @@ int Keys::integer(const std::string& key, int otherwise, int least, int most) {
 
 std::int64_t Keys::long_integer(const std::string& key, std::int64_t otherwise, std::int64_t least,
                                 std::int64_t most) {
+  declare(key, fmt::format("whole number from {}", least),
+          otherwise < least ? "" : spelled(otherwise));
   const Scalar* item = find_scalar(key);
   return item == nullptr ? otherwise : to_integer(key, *item, least, most);
 }
 
 double Keys::number(const std::string& key, double otherwise, double least, double most) {
+  declare(key, fmt::format("number, {} to {}", least, most), spelled(otherwise));
   const Scalar* item = find_scalar(key);
   if (item == nullptr) return otherwise;
   const auto value = as_number(*item);
@@ -147,11 +173,13 @@ double Keys::number(const std::string& key, double otherwise, double least, doub
 }
 
 Bytes Keys::bytes(const std::string& key, Bytes otherwise, Bytes most) {
+  declare(key, "size", toml_of(otherwise));
   const Scalar* item = find_scalar(key);
   return item == nullptr ? otherwise : to_bytes(key, *item, most);
 }
 
 double Keys::seconds(const std::string& key, double otherwise) {
+  declare(key, "time", otherwise < 0 || std::isinf(otherwise) ? "" : spelled(otherwise));
   const Scalar* item = find_scalar(key);
   if (item == nullptr) return otherwise;
   const auto* text = std::get_if<std::string>(item);
@@ -163,35 +191,41 @@ double Keys::seconds(const std::string& key, double otherwise) {
 }
 
 std::string Keys::text(const std::string& key, const std::string& otherwise) {
+  declare(key, "text", toml_of(otherwise));
   const Scalar* item = find_scalar(key);
   return item == nullptr ? otherwise : to_text(key, *item);
 }
 
 std::string Keys::choice(const std::string& key, const std::string& otherwise,
                          const std::vector<std::string>& allowed) {
+  declare(key, "one of " + join(allowed, ", "), toml_of(otherwise));
   const Scalar* item = find_scalar(key);
   return item == nullptr ? otherwise : to_choice(key, *item, allowed);
 }
 
 std::vector<int> Keys::integers(const std::string& key, std::vector<int> otherwise, int least,
                                 int most) {
+  declare(key, "whole numbers", toml_of(otherwise));
   return converted(find_list(key), std::move(otherwise), [&](const Scalar& item) {
     return static_cast<int>(to_integer(key, item, least, most));
   });
 }
 
 std::vector<Bytes> Keys::sizes(const std::string& key, std::vector<Bytes> otherwise, Bytes most) {
+  declare(key, "sizes", toml_of(otherwise));
   return without_repeats(converted(find_list(key), std::move(otherwise),
                                    [&](const Scalar& item) { return to_bytes(key, item, most); }));
 }
 
 std::vector<std::string> Keys::texts(const std::string& key, std::vector<std::string> otherwise) {
+  declare(key, "texts", toml_of(otherwise));
   return converted(find_list(key), std::move(otherwise),
                    [&](const Scalar& item) { return to_text(key, item); });
 }
 
 std::vector<std::string> Keys::choices(const std::string& key, std::vector<std::string> otherwise,
                                        const std::vector<std::string>& allowed) {
+  declare(key, "any of " + join(allowed, ", "), toml_of(otherwise));
   return without_repeats(converted(find_list(key), std::move(otherwise), [&](const Scalar& item) {
     return to_choice(key, item, allowed);
   }));
@@ -204,10 +238,12 @@ void Keys::refuse(const std::string& key, const std::string& reason) const {
 }
 
 void Keys::refuse_unknown() const {
+  std::vector<std::string> known(declared_.size());
+  std::ranges::transform(declared_, known.begin(), &Declaration::key);
   for (const auto& [key, value] : settings_.values) {
-    if (std::ranges::find(known_, key) != known_.end()) continue;
+    if (std::ranges::find(known, key) != known.end()) continue;
     throw InputError(value.where, fmt::format("unknown key '{}'; did you mean '{}'? Known here: {}",
-                                              key, nearest(key, known_), join(known_, ", ")));
+                                              key, nearest(key, known), join(known, ", ")));
   }
 }
 

@@ -29,6 +29,15 @@ struct Settings {
   void set_list(const std::string& key, std::vector<Scalar> items);
 };
 
+/// A key that was asked for.
+struct Declaration {
+  std::string key;
+  /// In words, such as "whole number, 1 to 8".
+  std::string type;
+  /// As TOML; empty if leaving the key out means something else than any value.
+  std::string fallback;
+};
+
 /// Typed, checked access to a table. The keys that are asked for are the keys that exist, so a
 /// kernel declares a key, with its type, range and default, in the one line that reads it.
 /// Every method throws InputError with the key's file and line.
@@ -62,8 +71,10 @@ class Keys {
   [[noreturn]] void refuse(const std::string& key, const std::string& reason) const;
   /// Refuses a key that nothing asked for, naming the nearest one that something did.
   void refuse_unknown() const;
+  const std::vector<Declaration>& declared() const { return declared_; }
 
  private:
+  void declare(const std::string& key, const std::string& type, const std::string& fallback);
   const Scalar* find_scalar(const std::string& key);
   const std::vector<Scalar>* find_list(const std::string& key);
   std::int64_t to_integer(const std::string& key, const Scalar& item, std::int64_t least,
@@ -74,7 +85,7 @@ class Keys {
                         const std::vector<std::string>& allowed) const;
 
   const Settings& settings_;
-  std::vector<std::string> known_;
+  std::vector<Declaration> declared_;
 };
 
 }  // namespace mpitwin::scenario

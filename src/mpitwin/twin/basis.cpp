@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::twin {
 namespace {
@@ -22,11 +23,6 @@ std::string listed_reasons(const std::set<std::string>& reasons) {
   return join({reasons.begin(), reasons.end()}, ", ");
 }
 
-/// These kernels time the same thing: two ranks that have the network to themselves.
-bool times_a_lone_pair(const results::Key& key) {
-  return key.kernel == "ping_pong" || key.kernel == "p2p_model" || key.kernel == "pair_latency";
-}
-
 /// Finds, from a series' key, the messages that stand for those of its kernel.
 class SeriesTracer {
  public:
@@ -35,7 +31,7 @@ class SeriesTracer {
       : twin_(twin), footprint_(twin, platform, rank_hosts) {
     for (const results::Key& key : twin.fitted) {
       fitted_kernels_.insert(key.kernel);
-      const std::string metric = key.kernel == "bandwidth" ? "gap" : key.metric;
+      const std::string metric = results::is_stream(key) ? metric::gap : key.metric;
       fitted_costs_.emplace(key.level == Level::on_node, metric, key.bytes);
     }
     for (const HostPair& pair : ping_pongs)
@@ -58,12 +54,12 @@ class SeriesTracer {
   results::Grounds grounds_of(const results::Series& series) {
     const results::Key& key = series.key;
     footprint_.clear();
-    if (times_a_lone_pair(key)) return of_lone_pairs(key);
+    if (results::is_of_a_lone_pair(key)) return of_lone_pairs(key);
 
     add_everyone(key.bytes);
     if (!series.algorithm.empty()) footprint_.add_library_collective();
     for (const auto& [kernel, term] :
-         {std::pair("congestion", "queues"), {"elastic", "spawning"}}) {
+         {std::pair(kernel_name::congestion, "queues"), {kernel_name::elastic, "spawning"}}) {
       if (key.kernel == kernel && !fitted_kernels_.contains(kernel)) footprint_.assume(term);
     }
     results::Grounds grounds = footprint_.grounds();
@@ -74,7 +70,7 @@ class SeriesTracer {
 
  private:
   results::Grounds of_lone_pairs(const results::Key& key) {
-    const auto& by_level = key.kernel == "ping_pong" ? ping_pongs_ : neighbours_;
+    const auto& by_level = key.kernel == kernel_name::ping_pong ? ping_pongs_ : neighbours_;
     for (const auto& [level, pairs] : by_level) {
       if (level != key.level && by_level.contains(key.level)) continue;
       for (const auto& [from, to] : pairs) footprint_.add_lone_message(from, to, key.bytes);
@@ -84,7 +80,7 @@ class SeriesTracer {
         fitted_costs_.contains({key.level == Level::on_node, key.metric, key.bytes});
     if (!is_fitted) grounds.basis = std::max(grounds.basis, Basis::interpolated);
     // The other costs are measured at sizes of their own.
-    if (is_fitted && key.metric != "one_way_time" && grounds.basis == Basis::interpolated)
+    if (is_fitted && key.metric != metric::one_way_time && grounds.basis == Basis::interpolated)
       return {};
     return grounds;
   }

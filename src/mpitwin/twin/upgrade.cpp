@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mpitwin/results/catalogue.hpp"
+
 namespace mpitwin::twin {
 namespace {
 
@@ -9,8 +11,8 @@ namespace {
 std::vector<Bytes> sizes_fitted_at(const Twin& twin, const Level& level) {
   std::set<Bytes> sizes;
   for (const results::Key& key : twin.fitted) {
-    const bool is_unplaced = key.kernel == "ping_pong" && key.level != Level::on_node;
-    if (key.metric == "one_way_time" &&
+    const bool is_unplaced = key.kernel == kernel_name::ping_pong && key.level != Level::on_node;
+    if (key.metric == metric::one_way_time &&
         (key.level == level.name || (is_unplaced && &level == twin.levels.data()))) {
       sizes.insert(key.bytes);
     }
@@ -25,8 +27,8 @@ UnmeasuredLinks links_without_series(const Twin& twin, const topology::Topology&
   bool left_a_host = false;
   std::set<int> saturated_heights;
   for (const results::Key& key : twin.fitted) {
-    left_a_host |= key.metric == "one_way_time" && key.level != Level::on_node;
-    if (key.kernel != "saturation" || key.variant != "uplink") continue;
+    left_a_host |= key.metric == metric::one_way_time && key.level != Level::on_node;
+    if (key.kernel != kernel_name::saturation || key.variant != "uplink") continue;
     if (const auto id = platform.find_switch(key.level))
       saturated_heights.insert(hierarchy.height(*id));
   }

@@ -3,7 +3,7 @@
 #include "mpitwin/kernels/elastic/course.hpp"
 #include "mpitwin/kernels/elastic/findings.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::elastic {
 namespace {
 
 /// The whole diffusion on one rank, without halos.
@@ -64,4 +64,4 @@ TEST(ElasticFindings, FollowFromThePhases) {
 }
 
 }  // namespace
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::elastic

@@ -24,7 +24,7 @@ class Loop : public testing::Test {
  protected:
   bool is_last() const { return world.index() == world.size() - 1; }
 
-  Job job;
+  kernels::Job job;
   comm::Team world{MPI_COMM_WORLD};
   comm::Clock clock;
   SeriesKeeper keeper;

@@ -15,6 +15,7 @@
 #include "mpitwin/analysis/calibrate/stock.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
@@ -49,7 +50,7 @@ twin::RouteValues route_values(const Curves& curves) {
 }
 
 std::vector<Bytes> timed_sizes(const Metrics& metrics) {
-  const Samples& times = metrics.at("one_way_time");
+  const Samples& times = metrics.at(metric::one_way_time);
   std::set<Bytes> sizes;
   for (const auto* samples : {&times.single, &times.averages}) {
     for (const auto& [bytes, histogram] : *samples) sizes.insert(bytes);
@@ -88,11 +89,12 @@ void add_on_node_level(const Metrics& metrics, Calibration& calibration) {
   set_loopback(calibration.platform, values, false);
   const Carrier carrier{.bandwidth = values.bandwidth,
                         .buffered_limit = calibration.protocol.buffered_limit};
-  calibration.twin.levels.push_back({.name = std::string(twin::Level::on_node),
-                                     .reference = values,
-                                     .costs = split_costs(curves, curves, carrier),
-                                     .noise = fit_noise(metrics.at("one_way_time"), curves.time),
-                                     .sizes = timed_sizes(metrics)});
+  calibration.twin.levels.push_back(
+      {.name = std::string(twin::Level::on_node),
+       .reference = values,
+       .costs = split_costs(curves, curves, carrier),
+       .noise = fit_noise(metrics.at(metric::one_way_time), curves.time),
+       .sizes = timed_sizes(metrics)});
 }
 
 /// One level a switch, from its first path. Its other kinds of route differ by their links.
@@ -115,7 +117,7 @@ void add_switch_levels(const std::vector<Path>& paths, const std::vector<Curves>
          .height = hierarchy.height(id),
          .reference = {tree.latency(route), carrier.bandwidth},
          .costs = split_costs(curves[i], curves[0], carrier),
-         .noise = fit_noise(paths[i].metrics.at("one_way_time"), curves[i].time),
+         .noise = fit_noise(paths[i].metrics.at(metric::one_way_time), curves[i].time),
          .sizes = timed_sizes(paths[i].metrics)});
   }
 }
@@ -175,7 +177,7 @@ void record_coverage(const std::vector<Input>& inputs, const Evidence& evidence,
   twin.fitted = evidence.used;
   std::set<Bytes> sizes;
   for (const results::Key& key : twin.fitted) {
-    if (key.metric == "one_way_time") sizes.insert(key.bytes);
+    if (key.metric == metric::one_way_time) sizes.insert(key.bytes);
   }
   twin.smallest_size = *sizes.begin();
   twin.largest_size = *sizes.rbegin();

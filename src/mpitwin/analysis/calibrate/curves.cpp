@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "mpitwin/base/stats/order.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::calibrate {
 namespace {
@@ -187,15 +188,15 @@ bool Samples::uses_average(Bytes bytes) const {
 }
 
 Curves fit_curves(const Metrics& metrics) {
-  const Medians medians = medians_of(metrics.at("one_way_time"));
+  const Medians medians = medians_of(metrics.at(metric::one_way_time));
   Curves curves{.time = without_chance_bends(medians),
                 .time_error = errors_in_seconds(medians),
-                .send = smooth_curve(metrics, "send_overhead"),
-                .isend = smooth_curve(metrics, "isend_overhead"),
-                .receive = smooth_curve(metrics, "receive_overhead"),
-                .gap = smooth_curve(metrics, "gap"),
-                .late_send = smooth_curve(metrics, "late_receiver_send_time"),
-                .exchange = smooth_curve(metrics, "exchange_time"),
+                .send = smooth_curve(metrics, metric::send_overhead),
+                .isend = smooth_curve(metrics, metric::isend_overhead),
+                .receive = smooth_curve(metrics, metric::receive_overhead),
+                .gap = smooth_curve(metrics, metric::gap),
+                .late_send = smooth_curve(metrics, metric::late_receiver_send_time),
+                .exchange = smooth_curve(metrics, metric::exchange_time),
                 .segments = fitting::fit_segments(medians.points)};
   const bool dense = fitting::is_dense(medians.points);
   if (dense) curves.time = fitting::join_segments(curves.segments);

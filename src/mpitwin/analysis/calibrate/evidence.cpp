@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 #include <optional>
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/placements.hpp"
-#include "mpitwin/scenario/scenario.hpp"
+#include "mpitwin/scenario/ping_pongs.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
 namespace mpitwin::calibrate {
@@ -22,23 +22,12 @@ using NamePair = std::pair<std::string, std::string>;
 /// For each launch, its ping-pong's hosts if the platform has them.
 using LaunchPairs = std::vector<std::optional<HostPair>>;
 
-bool is_point_to_point_metric(const std::string& metric) {
-  constexpr std::array known{"one_way_time",     "send_overhead", "isend_overhead",         "gap",
-                             "receive_overhead", "exchange_time", "late_receiver_send_time"};
-  return std::ranges::count(known, metric) > 0;
-}
-
 /// The hosts of the first ping-pong that left its node, if the result says.
 std::optional<NamePair> ping_pong_hosts(const Input& input, const std::vector<std::string>& hosts) {
   if (input.result.scenario.empty() || hosts.size() < 2) return std::nullopt;
-  for (const auto& kernel : scenario::parse(input.result.scenario, input.file).kernels) {
-    if (kernel.name != "ping_pong") continue;
-    scenario::Keys keys(kernel.settings);
-    const std::vector<int> pair = keys.integers("pair", {0, 1}, 0, count_of(hosts) - 1);
-    const NamePair names{hosts[at(pair.front())], hosts[at(pair.back())]};
+  for (const NamePair& names : scenario::ping_pong_hosts(input.result, hosts, input.file)) {
     if (names.first != names.second) return names;
   }
-  // A pair chosen by its level: rank 0 and the first rank elsewhere.
   const auto other =
       std::ranges::find_if(hosts, [&](const auto& host) { return host != hosts[0]; });
   if (other == hosts.end()) return std::nullopt;
@@ -48,7 +37,7 @@ std::optional<NamePair> ping_pong_hosts(const Input& input, const std::vector<st
 /// The pair on which `p2p_model` measured each (level, variant).
 std::map<NamePair, NamePair> representatives(const results::Result& result) {
   std::map<NamePair, NamePair> pairs;
-  for (const results::Table* table : result.tables_named("p2p_model", "pairs")) {
+  for (const results::Table* table : result.tables_named(kernel_name::p2p_model, "pairs")) {
     for (std::size_t row = 0; row < table->rows(); ++row) {
       if (table->text_column("role")[row] != "representative") continue;
       pairs.try_emplace({table->text_column("level")[row], table->text_column("variant")[row]},
@@ -61,7 +50,7 @@ std::map<NamePair, NamePair> representatives(const results::Result& result) {
 /// The most flows that `saturation` ran at each (level, variant).
 std::map<NamePair, int> saturation_flows(const results::Result& result) {
   std::map<NamePair, int> flows;
-  for (const results::Table* table : result.tables_named("saturation", "flows")) {
+  for (const results::Table* table : result.tables_named(kernel_name::saturation, "flows")) {
     for (std::size_t row = 0; row < table->rows(); ++row) {
       const double count = std::clamp(table->number_column("flows")[row], 1.0, 1.0 * limits::ranks);
       int& most = flows[{table->text_column("level")[row], table->text_column("variant")[row]}];
@@ -72,7 +61,7 @@ std::map<NamePair, int> saturation_flows(const results::Result& result) {
 }
 
 double shortest_time(const Metrics& metrics) {
-  const Samples& times = metrics.at("one_way_time");
+  const Samples& times = metrics.at(metric::one_way_time);
   return (times.single.empty() ? times.averages : times.single).begin()->second.median();
 }
 
@@ -105,14 +94,16 @@ class EvidenceSorter {
     for (const results::Series& series : input.result.series) {
       const results::Key& key = series.key;
       if (series.merged().empty()) continue;
-      if (key.kernel == "saturation" && key.metric == "throughput") {
+      if (key.kernel == kernel_name::saturation && key.metric == metric::throughput) {
         const auto count = flows.find({key.level, key.variant});
         add_throughput(series, count == flows.end() ? 1 : count->second, moved.size() > 1);
-      } else if (key.kernel == "bandwidth" && key.variant == "one_way") {
+      } else if (results::is_stream(key)) {
         add_stream(series, metrics_for(key, ping_pong, ""));
-      } else if (key.kernel == "ping_pong" && is_point_to_point_metric(key.metric)) {
+      } else if (key.kernel == kernel_name::ping_pong &&
+                 metric::is_among(key.metric, metric::of_a_message)) {
         add_ping_pong(input, series, moved, ping_pong);
-      } else if (key.kernel == "p2p_model" && is_point_to_point_metric(key.metric)) {
+      } else if (key.kernel == kernel_name::p2p_model &&
+                 metric::is_among(key.metric, metric::of_a_message)) {
         const auto names = pairs.find({key.level, key.variant});
         const auto hosts = names == pairs.end() ? std::nullopt : place(names->second);
         const std::string kind = key.level + ", " + key.variant;
@@ -126,7 +117,7 @@ class EvidenceSorter {
 
   Evidence finish() {
     const auto lacks_time = [](const Metrics& metrics) {
-      return !metrics.contains("one_way_time");
+      return !metrics.contains(metric::one_way_time);
     };
     std::erase_if(unplaced_, [&](const auto& entry) { return lacks_time(entry.second); });
     if (!unplaced_.empty()) place_quickest_unplaced();
@@ -196,7 +187,7 @@ class EvidenceSorter {
     const stats::Histogram times = series.merged();
     constexpr double unlike = 1.5;
     const bool follows_another = first_input_.try_emplace(&pool, &input).first->second != &input;
-    if (series.key.metric == "one_way_time" && follows_another &&
+    if (series.key.metric == metric::one_way_time && follows_another &&
         std::max(pool.median(), times.median()) >
             unlike * std::min(pool.median(), times.median()) &&
         ++disagreements_[input.file] == 3) {
@@ -218,7 +209,8 @@ class EvidenceSorter {
   void add_stream(const results::Series& series, Metrics& metrics) {
     const double rate = series.merged().median();
     if (rate <= 0 || series.key.bytes == 0) return;
-    metrics["gap"].averages[series.key.bytes].add(static_cast<double>(series.key.bytes) / rate);
+    metrics[metric::gap].averages[series.key.bytes].add(static_cast<double>(series.key.bytes) /
+                                                        rate);
     evidence_.used.insert(series.key);
   }
 

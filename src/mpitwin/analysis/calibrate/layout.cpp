@@ -8,6 +8,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/reshape.hpp"
@@ -51,7 +52,7 @@ Topology recorded_hierarchy(const results::Table& table, const std::string& file
 
 Topology measured_layout(const std::vector<Input>& inputs) {
   for (const Input& input : inputs) {
-    const auto tables = input.result.tables_named("p2p_model", "hierarchy");
+    const auto tables = input.result.tables_named(kernel_name::p2p_model, "hierarchy");
     if (!tables.empty()) return recorded_hierarchy(*tables.front(), input.file);
   }
   Topology tree;

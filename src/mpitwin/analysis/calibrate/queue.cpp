@@ -8,6 +8,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/stats/order.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::calibrate {
 namespace {
@@ -36,11 +37,12 @@ std::vector<ProbeReading> probe_readings(const std::vector<Input>& inputs,
   int shared_links = 1;
   std::map<int, std::pair<std::vector<double>, std::vector<double>>> launches;
   for (const Input& input : inputs) {
-    for (const results::Table* table : input.result.tables_named("congestion", "probe")) {
+    for (const results::Table* table :
+         input.result.tables_named(kernel_name::congestion, "probe")) {
       shared_links = links_shared_by_probe(*table, platform);
       for (std::size_t row = 0; row < table->rows(); ++row) {
         const double flows = table->number_column("flows")[row];
-        const double time = table->number_column("round_trip_time")[row];
+        const double time = table->number_column(metric::round_trip_time)[row];
         const double rate = table->number_column("throughput")[row];
         if (flows < 0 || flows > limits::hosts || time < 0 || rate < 0) {
           throw InputError({input.file}, "its table of the congestion probe is corrupt");
@@ -111,7 +113,8 @@ void add_queues(const std::vector<Input>& inputs, Calibration& calibration) {
   if (readings.empty()) return;
   for (const Input& input : inputs) {
     for (const results::Series& series : input.result.series) {
-      if (series.key.kernel == "congestion" && series.key.metric == "round_trip_time") {
+      if (series.key.kernel == kernel_name::congestion &&
+          series.key.metric == metric::round_trip_time) {
         calibration.twin.fitted.insert(series.key);
       }
     }

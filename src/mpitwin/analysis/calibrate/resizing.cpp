@@ -9,6 +9,7 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/twin/terms/resize_cost.hpp"
 
 namespace mpitwin::calibrate {
@@ -33,16 +34,18 @@ int grown_from(const results::Key& key) {
 void gather_resizes(const results::Result& result, ResizeEvidence& evidence, twin::Twin& twin) {
   for (const results::Series& series : result.series) {
     const results::Key& key = series.key;
-    if (key.kernel != "elastic" || key.variant != "spawn" || grown_from(key) == 0) continue;
-    if (key.metric == "spawn_time" || key.metric == "merge_time") {
-      auto& times = (key.metric == "spawn_time" ? evidence.spawn
-                                                : evidence.merge)[{grown_from(key), key.ranks}];
+    if (key.kernel != kernel_name::elastic || key.variant != "spawn" || grown_from(key) == 0)
+      continue;
+    if (key.metric == metric::spawn_time || key.metric == metric::merge_time) {
+      auto& times =
+          (key.metric == metric::spawn_time ? evidence.spawn
+                                            : evidence.merge)[{grown_from(key), key.ranks}];
       for (const double median : series.launch_medians()) times.push_back(median);
       twin.fitted.insert(key);
     }
-    if (key.metric == "scale_out_time") twin.fitted.insert(key);  // it is their sum
+    if (key.metric == metric::scale_out_time) twin.fitted.insert(key);  // it is their sum
   }
-  for (const results::Table* timeline : result.tables_named("elastic", "timeline")) {
+  for (const results::Table* timeline : result.tables_named(kernel_name::elastic, "timeline")) {
     for (const double time : timeline->number_column("cell_time")) {
       if (time > 0) evidence.cell_times.push_back(time);
     }

@@ -12,6 +12,7 @@
 #include "mpitwin/analysis/compare/matching.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/stats/order.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::compare {
 namespace {
@@ -21,21 +22,6 @@ constexpr int most_warnings_repeated = 3;
 auto curve_of(const results::Key& key) {
   return std::tie(key.kernel, key.metric, key.variant, key.level, key.ranks);
 }
-
-/// What a twin is to predict: how long communication takes. The other metrics restate that time, or
-/// split it up in ways that SMPI, which cannot overlap a call with its transfer, does not share.
-bool is_predicted(const results::Key& key) {
-  static const std::set<std::string_view> ingredients{
-      "send_overhead", "isend_overhead",     "receive_overhead", "gap",
-      "exchange_time", "bandwidth",          "timer_overhead",   "late_receiver_send_time",
-      "bound_ratio",   "isolated_bandwidth", "loaded_bandwidth"};
-  // Libraries return at once from a collective that has no data.
-  const bool is_empty = key.kernel == "collective" && key.bytes == 0 && key.variant != "barrier";
-  return !ingredients.contains(key.metric) && !is_empty;
-}
-
-/// Such as `impact_p99`: a few samples set it, so it moves far more between runs than a median.
-bool is_tail_figure(const results::Key& key) { return key.metric.ends_with("_p99"); }
 
 std::string loop_name(const results::Series& series) {
   return series.loop.empty() ? "from a common start" : "in the loop of " + series.loop;
@@ -87,13 +73,14 @@ void choose_judged(Comparison& comparison, const Options& options,
   const bool tests_a_twin =
       (comparison.measured.backend == "sim") != (comparison.simulated.backend == "sim");
   const auto is_asked = [&options](const results::Key& key) {
-    return options.is_judged(key) && (options.strict || !is_tail_figure(key));
+    return options.is_judged(key) &&
+           (options.strict || !metric::is_among(key.metric, metric::tails));
   };
   const bool has_predictions = std::ranges::any_of(comparison.pairs, [&](const Pair& pair) {
-    return is_predicted(pair.key()) && is_asked(pair.key());
+    return results::is_judged(pair.key()) && is_asked(pair.key());
   });
   const auto counts = [&](const results::Key& key) {
-    return is_asked(key) && (!tests_a_twin || is_predicted(key) || !has_predictions);
+    return is_asked(key) && (!tests_a_twin || results::is_judged(key) || !has_predictions);
   };
   for (Pair& pair : comparison.pairs) {
     pair.cpu_bound = tests_a_twin && counts(pair.key()) && cpu_bound.contains(pair.key());

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::compare {
@@ -216,15 +217,16 @@ SideNames side_names(const Comparison& comparison) {
 }
 
 std::string ranks_text(const results::Key& key) {
-  const bool is_implied = key.kernel == "ping_pong" || key.kernel == "p2p_model" ||
-                          key.ranks == 0 || (key.kernel == "elastic" && !key.level.empty());
+  const bool is_implied = key.kernel == kernel_name::ping_pong ||
+                          key.kernel == kernel_name::p2p_model || key.ranks == 0 ||
+                          (key.kernel == kernel_name::elastic && !key.level.empty());
   return is_implied ? "" : fmt::format("{} ranks", key.ranks);
 }
 
 std::string describe_curve(const results::Key& key) {
-  std::vector<std::string> parts{key.kernel == "collective" ? "" : key.kernel, key.variant,
+  std::vector<std::string> parts{results::is_collective(key) ? "" : key.kernel, key.variant,
                                  key.level, ranks_text(key),
-                                 key.metric == "completion_time" ? "" : key.metric};
+                                 key.metric == metric::completion_time ? "" : key.metric};
   std::erase(parts, "");
   return join(parts, ", ");
 }

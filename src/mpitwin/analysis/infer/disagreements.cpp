@@ -88,7 +88,7 @@ class ClaimChecker {
   }
 
   /// "n1, n2 (under rack-0) and n7 (under rack-1)"
-  std::string twin::describe(const Group& group) const {
+  std::string describe(const Group& group) const {
     constexpr std::size_t most_named = 4;
     std::map<SwitchId, std::vector<std::string>> by_leaf;
     for (const int host : group)
@@ -110,7 +110,7 @@ class ClaimChecker {
     const auto measured = cuts_of(topology::Hierarchy(inferred_.tree), false);
     for (const auto& [group, id] : measured) {
       if (!claimed.contains(group))
-        found_.contradictions.push_back(twin::describe(group) +
+        found_.contradictions.push_back(describe(group) +
                                         " are near each other, but have no switch to themselves");
     }
     for (const auto& [group, id] : claimed) {

@@ -11,6 +11,7 @@
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/tabular.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -70,7 +71,7 @@ std::string network_text(topology::Topology platform) {
 ClusterModel cluster_model_of(const results::Result& result, const std::string& file) {
   ClusterModel all;
   std::set<std::string> hosts;
-  for (const results::Table* table : result.tables_named("p2p_model", "model")) {
+  for (const results::Table* table : result.tables_named(kernel_name::p2p_model, "model")) {
     for (const std::string& archive : table->text_column("archive")) {
       ClusterModel launch = from_archive(archive, file);
       all.network = std::move(launch.network);

@@ -14,14 +14,17 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
 
-namespace mpitwin::p2p_models {
-
 // Boost.Serialization finds these by their arguments' namespace, and uses each both ways.
+namespace mpitwin::fitting {
 
 template <class Archive>
-void serialize(Archive& archive, fitting::Knot& knot, unsigned /*version*/) {
+void serialize(Archive& archive, Knot& knot, unsigned /*version*/) {
   archive& knot.bytes& knot.seconds;
 }
+
+}  // namespace mpitwin::fitting
+
+namespace mpitwin::p2p_models {
 
 template <class Archive>
 void serialize(Archive& archive, Hockney& model, unsigned /*version*/) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "mpitwin/backends/emu/emulator.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::emulation {
 namespace {
@@ -98,8 +99,8 @@ Bytes bytes_implied(const results::Result& launch) {
   for (const results::Series& series : launch.series) {
     const results::Key& key = series.key;
     const bool between_hosts =
-        (key.metric == "one_way_time" && !key.level.empty() && key.level != "on_node") ||
-        (key.metric == "completion_time" && key.kernel == "collective");
+        (key.metric == metric::one_way_time && !key.level.empty() && key.level != "on_node") ||
+        (key.metric == metric::completion_time && results::is_collective(key));
     if (between_hosts) total += key.bytes * series.merged().count();
   }
   return total;

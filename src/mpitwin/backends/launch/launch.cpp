@@ -5,12 +5,13 @@
 #include <filesystem>
 
 #include "mpitwin/backends/launch/campaign.hpp"
-#include "mpitwin/backends/launch/elastic.hpp"
+#include "mpitwin/backends/launch/growth.hpp"
 #include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/launch/listener.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/kernels/catalogue.hpp"
 #include "mpitwin/results/stream.hpp"
 
 namespace mpitwin::launch {
@@ -27,6 +28,19 @@ std::string scenario_argument(scenario::Scenario scenario, const Job& job, Backe
     scenario.platform = job.edited_platform->path();
   if (backend != Backend::sim) name_spawn_hosts(scenario, job);
   return std::string(results::stream::inline_scenario) + percent_encode(scenario::pack(scenario));
+}
+
+/// Refuses bad keys now, and not once the job has left the queue.
+void check_kernels(const scenario::Scenario& scenario, const Job& job, Backend backend) {
+  std::vector<std::string> hosts = job.hosts;
+  // Where the launcher chooses, a host for each rank is what suits most kernels.
+  while (count_of(hosts) < job.ranks) hosts.push_back(std::to_string(hosts.size()));
+  hosts.resize(at(job.ranks));
+  kernels::Job foreseen{
+      .platform = job.platform, .seed = job.seed, .is_simulated = backend == Backend::sim};
+  foreseen.place(hosts);
+  for (const scenario::KernelRequest& request : scenario.kernels)
+    kernels::prepare(request, foreseen);
 }
 
 results::Result run_launch(const scenario::Scenario& scenario, Job& job, const Options& options,
@@ -66,7 +80,8 @@ std::string name_of(Backend backend) {
 Campaign::Campaign(scenario::Scenario scenario, Options options)
     : scenario_(std::move(scenario)), options_(std::move(options)) {
   rank_program(options_);  // a missing back end is the first thing to hear of
-  job_ = plan_elastic_job(scenario_, options_);
+  job_ = plan_with_room_to_grow(scenario_, options_);
+  check_kernels(scenario_, job_, options_.backend);
   // Our ranks have no globals, so they need no copy of the program each.
   job_.simulator_settings.emplace_back("smpi/privatization:no");
   // Nor do they need SimGrid's stacks of 8 MiB, which cost nothing but address space.

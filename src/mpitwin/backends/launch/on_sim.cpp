@@ -1,8 +1,8 @@
-#include <algorithm>
 
 #include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/scenario/ping_pongs.hpp"
 #include "mpitwin/twin/basis.hpp"
 
 namespace mpitwin::launch {
@@ -10,23 +10,10 @@ namespace {
 
 /// The hosts of each `ping_pong` in the scenario that `launch` ran.
 std::vector<twin::HostPair> ping_pong_pairs(const results::Result& launch, const Job& job) {
-  std::vector<topology::HostId> hosts;
-  hosts.reserve(at(job.ranks));
-  for (int rank = 0; rank < job.ranks; ++rank)
-    hosts.push_back(job.platform->host_named(job.hosts[at(rank)]));
+  const std::vector hosts(job.hosts.begin(), job.hosts.begin() + job.ranks);
   std::vector<twin::HostPair> pairs;
-  for (const auto& kernel : scenario::parse(launch.scenario, "the scenario").kernels) {
-    if (kernel.name != "ping_pong") continue;
-    scenario::Keys keys(kernel.settings);
-    if (!keys.has("level")) {
-      const std::vector<int> ranks = keys.integers("pair", {0, 1}, 0, job.ranks - 1);
-      pairs.emplace_back(hosts[at(ranks.front())], hosts[at(ranks.back())]);
-      continue;
-    }
-    const auto other = std::ranges::find_if(hosts, [&](auto host) { return host != hosts[0]; });
-    const bool leaves = keys.choice("level", "", {"on_node", "off_node"}) == "off_node";
-    pairs.emplace_back(hosts[0], leaves && other != hosts.end() ? *other : hosts[0]);
-  }
+  for (const auto& [a, b] : scenario::ping_pong_hosts(launch, hosts, "the scenario"))
+    pairs.emplace_back(job.platform->host_named(a), job.platform->host_named(b));
   return pairs;
 }
 

@@ -1,13 +1,13 @@
 #include "mpitwin/kernels/collective/patterns.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/plan/collectives/spelled.hpp"
 
-namespace mpitwin::kernels {
-namespace collectives {
+namespace mpitwin::kernels::collective {
 namespace {
 
 using harness::Context;
@@ -176,65 +176,40 @@ void run_step(const spelled::Step& step, std::byte* buffer, std::vector<MPI_Requ
   if (!requests.empty()) MPI_Waitall(count_of(requests), requests.data(), MPI_STATUSES_IGNORE);
 }
 
-CollectivePattern spelled_out(const char* name, spelled::Script (*plan)(int, int, Bytes),
-                              bool all_pairs = false) {
-  const auto experiment = [plan](const Context& context, Bytes bytes, Payload& buffer) {
-    const auto script =
-        std::make_shared<const spelled::Script>(plan(context.rank(), context.ranks(), bytes));
-    return Experiment{[script, &buffer] {
-                        buffer.fill(nothing_yet);
-                        for (const auto& piece : script->given)
-                          buffer.fill(piece.content, piece.offset, piece.length);
-                      },
-                      [script, &buffer, &context, requests = std::vector<MPI_Request>()]() mutable {
-                        for (const auto& step : script->steps)
-                          run_step(step, buffer.data(), requests, context.comm());
-                      },
-                      [script, &buffer] {
-                        return std::ranges::all_of(
-                            script->expected, [&buffer](const spelled::Piece& piece) {
-                              return buffer.holds(piece.content, piece.offset, piece.length);
-                            });
-                      }};
-  };
-  return {name, [plan](int ranks, Bytes bytes) { return plan(0, ranks, bytes).buffer; }, experiment,
-          all_pairs};
+Experiment spelled_out(const Context& context, const Case& which, Payload& buffer) {
+  const auto script = std::make_shared<const spelled::Script>(
+      which.pattern.script(context.rank(), context.ranks(), which.bytes));
+  return {[script, &buffer] {
+            buffer.fill(nothing_yet);
+            for (const auto& piece : script->given)
+              buffer.fill(piece.content, piece.offset, piece.length);
+          },
+          [script, &buffer, &context, requests = std::vector<MPI_Request>()]() mutable {
+            for (const auto& step : script->steps)
+              run_step(step, buffer.data(), requests, context.comm());
+          },
+          [script, &buffer] {
+            return std::ranges::all_of(script->expected, [&buffer](const spelled::Piece& piece) {
+              return buffer.holds(piece.content, piece.offset, piece.length);
+            });
+          }};
 }
 
 }  // namespace
-}  // namespace collectives
 
-std::vector<CollectivePattern> collective_patterns() {
-  using namespace collectives;
-  const auto twice = [](int, Bytes bytes) { return 2 * bytes; };
-  const auto own_and_all = [](int ranks, Bytes bytes) { return (at(ranks) + 1) * bytes; };
-  return {
-      {"broadcast", [](int, Bytes bytes) { return bytes; }, collectives::broadcast},
-      {"reduce", twice, collectives::reduce<false>},
-      {"allreduce", twice, collectives::reduce<true>},
-      {"allgather", own_and_all, exchange_blocks<false>, true},
-      {"alltoall", [](int ranks, Bytes bytes) { return 2 * at(ranks) * bytes; },
-       exchange_blocks<true>, true},
-      {"barrier", [](int, Bytes) { return Bytes{0}; }, collectives::barrier},
-      {.name = "gather",
-       .buffer = own_and_all,
-       .experiment = rooted_blocks<true>,
-       .by_default = false},
-      {.name = "scatter",
-       .buffer = own_and_all,
-       .experiment = rooted_blocks<false>,
-       .by_default = false},
-      {.name = "reduce_scatter",
-       .buffer = twice,
-       .experiment = collectives::reduce_scatter,
-       .all_pairs = true,
-       .by_default = false},
-      spelled_out("binomial_broadcast", plan::spelled::binomial_broadcast),
-      spelled_out("binary_broadcast", plan::spelled::binary_broadcast),
-      spelled_out("linear_alltoall", plan::spelled::linear_alltoall, true),
-      spelled_out("dissemination", plan::spelled::dissemination),
-      spelled_out("ring", plan::spelled::ring),
-  };
+Experiment experiment_for(const Context& context, const Case& which, Payload& buffer) {
+  if (which.pattern.script != nullptr) return spelled_out(context, which, buffer);
+  const std::map<std::string, Experiment (*)(const Context&, Bytes, Payload&)> calls{
+      {"broadcast", broadcast},
+      {"reduce", reduce<false>},
+      {"allreduce", reduce<true>},
+      {"allgather", exchange_blocks<false>},
+      {"alltoall", exchange_blocks<true>},
+      {"barrier", barrier},
+      {"gather", rooted_blocks<true>},
+      {"scatter", rooted_blocks<false>},
+      {"reduce_scatter", reduce_scatter}};
+  return calls.at(which.pattern.name)(context, which.bytes, buffer);
 }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::collective

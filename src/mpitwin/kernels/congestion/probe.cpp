@@ -7,12 +7,12 @@
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/comm/backend.hpp"
+#include "mpitwin/kernels/congestion/study.hpp"
 #include "mpitwin/patterns/bursts.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::kernels::congestion {
 namespace {
-
-constexpr int most_probe_flows = 8;
 
 /// The probe behind one number of flows.
 class QueueProbe {
@@ -35,21 +35,21 @@ class QueueProbe {
  private:
   static constexpr int probe_tag = 2;
   static constexpr int bursts = 6;
-  static constexpr Bytes length = MiB;
+  static constexpr Bytes length = probe_burst;
   static constexpr std::uint64_t most_samples = 500;
   /// The hub's replies before its last one, which is the rate.
   static constexpr double starting = -1;
   static constexpr double loaded = -2;
 
-  static harness::Payload buffer(int count) {
-    return {at(count) * length, comm::capabilities().one_address_space};
+  harness::Payload buffer(int count) const {
+    return {at(count) * length, context_.job.is_simulated};
   }
 
   /// How much a connection keeps in the network can depend on the size of its messages, so every
   /// second flow sends small ones.
   patterns::BurstStream bursts_of(std::size_t flow, std::byte* memory) const {
     constexpr Bytes small = 4 * KiB;
-    const bool is_whole = flow % 2 == 0 || comm::capabilities().simulated;
+    const bool is_whole = flow % 2 == 0 || context_.job.is_simulated;
     return {{small, length / small, is_whole}, memory, context_.comm()};
   }
 
@@ -125,8 +125,6 @@ class QueueProbe {
 
 }  // namespace
 
-Bytes probe_memory() { return most_probe_flows * MiB; }
-
 void probe_queue(const harness::Context& context, const std::vector<int>& ranks,
                  const std::string& label) {
   const int most = std::min(count_of(ranks) - 2, most_probe_flows);
@@ -144,10 +142,10 @@ void probe_queue(const harness::Context& context, const std::vector<int>& ranks,
     QueueProbe probe(context, ranks, flows);
     const stats::Histogram round_trips = probe.run();
     if (round_trips.empty()) continue;
-    context.record({"", variant, label, context.ranks(), sizeof(double), "round_trip_time"},
+    context.record({"", variant, label, context.ranks(), sizeof(double), metric::round_trip_time},
                    round_trips);
     table.numbers["flows"].push_back(flows);
-    table.numbers["round_trip_time"].push_back(round_trips.median());
+    table.numbers[metric::round_trip_time].push_back(round_trips.median());
     table.numbers["throughput"].push_back(probe.rate());
     table.texts["asker"].push_back(context.job.host_of(ranks.front()));
     table.texts["first_sender"].push_back(context.job.host_of(ranks[1]));

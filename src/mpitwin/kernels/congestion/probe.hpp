@@ -7,9 +7,6 @@
 
 namespace mpitwin::kernels::congestion {
 
-/// The most that one rank holds in buffers.
-Bytes probe_memory();
-
 /// Collective over the launch: measures the queue that calibration fits. The first of `ranks`,
 /// which is rank 0, times round trips to the last, while 0, 1, 2, 4 and 8 of the others stream to
 /// that one. An incast has a queue on any network, with a known number of flows and in one

@@ -1,5 +1,3 @@
-#include "mpitwin/kernels/congestion/run.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,12 +5,14 @@
 #include "mpitwin/kernels/congestion/probe.hpp"
 #include "mpitwin/kernels/congestion/study.hpp"
 #include "mpitwin/kernels/congestion/visits.hpp"
+#include "mpitwin/kernels/harness/loop.hpp"
+#include "mpitwin/kernels/harness/rank_side.hpp"
 #include "mpitwin/patterns/under_load.hpp"
 #include "mpitwin/plan/shared_links.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/twin/terms/queue.hpp"
 
-namespace mpitwin::kernels {
-namespace congestion {
+namespace mpitwin::kernels::congestion {
 namespace {
 
 /// Nothing if the platform does not list all of them.
@@ -90,7 +90,7 @@ class StudyRun {
       note(Kind::warning,
            "in at least one launch victims and congestors share no link, and there no impact can "
            "be expected from the network");
-    } else if (platform && comm::capabilities().simulated && !twin::read_queue_limits(*platform)) {
+    } else if (platform && context_.job.is_simulated && !twin::read_queue_limits(*platform)) {
       note(Kind::remark,
            "this platform has no queues, so small messages pass saturated links undelayed and "
            "their impact is understated; `calibrate` fits the queues from a measured congestion "
@@ -157,8 +157,8 @@ class StudyRun {
     const stats::Histogram without = record(test, "isolated", isolated);
     const stats::Histogram with = record(test, "loaded", loaded);
     if (without.mean() > 0) {
-      record_ratio(test, "impact", with.mean() / without.mean());
-      record_ratio(test, "impact_p99", with.quantile(0.99) / without.quantile(0.99));
+      record_ratio(test, metric::impact, with.mean() / without.mean());
+      record_ratio(test, metric::impact_p99, with.quantile(0.99) / without.quantile(0.99));
     }
     warn_of_shared_cores(isolated, loaded);
   }
@@ -197,9 +197,9 @@ class StudyRun {
 
   void record_throughput() const {
     for (int group = 0; group < count_of(study_.congestors); ++group) {
-      context_.record_merged(
-          key(study_.congestor_names[at(group)], study_.congestors[at(group)].size, "throughput"),
-          group == comms_.group.index ? throughput_ : stats::Histogram(), "B/s");
+      context_.record_merged(key(study_.congestor_names[at(group)],
+                                 study_.congestors[at(group)].size, metric::throughput),
+                             group == comms_.group.index ? throughput_ : stats::Histogram(), "B/s");
     }
   }
 
@@ -214,29 +214,8 @@ void run_study(const harness::Context& context, const Study& study) {
   if (!study.split.group_of_rank.empty()) StudyRun(context, study).run();
 }
 
-Bytes most_memory(const Study& study) {
-  Bytes most = 0;
-  for (const auto* tests : {&study.loaded_tests, &study.isolated_tests}) {
-    for (const Test& test : *tests) {
-      most = std::max(most, test.memory(count_of(study.split.victims.nodes)));
-    }
-  }
-  if (comm::capabilities().one_address_space) return most;  // the other buffers are folded
-  if (!study.probe_ranks.empty()) most = std::max(most, probe_memory());
-  for (std::size_t group = 0; group < study.congestors.size(); ++group) {
-    const int ranks = count_of(study.split.congestors[group].nodes);
-    most = std::max(most, patterns::congestor_memory(study.congestors[group], ranks));
-  }
-  return most;
-}
-
 }  // namespace
-}  // namespace congestion
 
-Prepared prepare_congestion(scenario::Keys& keys, const harness::Job& job) {
-  const congestion::Study study = congestion::read_study(keys, job);
-  return {congestion::most_memory(study),
-          [study](const harness::Context& context) { congestion::run_study(context, study); }};
-}
+harness::RankSide rank_side() { return harness::RankSide(run_study); }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::congestion

@@ -50,10 +50,6 @@ harness::Experiment checked_step(const Test& test, harness::Payload& memory, MPI
 
 }  // namespace
 
-Bytes Test::memory(int slice_ranks) const {
-  return bytes * at(window) * (operation == Operation::alltoall ? 2 * at(slice_ranks) : 3);
-}
-
 Steps::Steps(const Test& test, const harness::Payload& memory, MPI_Comm slice)
     : test_(test),
       memory_(memory.data()),

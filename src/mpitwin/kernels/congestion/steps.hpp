@@ -7,32 +7,12 @@
 #include <vector>
 
 #include "mpitwin/comm/window.hpp"
+#include "mpitwin/kernels/congestion/study.hpp"
 #include "mpitwin/kernels/harness/loop.hpp"
 #include "mpitwin/plan/splits.hpp"
 
 /// What the victims of a congestion test do.
 namespace mpitwin::kernels::congestion {
-
-enum class Operation { exchange, exchange_and_barrier, get, put, allreduce, alltoall };
-
-struct Test {
-  std::string name;
-  Operation operation = Operation::exchange;
-  bool measures_bandwidth = false;
-  Bytes bytes = 0;
-  /// The messages to each neighbour in one step, and whether they go as one.
-  int window = 1;
-  bool fuse_window = false;
-  /// How many random rings are visited in turn; 0 for the ring in rank order.
-  int rings = 0;
-  /// A repetition is one visit to a ring, which takes so many samples.
-  int samples_in_visit = 1;
-  harness::Repetitions repetitions;
-  /// Between visits lies a random pause of up to so long.
-  double longest_pause = 0;
-
-  Bytes memory(int slice_ranks) const;
-};
 
 /// One rank's steps in a test. Making and destroying this object are collective over the slice.
 class Steps {

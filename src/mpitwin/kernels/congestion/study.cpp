@@ -15,7 +15,7 @@ namespace mpitwin::kernels::congestion {
 namespace {
 
 using Names = std::vector<std::string>;
-using patterns::CongestorPattern;
+using plan::CongestorPattern;
 
 struct TestKind {
   std::string_view name;
@@ -57,15 +57,15 @@ Names names_of(const Kinds& kinds) {
 
 class StudyReader {
  public:
-  StudyReader(scenario::Keys& keys, const harness::Job& job)
+  StudyReader(scenario::Keys& keys, const Job& job)
       : keys_(keys),
         job_(job),
         mode_(keys.choice("mode", "loaded", {"loaded", "isolated", "congestors", "probe"})),
-        fuses_(keys.flag("fuse_window", comm::capabilities().simulated)) {}
+        fuses_(keys.flag("fuse_window", job.is_simulated)) {}
 
   Study read() {
     study_.label = keys_.text("label", "");
-    const double duration = keys_.seconds("duration", comm::capabilities().simulated ? 0.01 : 60);
+    const double duration = keys_.seconds("duration", job_.is_simulated ? 0.01 : 60);
     if (mode_ == "congestors") study_.duration = duration;
     const std::vector<int> node_of_rank = read_nodes();
     read_probe(node_of_rank);
@@ -160,7 +160,7 @@ class StudyReader {
     const int warm_up = keys_.integer("congestor_warm_up", 2, 1, limits::repetitions);
     // Without queues a receipt would take no time to speak of, but as long to simulate as a burst.
     const bool send_receipts =
-        comm::capabilities().simulated && job_.platform && twin::read_queue_limits(*job_.platform);
+        job_.is_simulated && job_.platform && twin::read_queue_limits(*job_.platform);
     for (const std::string& name : study_.congestor_names) {
       const auto pattern = std::ranges::find(congestor_kinds, name, &CongestorKind::name)->pattern;
       study_.congestors.push_back({pattern, size, window, fuses_, warm_up, send_receipts});
@@ -191,9 +191,9 @@ class StudyReader {
     const int window = keys_.integer("window", 8, 1, 65536);
     const bool is_alltoall = kind.operation == Operation::alltoall;
 
-    harness::Repetitions defaults{{.minimum = rings, .max_time = 10}, 1};
+    Repetitions defaults{{.minimum = rings, .max_time = 10}, 1};
     int samples = kind.measures_bandwidth ? 2 : 25;
-    if (comm::capabilities().simulated) {
+    if (job_.is_simulated) {
       // A simulator shares out all bandwidth anew for each message, which is costly at scale.
       samples = kind.measures_bandwidth ? 1 : std::clamp(128 / ranks, 2, samples);
       if (kind.measures_bandwidth) defaults.warm_up = 0;
@@ -207,7 +207,7 @@ class StudyReader {
             .fuse_window = fuses_,
             .rings = kind.has_random_rings ? rings : 0,
             .samples_in_visit = keys_.integer("samples", samples, 1, limits::repetitions),
-            .repetitions = harness::read_repetitions(keys_, defaults)};
+            .repetitions = read_repetitions(keys_, defaults)};
   }
 
   void add_tests(const TestKind& kind, std::vector<Test>& tests) {
@@ -239,16 +239,46 @@ class StudyReader {
   }
 
   scenario::Keys& keys_;
-  const harness::Job& job_;
+  const Job& job_;
   std::string mode_;
   bool fuses_;
   Study study_;
 };
 
+Bytes most_memory(const Study& study, const Job& job) {
+  Bytes most = 0;
+  for (const auto* tests : {&study.loaded_tests, &study.isolated_tests}) {
+    for (const Test& test : *tests) {
+      most = std::max(most, test.memory(count_of(study.split.victims.nodes)));
+    }
+  }
+  if (job.is_simulated) return most;  // the other buffers are folded
+  if (!study.probe_ranks.empty()) most = std::max(most, most_probe_flows * probe_burst);
+  for (std::size_t group = 0; group < study.congestors.size(); ++group) {
+    const int ranks = count_of(study.split.congestors[group].nodes);
+    most = std::max(most, plan::congestor_memory(study.congestors[group], ranks));
+  }
+  return most;
+}
+
+Prepared prepare(scenario::Keys& keys, const Job& job) {
+  const Study study = StudyReader(keys, job).read();
+  return {study, most_memory(study, job)};
+}
+
 }  // namespace
 
-Study read_study(scenario::Keys& keys, const harness::Job& job) {
-  return StudyReader(keys, job).read();
+Bytes Test::memory(int slice_ranks) const {
+  return bytes * at(window) * (operation == Operation::alltoall ? 2 * at(slice_ranks) : 3);
+}
+
+Kernel describe() {
+  return {.name = kernel_name::congestion,
+          .summary = "How much other ranks' load slows latency, bandwidth and allreduce",
+          .metrics = {metric::isolated, metric::loaded, metric::impact, metric::impact_p99,
+                      metric::isolated_bandwidth, metric::loaded_bandwidth, metric::throughput,
+                      metric::round_trip_time},
+          .prepare = prepare};
 }
 
 }  // namespace mpitwin::kernels::congestion

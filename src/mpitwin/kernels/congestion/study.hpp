@@ -4,10 +4,35 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/kernels/congestion/steps.hpp"
-#include "mpitwin/patterns/congestor.hpp"
+#include "mpitwin/kernels/kernel.hpp"
+#include "mpitwin/plan/congestors.hpp"
+#include "mpitwin/plan/splits.hpp"
 
 namespace mpitwin::kernels::congestion {
+
+enum class Operation { exchange, exchange_and_barrier, get, put, allreduce, alltoall };
+
+struct Test {
+  std::string name;
+  Operation operation = Operation::exchange;
+  bool measures_bandwidth = false;
+  Bytes bytes = 0;
+  /// The messages to each neighbour in one step, and whether they go as one.
+  int window = 1;
+  bool fuse_window = false;
+  /// How many random rings are visited in turn; 0 for the ring in rank order.
+  int rings = 0;
+  /// A repetition is one visit to a ring, which takes so many samples.
+  int samples_in_visit = 1;
+  Repetitions repetitions;
+  /// Between visits lies a random pause of up to so long.
+  double longest_pause = 0;
+
+  Bytes memory(int slice_ranks) const;
+};
+
+inline constexpr int most_probe_flows = 8;
+inline constexpr Bytes probe_burst = MiB;
 
 /// All that the kernel's keys say.
 struct Study {
@@ -19,7 +44,7 @@ struct Study {
   plan::CongestionSplit split;
   /// One of each for every congestor group.
   std::vector<std::string> congestor_names;
-  std::vector<patterns::CongestorOptions> congestors;
+  std::vector<plan::CongestorOptions> congestors;
   /// Run under load, and again without.
   std::vector<Test> loaded_tests;
   /// Run without load only.
@@ -31,8 +56,5 @@ struct Study {
   /// Where the defaults had to give way to the node count.
   std::vector<std::string> remarks;
 };
-
-/// Throws InputError.
-Study read_study(scenario::Keys& keys, const harness::Job& job);
 
 }  // namespace mpitwin::kernels::congestion

@@ -24,16 +24,17 @@ class Visitor {
         comms_(comms),
         slice_(comms.slice.comm.get()),
         // The payload has been verified, so a simulation need not copy it.
-        memory_(test.memory(comm::size_of(slice_)), comm::capabilities().one_address_space),
+        memory_(test.memory(comm::size_of(slice_)), context.job.is_simulated),
         steps_(test, memory_, slice_) {}
 
   Observation run() {
     MPI_Barrier(comms_.group.comm.get());
     began_ = MPI_Wtime();
-    std::vector<double> means;
-    while (const int count = test_.repetitions.rule.next_batch(means, agreed_elapsed_)) {
-      for (int i = 0; i < count; ++i) means.push_back(visit());
-    }
+    harness::repeat(test_.repetitions, [this](const auto& batch, std::vector<double>& means) {
+      const double before = agreed_elapsed_;
+      for (int i = 0; i < batch.count; ++i) means.push_back(visit());  // each warms up by itself
+      return agreed_elapsed_ - before;
+    });
     return seen_;
   }
 

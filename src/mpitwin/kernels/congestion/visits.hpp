@@ -16,8 +16,8 @@ struct Observation {
   double on_core = 0;
 };
 
-/// Collective over the victims, whose slices visit each ring together. Unlike in the loops of
-/// `measure`, whose stopping rule this shares, every rank keeps samples of its own.
+/// Collective over the victims, whose slices visit each ring together. Every rank keeps samples of
+/// its own.
 /// Throws RunError if a payload arrives wrong.
 Observation visit_rings(const harness::Context& context, const Test& test,
                         const patterns::CongestionComms& comms);

@@ -7,7 +7,7 @@
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/comm/backend.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::elastic {
 namespace {
 
 /// The greeting: the workload, and the schedule from the size that the newcomers make up.
@@ -150,4 +150,4 @@ Passage run_course(patterns::ElasticJob& job, const Course& course,
   return passage;
 }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::elastic

@@ -10,7 +10,7 @@
 #include "mpitwin/twin/terms/resize_cost.hpp"
 
 /// One pass of the elastic kernel through its schedule.
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::elastic {
 
 struct Workload {
   Grid grid;
@@ -66,4 +66,4 @@ using OnIteration = std::function<void(std::size_t)>;
 Passage run_course(patterns::ElasticJob& job, const Course& course,
                    const OnIteration& on_iteration);
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::elastic

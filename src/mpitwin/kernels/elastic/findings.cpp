@@ -7,9 +7,10 @@
 #include <optional>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/twin/terms/resize_cost.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::elastic {
 namespace {
 
 /// A resize with the stages on either side of it.
@@ -84,7 +85,7 @@ std::string schedule_name(const std::vector<Stage>& stages) {
 }
 
 results::Table timeline_table(const Passage& passage) {
-  results::Table table{.kernel = "elastic", .name = "timeline"};
+  results::Table table{.kernel = kernel_name::elastic, .name = "timeline"};
   double start = 0;
   for (const TimelinePhase& phase : timeline_of(passage)) {
     table.texts["phase"].emplace_back(phase.name);
@@ -100,7 +101,7 @@ results::Table timeline_table(const Passage& passage) {
 
 results::Table resizes_table(const Passage& passage, int iterations, const std::string& source,
                              Bytes data) {
-  results::Table table{.kernel = "elastic", .name = "resizes"};
+  results::Table table{.kernel = kernel_name::elastic, .name = "resizes"};
   for (const Transition& step : transitions_of(passage)) {
     const Resize& resize = step.resize;
     const std::map<std::string, double> numbers{
@@ -109,12 +110,12 @@ results::Table resizes_table(const Passage& passage, int iterations, const std::
         {"bytes", data},
         {"moved_bytes", resize.moved_bytes},
         {"resize_time", resize.time},
-        {"spawn_time", resize.spawn_time},
-        {"merge_time", step.grows() ? resize.time - resize.spawn_time : 0},
-        {"redistribution_time", resize.redistribution_time},
+        {metric::spawn_time, resize.spawn_time},
+        {metric::merge_time, step.grows() ? resize.time - resize.spawn_time : 0},
+        {metric::redistribution_time, resize.redistribution_time},
         {"iteration_before", step.before.time / iterations},
         {"iteration_after", step.after.time / iterations},
-        {"break_even", step.break_even(iterations).value_or(-1)}};
+        {metric::break_even, step.break_even(iterations).value_or(-1)}};
     for (const auto& [column, value] : numbers) table.numbers[column].push_back(value);
     table.texts["source"].push_back(source);
     table.texts["saves"].emplace_back(step.grows() ? "time" : "node-seconds");
@@ -125,7 +126,7 @@ results::Table resizes_table(const Passage& passage, int iterations, const std::
 }
 
 results::Note never_pays(const Transition& step) {
-  return {.kernel = "elastic",
+  return {.kernel = kernel_name::elastic,
           .text = step.grows()
                       ? fmt::format("Growing from {} ranks never pays: an iteration is no faster.",
                                     step.name())
@@ -153,11 +154,11 @@ void add_samples(ElasticSamples& samples, const Passage& passage, int iterations
   for (const Transition& step : transitions_of(passage)) {
     key.level = step.name();
     key.ranks = step.after.ranks;
-    add(step.grows() ? "scale_out_time" : "scale_in_time", step.resize.time);
-    add("redistribution_time", step.resize.redistribution_time);
+    add(step.grows() ? metric::scale_out_time : "scale_in_time", step.resize.time);
+    add(metric::redistribution_time, step.resize.redistribution_time);
     if (step.grows()) {
-      add("spawn_time", step.resize.spawn_time);
-      add("merge_time", step.resize.time - step.resize.spawn_time);
+      add(metric::spawn_time, step.resize.spawn_time);
+      add(metric::merge_time, step.resize.time - step.resize.spawn_time);
     }
   }
 }
@@ -176,7 +177,7 @@ results::Result elastic_findings(const std::vector<Passage>& passages, const Pas
   std::ranges::sort(by_time, {}, total_time);
   const Passage& typical = by_time[by_time.size() / 2];
 
-  const results::Key whole{.kernel = "elastic",
+  const results::Key whole{.kernel = kernel_name::elastic,
                            .variant = source,
                            .level = schedule_name(typical.stages),
                            .ranks = std::ranges::max(typical.stages, {}, &Stage::ranks).ranks,
@@ -189,14 +190,15 @@ results::Result elastic_findings(const std::vector<Passage>& passages, const Pas
   results::Result findings;
   for (const Transition& step : transitions_of(typical)) {
     if (const auto paid_after = step.break_even(iterations)) {
-      samples[{"elastic", source, step.name(), step.after.ranks, data, "break_even"}].add(
-          *paid_after);
+      samples[{kernel_name::elastic, source, step.name(), step.after.ranks, data,
+               metric::break_even}]
+          .add(*paid_after);
     } else {
       findings.add_note(never_pays(step));
     }
   }
   for (const auto& [key, histogram] : samples) {
-    findings.series.push_back({key, key.metric == "break_even" ? "1" : "s", {histogram}});
+    findings.series.push_back({key, key.metric == metric::break_even ? "1" : "s", {histogram}});
   }
   findings.tables.push_back(timeline_table(typical));
   if (!transitions_of(typical).empty()) {
@@ -205,4 +207,4 @@ results::Result elastic_findings(const std::vector<Passage>& passages, const Pas
   return findings;
 }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::elastic

@@ -6,7 +6,7 @@
 #include "mpitwin/kernels/elastic/course.hpp"
 #include "mpitwin/results/result.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::elastic {
 
 double total_time(const Passage& passage);
 
@@ -15,4 +15,4 @@ double total_time(const Passage& passage);
 results::Result elastic_findings(const std::vector<Passage>& passages, const Passage& unresized,
                                  int iterations, const std::string& source, Bytes data);
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::elastic

@@ -10,7 +10,7 @@
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/patterns/redistribute.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::elastic {
 
 using patterns::Layout;
 
@@ -113,4 +113,4 @@ std::uint64_t Stencil::first_cell() const {
   return Layout::blocks(grid_.rows, owners_).index_of(rank_, 0) * grid_.columns;
 }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::elastic

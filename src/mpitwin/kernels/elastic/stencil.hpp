@@ -7,7 +7,7 @@
 
 #include "mpitwin/kernels/harness/payload.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::elastic {
 
 struct Grid {
   std::uint64_t rows = 0;
@@ -57,4 +57,4 @@ class Stencil {
   harness::Payload next_;
 };
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::elastic

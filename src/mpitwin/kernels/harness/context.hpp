@@ -28,7 +28,7 @@ class Recorder {
 
 /// One rank's view of the launch while a kernel runs.
 struct Context {
-  const Job& job;
+  const kernels::Job& job;
   /// All ranks of the launch.
   const comm::Team& world;
   comm::Clock& clock;

@@ -4,22 +4,39 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "mpitwin/base/index.hpp"
-#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/stats/start_schedule.hpp"
 #include "mpitwin/comm/backend.hpp"
 
 namespace mpitwin::harness {
 namespace {
 
-/// A simulator has no caches to fill and no connections to open.
-int warm_up_runs(const Repetitions& repetitions) {
-  return comm::capabilities().simulated ? 0 : repetitions.warm_up;
-}
-
 void require_intact(bool intact) {
   if (!intact) throw RunError("a payload arrived with wrong bytes");
+}
+
+void verify(const comm::Team& team, const Experiment& experiment) {
+  experiment.fill();
+  team.barrier();
+  experiment.run();
+  require_intact(team.all(experiment.check()));
+}
+
+/// The values of `step`, and last the seconds that they took. After bookkeeping the ranks are out
+/// of step, which one untimed run mends.
+std::vector<double> back_to_back(const Context& context, const Batch& batch,
+                                 const std::function<double()>& step) {
+  std::vector<double> values(at(batch.count));
+  for (int i = 0; i < std::max(batch.warm_up, 1); ++i) step();
+  const double began = MPI_Wtime();
+  for (double& value : values) {
+    value = step();
+    context.recorder.heartbeat();
+  }
+  values.push_back(MPI_Wtime() - began);
+  return values;
 }
 
 void note_if_imprecise(const Context& context, const stats::StoppingRule& rule,
@@ -112,45 +129,30 @@ class CommonStart {
 
 }  // namespace
 
-Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults) {
-  Repetitions read = defaults;
-  stats::StoppingRule& rule = read.rule;
-  constexpr int most = limits::repetitions;
-  rule.maximum = keys.integer("max_repetitions", rule.maximum, 1, most);
-  rule.minimum = keys.integer("min_repetitions", std::min(rule.minimum, rule.maximum), 1, most);
-  if (rule.minimum > rule.maximum && keys.has("max_repetitions")) {
-    keys.refuse("min_repetitions", "is more than max_repetitions");
-  }
-  rule.maximum = std::max(rule.maximum, rule.minimum);
-  rule.precision = keys.number("precision", rule.precision, 1e-6, 1);
-  rule.confidence = keys.number("confidence", rule.confidence, 0.5, 0.9999);
-  if (keys.has("repetitions")) {
-    rule.minimum = rule.maximum = keys.integer("repetitions", 1, 1, most);
-    rule.max_time =
-        stats::StoppingRule().max_time;  // a kernel's default must not cut a count short
-  }
-  rule.max_time = keys.seconds("max_time", rule.max_time);
-  read.warm_up = keys.integer("warm_up", read.warm_up, 0, most);
-  return read;
+std::vector<double> repeat(const Repetitions& repetitions, const Start& start,
+                           std::vector<double> samples) {
+  // A simulator has no caches to fill and no connections to open.
+  int warm_up = comm::capabilities().simulated ? 0 : repetitions.warm_up;
+  double elapsed = 0;
+  while (const int count = repetitions.rule.next_batch(samples, elapsed))
+    elapsed += start({std::exchange(warm_up, 0), count}, samples);
+  return samples;
 }
 
 std::vector<double> completion_times(const Context& context, const comm::Team& team,
                                      const Experiment& experiment, const Repetitions& repetitions) {
   if (team.size() == context.ranks()) context.clock.synchronise(context.world);
   CommonStart runs(context, team, experiment, repetitions.rest);
-  for (int left = warm_up_runs(repetitions); left > 0;) left -= count_of(runs.batch(left));
-
-  std::vector<double> samples;
+  const auto together = [&runs](const Batch& batch, std::vector<double>& samples) {
+    for (int left = batch.warm_up; left > 0;) left -= count_of(runs.batch(left));
+    const double began = runs.agreed_time();
+    for (const int wanted = count_of(samples) + batch.count; count_of(samples) < wanted;)
+      std::ranges::copy(runs.batch(wanted - count_of(samples)), std::back_inserter(samples));
+    return runs.agreed_time() - began;
+  };
   // After an instant meeting, the run that verified the payload had a common start too.
-  if (team.meets_instantly()) samples.push_back(runs.first_time());
-  const double began = runs.agreed_time();
-  while (const int more = repetitions.rule.next_batch(samples, runs.agreed_time() - began)) {
-    const int wanted = count_of(samples) + more;
-    while (count_of(samples) < wanted) {
-      const std::vector<double> batch = runs.batch(wanted - count_of(samples));
-      samples.insert(samples.end(), batch.begin(), batch.end());
-    }
-  }
+  std::vector<double> samples =
+      repeat(repetitions, together, std::vector(team.meets_instantly() ? 1 : 0, runs.first_time()));
   note_if_imprecise(context, repetitions.rule, samples);
   return samples;
 }
@@ -158,35 +160,24 @@ std::vector<double> completion_times(const Context& context, const comm::Team& t
 RankMeans rank_means(const Context& context, const Experiment& experiment,
                      const Repetitions& repetitions) {
   const comm::Team& team = context.world;
-  experiment.fill();
-  team.barrier();
-  experiment.run();
-  require_intact(team.all(experiment.check()));
+  verify(team, experiment);
   const auto timed_run = [&] {
     const double began = MPI_Wtime();
     experiment.run();
     const double took = MPI_Wtime() - began;
     MPI_Barrier(context.comm());
-    context.recorder.heartbeat();
     return took;
   };
-
-  std::vector<double> over_ranks;
   double my_total = 0;
-  double elapsed = 0;
-  while (const int count = repetitions.rule.next_batch(over_ranks, elapsed)) {
-    const int untimed = over_ranks.empty() ? std::max(warm_up_runs(repetitions), 1) : 1;
-    for (int i = 0; i < untimed; ++i) timed_run();
-    std::vector<double> batch(at(count));
-    const double began = MPI_Wtime();
-    std::ranges::generate(batch, timed_run);
-    my_total += std::reduce(batch.begin(), batch.end());
-    batch.push_back(MPI_Wtime() - began);
-    batch = team.sum(batch);
-    for (double& sum : batch) sum /= team.size();
-    elapsed += batch.back();
-    over_ranks.insert(over_ranks.end(), batch.begin(), batch.end() - 1);
-  }
+  const std::vector<double> over_ranks =
+      repeat(repetitions, [&](const Batch& batch, std::vector<double>& samples) {
+        std::vector<double> times = back_to_back(context, batch, timed_run);
+        my_total += std::reduce(times.begin(), times.end() - 1);
+        times = team.sum(times);
+        for (double& sum : times) sum /= team.size();
+        samples.insert(samples.end(), times.begin(), times.end() - 1);
+        return times.back();
+      });
   const auto runs = static_cast<double>(over_ranks.size());
   return {std::reduce(over_ranks.begin(), over_ranks.end()) / runs,
           team.max({my_total}).front() / runs};
@@ -195,33 +186,19 @@ RankMeans rank_means(const Context& context, const Experiment& experiment,
 std::vector<double> self_timed(const Context& context, const comm::Team& team,
                                const std::function<double()>& step,
                                const Repetitions& repetitions) {
-  std::vector<double> samples;
-  double elapsed = 0;
-  while (const int count = repetitions.rule.next_batch(samples, elapsed)) {
-    // After bookkeeping the members are out of step, which one untimed run mends.
-    const int untimed = samples.empty() ? std::max(warm_up_runs(repetitions), 1) : 1;
-    std::vector<double> batch(at(count));
-    for (int i = 0; i < untimed; ++i) step();
-    const double began = MPI_Wtime();
-    for (double& sample : batch) {
-      sample = step();
-      context.recorder.heartbeat();
-    }
-    batch.push_back(MPI_Wtime() - began);
-    batch = team.broadcast(batch);
-    elapsed += batch.back();
-    samples.insert(samples.end(), batch.begin(), batch.end() - 1);
-  }
-  note_if_imprecise(context, repetitions.rule, samples);
-  return samples;
+  std::vector<double> all =
+      repeat(repetitions, [&](const Batch& batch, std::vector<double>& samples) {
+        const std::vector<double> times = team.broadcast(back_to_back(context, batch, step));
+        samples.insert(samples.end(), times.begin(), times.end() - 1);
+        return times.back();
+      });
+  note_if_imprecise(context, repetitions.rule, all);
+  return all;
 }
 
 std::vector<double> leader_times(const Context& context, const comm::Team& team,
                                  const Experiment& experiment, const Repetitions& repetitions) {
-  experiment.fill();
-  team.barrier();
-  experiment.run();
-  require_intact(team.all(experiment.check()));
+  verify(team, experiment);
   const auto timed_run = [&experiment] {
     const double began = MPI_Wtime();
     experiment.run();

@@ -3,25 +3,27 @@
 #include <functional>
 #include <vector>
 
-#include "mpitwin/base/stats/stopping.hpp"
 #include "mpitwin/kernels/harness/context.hpp"
-#include "mpitwin/scenario/settings.hpp"
+#include "mpitwin/kernels/repetitions.hpp"
 
-/// The one measurement loop: verify the payload, warm up, start together, time, and stop on
-/// precision or count.
+/// The measurement loop, and the usual ways of starting its repetitions.
 namespace mpitwin::harness {
 
-struct Repetitions {
-  stats::StoppingRule rule;
-  /// Untimed runs after the one that verifies the payload.
-  int warm_up = 2;
-  /// Further seconds of silence before each common start.
-  double rest = 0;
-};
+using kernels::Repetitions;
 
-/// Reads `repetitions`, `min_repetitions`, `max_repetitions`, `precision`, `confidence`,
-/// `max_time` and `warm_up`, which all kernels share.
-Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults = {});
+/// What a way of starting is asked to do next.
+struct Batch {
+  /// Untimed runs that come first.
+  int warm_up = 0;
+  int count = 0;
+};
+/// Adds up to a batch's count to the samples, and returns the seconds that this took. Ranks that
+/// repeat together must get the same samples and time, so that they stop together.
+using Start = std::function<double(const Batch& batch, std::vector<double>& samples)>;
+
+/// Warms up, and takes batches until the rule is met, going on from any `samples` given.
+std::vector<double> repeat(const Repetitions& repetitions, const Start& start,
+                           std::vector<double> samples = {});
 
 /// One rank's part in an operation.
 struct Experiment {
@@ -32,7 +34,7 @@ struct Experiment {
   std::function<bool()> check = [] { return true; };
 };
 
-// The loops are collective over `team`, return the same samples on every member, and throw
+// These are collective over `team`, return the same samples on every member, and throw
 // RunError if a payload arrives wrong.
 
 /// Each repetition starts at a common instant on a quiet network; its sample is the last finish

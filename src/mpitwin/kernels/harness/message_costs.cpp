@@ -4,14 +4,15 @@
 #include <array>
 
 #include "mpitwin/comm/backend.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::harness {
 namespace {
 
 /// One repetition of each experiment, on either end. The leader's return value is the sample.
 class MessageProbe {
  public:
-  MessageProbe(const harness::Context& context, const comm::Team& pair, Bytes bytes, double one_way)
+  MessageProbe(const Context& context, const comm::Team& pair, Bytes bytes, double one_way)
       : comm_(pair.comm()),
         peer_(pair.rank_of(1 - pair.index())),
         leads_(pair.leads()),
@@ -104,8 +105,8 @@ class MessageProbe {
   bool leads_;
   int count_;
   double one_way_;
-  harness::Payload out_;
-  harness::Payload in_;
+  Payload out_;
+  Payload in_;
 };
 
 struct MessageCost {
@@ -114,28 +115,22 @@ struct MessageCost {
 };
 
 constexpr std::array message_costs{
-    MessageCost{"send_overhead", &MessageProbe::send_overhead},
-    MessageCost{"isend_overhead", &MessageProbe::isend_overhead},
-    MessageCost{"receive_overhead", &MessageProbe::receive_overhead},
-    MessageCost{"gap", &MessageProbe::gap},
-    MessageCost{"late_receiver_send_time", &MessageProbe::late_receiver_send_time},
-    MessageCost{"exchange_time", &MessageProbe::exchange_time}};
+    MessageCost{metric::send_overhead, &MessageProbe::send_overhead},
+    MessageCost{metric::isend_overhead, &MessageProbe::isend_overhead},
+    MessageCost{metric::receive_overhead, &MessageProbe::receive_overhead},
+    MessageCost{metric::gap, &MessageProbe::gap},
+    MessageCost{metric::late_receiver_send_time, &MessageProbe::late_receiver_send_time},
+    MessageCost{metric::exchange_time, &MessageProbe::exchange_time}};
 
 }  // namespace
 
-std::vector<std::string> message_cost_metrics() {
-  std::vector<std::string> metrics(message_costs.size());
-  std::ranges::transform(message_costs, metrics.begin(), &MessageCost::metric);
-  return metrics;
-}
-
-std::vector<double> message_cost_samples(const harness::Context& context, const comm::Team& pair,
+std::vector<double> message_cost_samples(const Context& context, const comm::Team& pair,
                                          const std::string& metric, Bytes bytes, double one_way,
-                                         const harness::Repetitions& repetitions) {
+                                         const Repetitions& repetitions) {
   const MessageProbe probe(context, pair, bytes, one_way);
   const auto sample = std::ranges::find(message_costs, metric, &MessageCost::metric)->sample;
-  return harness::self_timed(
+  return self_timed(
       context, pair, [&] { return (probe.*sample)(); }, repetitions);
 }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::harness

@@ -6,15 +6,12 @@
 #include "mpitwin/kernels/harness/loop.hpp"
 
 /// The parts of a message's cost that a ping-pong alone cannot tell apart.
-namespace mpitwin::kernels {
-
-/// The metrics that `message_cost_samples` knows.
-std::vector<std::string> message_cost_metrics();
+namespace mpitwin::harness {
 
 /// Collective over `pair`. `one_way` is the median one-way time of `bytes`, which sets how long a
 /// rank waits for its peer.
-std::vector<double> message_cost_samples(const harness::Context& context, const comm::Team& pair,
+std::vector<double> message_cost_samples(const Context& context, const comm::Team& pair,
                                          const std::string& metric, Bytes bytes, double one_way,
-                                         const harness::Repetitions& repetitions);
+                                         const Repetitions& repetitions);
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::harness

@@ -1,5 +1,3 @@
-#include "mpitwin/kernels/multicast/run.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,17 +5,21 @@
 
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
+#include "mpitwin/kernels/harness/loop.hpp"
+#include "mpitwin/kernels/harness/rank_side.hpp"
+#include "mpitwin/kernels/multicast/findings.hpp"
 #include "mpitwin/kernels/multicast/study.hpp"
 #include "mpitwin/patterns/multicast_engine.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::multicast {
 namespace {
 
 /// What a member needs to run any case. Plans are shared and the launch's communicator is used as
 /// it is, since a copy of either for each simulated rank would take quadratic memory.
 class MulticastMember {
  public:
-  MulticastMember(const harness::Context& context, const MulticastStudy& study)
+  MulticastMember(const harness::Context& context, const Study& study)
       : context_(context),
         study_(study),
         is_subset_(study.group.size() < context.ranks()),
@@ -28,9 +30,9 @@ class MulticastMember {
   }
 
   /// Every sample, on the member that leads.
-  std::vector<double> measure(const MulticastCase& which) {
+  std::vector<double> measure(const Case& which) {
     const int rank = context_.rank();
-    const bool receives = which.kind != MulticastCase::Kind::bound || rank == study_.farthest;
+    const bool receives = which.kind != Case::Kind::bound || rank == study_.farthest;
     const std::uint64_t stamp = ++stamps_;
     std::vector<double> times = harness::completion_times(
         context_, team_,
@@ -44,7 +46,7 @@ class MulticastMember {
   }
 
  private:
-  std::function<void()> operation(const MulticastCase& which, std::byte* data) {
+  std::function<void()> operation(const Case& which, std::byte* data) {
     const int count = static_cast<int>(which.bytes);
     if (which.plan) {
       const auto schedule =
@@ -53,7 +55,7 @@ class MulticastMember {
     }
     MPI_Comm comm = context_.comm();
     const int root = study_.group.root();
-    if (which.kind == MulticastCase::Kind::library) {
+    if (which.kind == Case::Kind::library) {
       if (is_subset_)
         return [=, this] { MPI_Bcast(data, count, MPI_BYTE, 0, library_comm_.get()); };
       return [=] { MPI_Bcast(data, count, MPI_BYTE, root, comm); };
@@ -66,7 +68,7 @@ class MulticastMember {
 
   /// MPI_Bcast needs one, and is not charged for it.
   comm::OwnedComm communicator_of_members() const {
-    if (std::ranges::count(study_.cases, MulticastCase::Kind::library, &MulticastCase::kind) == 0) {
+    if (std::ranges::count(study_.cases, Case::Kind::library, &Case::kind) == 0) {
       return {};
     }
     MPI_Group everyone = MPI_GROUP_NULL;
@@ -81,7 +83,7 @@ class MulticastMember {
   }
 
   const harness::Context& context_;
-  const MulticastStudy& study_;
+  const Study& study_;
   bool is_subset_;
   comm::Team team_;
   patterns::MulticastEngine engine_;
@@ -91,7 +93,7 @@ class MulticastMember {
   std::uint64_t stamps_ = 0;
 };
 
-void run_multicast_study(const harness::Context& context, const MulticastStudy& study) {
+void run_study(const harness::Context& context, const Study& study) {
   for (const std::string& why : study.omissions) {
     context.note(results::Note::Kind::not_applicable, why);
   }
@@ -101,31 +103,27 @@ void run_multicast_study(const harness::Context& context, const MulticastStudy& 
   const bool is_subset = study.group.size() < context.ranks();
 
   std::vector<std::vector<double>> all_times;
-  for (const MulticastCase& which : study.cases) {
-    const bool is_bound = which.kind == MulticastCase::Kind::bound;
+  for (const Case& which : study.cases) {
+    const bool is_bound = which.kind == Case::Kind::bound;
     context.phase(
         fmt::format("{}, {}", is_bound ? "link bound" : which.variant, format_bytes(which.bytes)));
     if (is_subset) context.clock.synchronise(context.world);
     std::vector<double> times = member ? member->measure(which) : std::vector<double>{};
     if (is_subset) times = context.world.broadcast(context.world.gather(times));
     if (context.rank() != 0) continue;
-    const bool is_library = which.kind == MulticastCase::Kind::library;
+    const bool is_library = which.kind == Case::Kind::library;
     context.recorder.add(
         results::Series{.key = {context.kernel, which.variant, "", study.group.size(), which.bytes,
-                                is_bound ? "link_bound" : "completion_time"},
+                                is_bound ? metric::link_bound : metric::completion_time},
                         .launches = {stats::Histogram(times)},
                         .algorithm = is_library ? comm::latest_algorithm("broadcast") : ""});
     all_times.push_back(std::move(times));
   }
-  if (context.rank() == 0) record_multicast_findings(context, study, all_times);
+  if (context.rank() == 0) record_findings(context, study, all_times);
 }
 
 }  // namespace
 
-Prepared prepare_multicast(scenario::Keys& keys, const harness::Job& job) {
-  const auto study = std::make_shared<const MulticastStudy>(read_multicast_study(keys, job));
-  return {std::ranges::max(study->sizes),
-          [study](const harness::Context& context) { run_multicast_study(context, *study); }};
-}
+harness::RankSide rank_side() { return harness::RankSide(run_study); }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::multicast

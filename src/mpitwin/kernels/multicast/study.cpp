@@ -4,15 +4,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
-#include "mpitwin/base/stats/order.hpp"
-#include "mpitwin/patterns/multicast_discovery.hpp"
 #include "mpitwin/plan/multicast/advisor.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::multicast {
 namespace {
 
 /// `members` is a list of ranks, or one number: that many ranks from the root on.
@@ -55,7 +52,7 @@ double time_to_save_tokens(const plan::MulticastNetwork& network, int root, int 
   return deepest_bucket * slowest;
 }
 
-void add_plan_row(results::Table& table, const MulticastCase& planned, const std::string& reason) {
+void add_plan_row(results::Table& table, const Case& planned, const std::string& reason) {
   if (!planned.plan) return;
   const plan::MulticastShape& shape = planned.plan->shape();
   table.numbers["bytes"].push_back(static_cast<double>(planned.bytes));
@@ -67,43 +64,16 @@ void add_plan_row(results::Table& table, const MulticastCase& planned, const std
   table.texts["reason"].push_back(reason);
 }
 
-/// The medians at one size, the fastest first. `auto` is one of the others, and so competes only
-/// when it runs alone.
-using Standings = std::multimap<double, std::string>;
-
-void record_winner(const harness::Context& context, results::Table& winners, Standings standings,
-                   Bytes bytes, double bound) {
-  if (standings.size() > 1) {
-    std::erase_if(standings, [](const auto& entry) { return entry.second == "auto"; });
-  }
-  const auto& [time, winner] = *standings.begin();
-  const auto& [next_time, runner_up] = *std::next(standings.begin(), standings.size() > 1 ? 1 : 0);
-  const double lead = next_time / time - 1;
-  winners.numbers["bytes"].push_back(static_cast<double>(bytes));
-  winners.numbers["time"].push_back(time);
-  winners.numbers["lead"].push_back(lead);
-  winners.numbers["bound_ratio"].push_back(time / bound);
-  winners.texts["winner"].push_back(winner);
-  winners.texts["runner_up"].push_back(runner_up);
-  if (standings.size() == 1) return;
-  // No figures, so that launches that agree leave one note.
-  context.note(results::Note::Kind::remark,
-               fmt::format("{} is fastest at {}{}", winner, format_bytes(bytes),
-                           lead < 0.01 ? ", level with " + runner_up : ""));
-}
-
-}  // namespace
-
-MulticastStudy read_multicast_study(scenario::Keys& keys, const harness::Job& job) {
+Study read_study(scenario::Keys& keys, const Job& job) {
   const plan::MulticastNetwork network(job.platform ? &*job.platform : nullptr, job.hosts,
-                                       job.host_of_rank, patterns::multicast_transport());
+                                       job.host_of_rank,
+                                       plan::MulticastTransport::of(job.is_simulated, job.library));
   const plan::MulticastAdvisor advisor(read_multicast_group(keys, job.ranks()), network);
-  MulticastStudy study{
-      .group = advisor.group(),
-      .farthest = network.farthest(advisor.group().ranks()),
-      .repetitions = harness::read_repetitions(keys),
-      .sizes = keys.sizes("sizes", {8, 4 * KiB, 64 * KiB, MiB}, limits::message_bytes),
-      .plans = {.name = "plans"}};
+  Study study{.group = advisor.group(),
+              .farthest = network.farthest(advisor.group().ranks()),
+              .repetitions = read_repetitions(keys),
+              .sizes = keys.sizes("sizes", {8, 4 * KiB, 64 * KiB, MiB}, limits::message_bytes),
+              .plans = {.name = "plans"}};
   std::vector<std::string> names = plan::multicast_algorithm_names();
   names.emplace_back("library");
   const std::vector<std::string> variants = keys.choices("algorithms", names, names);
@@ -117,10 +87,10 @@ MulticastStudy read_multicast_study(scenario::Keys& keys, const harness::Job& jo
 
   study.repetitions.rest = time_to_save_tokens(network, study.group.root(), study.farthest);
   for (const Bytes bytes : study.sizes) {
-    study.cases.push_back({.kind = MulticastCase::Kind::bound, .bytes = bytes});
+    study.cases.push_back({.kind = Case::Kind::bound, .bytes = bytes});
     for (const std::string& variant : variants) {
       if (variant == "library") {
-        study.cases.push_back({MulticastCase::Kind::library, variant, bytes});
+        study.cases.push_back({Case::Kind::library, variant, bytes});
         continue;
       }
       tuning.algorithm =
@@ -133,7 +103,7 @@ MulticastStudy read_multicast_study(scenario::Keys& keys, const harness::Job& jo
                         format_bytes(bytes), plan.messages()));
         continue;
       }
-      study.cases.push_back({MulticastCase::Kind::planned, variant, bytes, plan});
+      study.cases.push_back({Case::Kind::planned, variant, bytes, plan});
       add_plan_row(study.plans, study.cases.back(), variant == "auto" ? advice.reason : "");
     }
   }
@@ -141,33 +111,18 @@ MulticastStudy read_multicast_study(scenario::Keys& keys, const harness::Job& jo
   return study;
 }
 
-void record_multicast_findings(const harness::Context& context, const MulticastStudy& study,
-                               const std::vector<std::vector<double>>& times) {
-  std::map<Bytes, double> bounds;
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    if (study.cases[i].kind != MulticastCase::Kind::bound) continue;
-    bounds[study.cases[i].bytes] = std::max(stats::median(times[i]), stats::Histogram::axis_start);
-  }
-  std::map<Bytes, Standings> standings;
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    const MulticastCase& which = study.cases[i];
-    if (which.kind == MulticastCase::Kind::bound) continue;
-    stats::Histogram ratios;
-    for (const double time : times[i]) ratios.add(time / bounds[which.bytes]);
-    context.record({.variant = which.variant,
-                    .ranks = study.group.size(),
-                    .bytes = which.bytes,
-                    .metric = "bound_ratio"},
-                   ratios, "1");
-    standings[which.bytes].emplace(std::max(stats::median(times[i]), stats::Histogram::axis_start),
-                                   which.variant);
-  }
-  results::Table winners{.name = "winners"};
-  for (const auto& [bytes, at_size] : standings) {
-    record_winner(context, winners, at_size, bytes, bounds[bytes]);
-    winners.numbers["members"].push_back(study.group.size());
-  }
-  if (winners.rows() > 0) context.record(winners);
+Prepared prepare(scenario::Keys& keys, const Job& job) {
+  const Study study = read_study(keys, job);
+  return {study, std::ranges::max(study.sizes)};
 }
 
-}  // namespace mpitwin::kernels
+}  // namespace
+
+Kernel describe() {
+  return {.name = kernel_name::multicast,
+          .summary = "Chunked multicast by each algorithm, against MPI_Bcast and the link's bound",
+          .metrics = {metric::completion_time, metric::link_bound, metric::bound_ratio},
+          .prepare = prepare};
+}
+
+}  // namespace mpitwin::kernels::multicast

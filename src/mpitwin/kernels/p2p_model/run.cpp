@@ -1,33 +1,29 @@
-#include "mpitwin/kernels/p2p_model/run.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <memory>
 #include <set>
 #include <span>
 
 #include "mpitwin/base/fitting/bends.hpp"
 #include "mpitwin/base/random.hpp"
+#include "mpitwin/kernels/harness/loop.hpp"
 #include "mpitwin/kernels/harness/message_costs.hpp"
+#include "mpitwin/kernels/harness/rank_side.hpp"
+#include "mpitwin/kernels/p2p_model/findings.hpp"
 #include "mpitwin/kernels/p2p_model/study.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::p2p_model {
 namespace {
 
-constexpr std::array<const char*, 4> p2p_metrics{"one_way_time", "send_overhead",
-                                                 "receive_overhead", "gap"};
-
 /// On both ends of a pair, which get the same samples and so choose the same further sizes.
-PairSamples measure_chosen_pair(const harness::Context& context, const P2pStudy& study,
-                                int position) {
+PairSamples measure_chosen_pair(const harness::Context& context, const Study& study, int position) {
   const plan::ChosenPair& chosen = study.pair(position);
   const comm::Team pair(context.comm(), {chosen.rank_a, chosen.rank_b});
   PairSamples samples;
   const auto time = [&](Bytes bytes) {
     const stats::Histogram times(harness::one_way_times(context, pair, bytes, study.repetitions));
-    return (samples["one_way_time"][bytes] = times).median();
+    return (samples[metric::one_way_time][bytes] = times).median();
   };
 
   std::vector<Bytes> sizes = study.sizes;
@@ -44,8 +40,8 @@ PairSamples measure_chosen_pair(const harness::Context& context, const P2pStudy&
   if (std::ranges::none_of(study.models, p2p_models::needs_message_costs)) return samples;
   for (const Bytes bytes : sizes) {
     for (const std::string metric : std::span(p2p_metrics).subspan(1)) {
-      samples[metric][bytes] = stats::Histogram(
-          message_cost_samples(context, pair, metric, bytes, medians[bytes], study.repetitions));
+      samples[metric][bytes] = stats::Histogram(harness::message_cost_samples(
+          context, pair, metric, bytes, medians[bytes], study.repetitions));
     }
   }
   return samples;
@@ -79,7 +75,7 @@ void unpack_pair_samples(std::span<const double> packed, std::vector<PairSamples
 }
 
 /// Rank 0 and the round's pairs. The other ranks sleep through it.
-comm::Team round_team(const harness::Context& context, const P2pStudy& study, int round) {
+comm::Team round_team(const harness::Context& context, const Study& study, int round) {
   std::set<int> ranks{0};
   for (const int position : study.rounds[at(round)])
     ranks.insert({study.pair(position).rank_a, study.pair(position).rank_b});
@@ -87,9 +83,9 @@ comm::Team round_team(const harness::Context& context, const P2pStudy& study, in
 }
 
 /// One rank's part in the rounds. What it has gathered stays empty except on rank 0.
-class P2pRounds {
+class Rounds {
  public:
-  P2pRounds(const harness::Context& context, const P2pStudy& study)
+  Rounds(const harness::Context& context, const Study& study)
       : context_(context),
         study_(study),
         samples_(context.world.leads() ? study.choice.pairs.size() : 0),
@@ -138,13 +134,13 @@ class P2pRounds {
   }
 
   const harness::Context& context_;
-  const P2pStudy& study_;
+  const Study& study_;
   std::vector<PairSamples> samples_;
   std::vector<p2p_models::RouteModel> routes_;
 };
 
-void run_p2p_model(const harness::Context& context, const P2pStudy& study) {
-  P2pRounds rounds(context, study);
+void run_p2p_model(const harness::Context& context, const Study& study) {
+  Rounds rounds(context, study);
   if (const auto mine = study.duties.find(context.rank()); mine != study.duties.end()) {
     for (const auto& [round, position] : mine->second) rounds.attend(round, position);
   }
@@ -154,10 +150,6 @@ void run_p2p_model(const harness::Context& context, const P2pStudy& study) {
 
 }  // namespace
 
-Prepared prepare_p2p_model(scenario::Keys& keys, const harness::Job& job) {
-  const auto study = std::make_shared<const P2pStudy>(read_p2p_study(keys, job));
-  return {2 * study->sizes.back(),
-          [study](const harness::Context& context) { run_p2p_model(context, *study); }};
-}
+harness::RankSide rank_side() { return harness::RankSide(run_p2p_model); }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::p2p_model

@@ -1,21 +1,24 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "mpitwin/analysis/p2p_models/cluster.hpp"
-#include "mpitwin/kernels/harness/loop.hpp"
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/kernels/kernel.hpp"
 #include "mpitwin/plan/pairs/representatives.hpp"
 
-/// What the kernel `p2p_model` plans beforehand and concludes afterwards; it makes no MPI call.
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::p2p_model {
 
-struct P2pStudy {
+inline constexpr std::array p2p_metrics{metric::one_way_time, metric::send_overhead,
+                                        metric::receive_overhead, metric::gap};
+
+struct Study {
   /// Ascending.
   std::vector<Bytes> sizes;
   std::vector<std::string> models;
-  harness::Repetitions repetitions;
+  Repetitions repetitions;
   /// How many sizes a representative may add.
   int refine = 0;
   /// The relative difference past which two pairs are not alike.
@@ -34,17 +37,4 @@ struct P2pStudy {
   }
 };
 
-P2pStudy read_p2p_study(scenario::Keys& keys, const harness::Job& job);
-
-/// One pair's samples, by metric and size.
-using PairSamples = std::map<std::string, std::map<Bytes, stats::Histogram>>;
-
-/// The models of a class, from its representative's samples.
-p2p_models::RouteModel fit_route(const P2pStudy& study, int position, const PairSamples& samples);
-
-/// Records the tables and notes, from each pair's samples and each class's models.
-void conclude_p2p_study(const harness::Context& context, const P2pStudy& study,
-                        const std::vector<PairSamples>& samples,
-                        std::vector<p2p_models::RouteModel> routes);
-
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::p2p_model

@@ -5,9 +5,8 @@
 
 #include "mpitwin/analysis/diagnose/survey/bit_check.hpp"
 #include "mpitwin/base/stats/order.hpp"
-#include "mpitwin/comm/backend.hpp"
 
-namespace mpitwin::kernels::pairs {
+namespace mpitwin::kernels::pair_latency {
 namespace {
 
 std::unique_ptr<harness::Channel> open_channel(const harness::Context& context, const Study& study,
@@ -23,31 +22,31 @@ diagnose::Timing Samples::timing() const {
           static_cast<float>(stats::quantile(one_sided, 0.99))};
 }
 
-bool folds_timed_messages() { return comm::capabilities().one_address_space; }
-
+// Simulated ranks share the buffers of timed messages: copying them would be most of the work.
 Rallies::Rallies(const harness::Context& context, const Study& study)
-    : context_(context), study_(study), outbox_(study.sizes.back(), folds_timed_messages()) {
+    : context_(context), study_(study), outbox_(study.sizes.back(), context.job.is_simulated) {
   outbox_.fill(context.job.seed);
   for (const Bytes bytes : study.sizes)
-    channels_.push_back(open_channel(context, study, bytes, folds_timed_messages()));
+    channels_.push_back(open_channel(context, study, bytes, context.job.is_simulated));
 }
 
-Samples Rallies::with(int peer, std::size_t size, const harness::Repetitions& repetitions) {
+Samples Rallies::with(int peer, std::size_t size, const Repetitions& repetitions) {
   channels_[size]->connect(peer);
   Samples samples;
-  double elapsed = 0;  // from the samples, so that both ends stop together
-  while (const int count = repetitions.rule.next_batch(samples.pairwise, elapsed)) {
+  const auto rally = [&](const harness::Batch& batch, std::vector<double>& pairwise) {
     // The first round trip includes the wait for whichever end came late.
-    const bool is_cold = samples.pairwise.empty() && !comm::capabilities().simulated;
-    const int untimed = is_cold ? std::max(repetitions.warm_up, 1) : 1;
-    const std::vector<double> mine = half_round_trips(peer, size, untimed, count);
+    const std::vector<double> mine =
+        half_round_trips(peer, size, std::max(batch.warm_up, 1), batch.count);
     const std::vector<double> theirs = trade_times(peer, mine);
+    double elapsed = 0;  // from the samples, so that both ends stop together
     for (std::size_t i = 0; i < mine.size(); ++i) {
       samples.one_sided.insert(samples.one_sided.end(), {mine[i], theirs[i]});
-      samples.pairwise.push_back((mine[i] + theirs[i]) / 2);
+      pairwise.push_back((mine[i] + theirs[i]) / 2);
       elapsed += mine[i] + theirs[i];
     }
-  }
+    return elapsed;
+  };
+  samples.pairwise = harness::repeat(repetitions, rally);
   return samples;
 }
 
@@ -105,4 +104,4 @@ std::uint64_t BitCheck::with(int peer) {
   return wrong;
 }
 
-}  // namespace mpitwin::kernels::pairs
+}  // namespace mpitwin::kernels::pair_latency

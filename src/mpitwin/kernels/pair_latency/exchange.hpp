@@ -6,11 +6,12 @@
 
 #include "mpitwin/analysis/diagnose/survey/survey.hpp"
 #include "mpitwin/kernels/harness/channel.hpp"
+#include "mpitwin/kernels/harness/loop.hpp"
 #include "mpitwin/kernels/pair_latency/study.hpp"
 
 /// What two ranks do when they meet. The lower rank serves. Making and destroying either class is
 /// collective over the launch.
-namespace mpitwin::kernels::pairs {
+namespace mpitwin::kernels::pair_latency {
 
 struct Samples {
   /// Half of each round trip, as each end timed it.
@@ -21,16 +22,13 @@ struct Samples {
   diagnose::Timing timing() const;
 };
 
-/// Whether timed messages can share their buffers. Copying them is most of a simulation's work.
-bool folds_timed_messages();
-
 class Rallies {
  public:
   Rallies(const harness::Context& context, const Study& study);
 
   /// Bounces a message of the study's `size`-th size between the caller and `peer`. Both get all
   /// samples.
-  Samples with(int peer, std::size_t size, const harness::Repetitions& repetitions);
+  Samples with(int peer, std::size_t size, const Repetitions& repetitions);
 
  private:
   std::vector<double> half_round_trips(int peer, std::size_t size, int untimed, int count);
@@ -56,4 +54,4 @@ class BitCheck {
   std::unique_ptr<harness::Channel> channel_;
 };
 
-}  // namespace mpitwin::kernels::pairs
+}  // namespace mpitwin::kernels::pair_latency

@@ -6,7 +6,7 @@
 #include "mpitwin/analysis/diagnose/follow_up/next_measurements.hpp"
 #include "mpitwin/base/stats/order.hpp"
 
-namespace mpitwin::kernels::pairs {
+namespace mpitwin::kernels::pair_latency {
 namespace {
 
 using diagnose::Meeting;
@@ -68,7 +68,7 @@ double time_flows(const harness::Context& context, const Study& study,
   constexpr int repetitions = 5;
   const comm::Team team(context.comm(), ranks);
   const int peer = team.rank_of(team.index() ^ 1);
-  const harness::Payload payload(study.sizes.back(), folds_timed_messages());
+  const harness::Payload payload(study.sizes.back(), context.job.is_simulated);
   const int count = count_of(payload.bytes());
   const auto flow = [&] {
     if (team.index() % 2 == 0) {
@@ -114,4 +114,4 @@ void measure_uplinks_under_load(const harness::Context& context, const Study& st
   });
 }
 
-}  // namespace mpitwin::kernels::pairs
+}  // namespace mpitwin::kernels::pair_latency

@@ -4,7 +4,7 @@
 
 /// What follows the rounds. Rank 0, which holds the survey, calls up a few ranks at a time while
 /// all others sleep. Both functions are collective over the launch.
-namespace mpitwin::kernels::pairs {
+namespace mpitwin::kernels::pair_latency {
 
 void measure_suspects_alone(const harness::Context& context, const Study& study, Rallies& rallies,
                             diagnose::Survey& survey);
@@ -12,4 +12,4 @@ void measure_suspects_alone(const harness::Context& context, const Study& study,
 void measure_uplinks_under_load(const harness::Context& context, const Study& study,
                                 diagnose::Survey& survey);
 
-}  // namespace mpitwin::kernels::pairs
+}  // namespace mpitwin::kernels::pair_latency

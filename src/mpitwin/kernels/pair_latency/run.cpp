@@ -1,16 +1,16 @@
-#include "mpitwin/kernels/pair_latency/run.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <utility>
 
+#include "mpitwin/kernels/harness/loop.hpp"
+#include "mpitwin/kernels/harness/rank_side.hpp"
 #include "mpitwin/kernels/pair_latency/inquiry.hpp"
+#include "mpitwin/kernels/pair_latency/study.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
-namespace mpitwin::kernels {
-namespace pairs {
+namespace mpitwin::kernels::pair_latency {
 namespace {
 
 using Kind = results::Note::Kind;
@@ -30,7 +30,7 @@ struct Distributions {
   }
 
   void record(const harness::Context& context, results::Key key) const {
-    for (const auto& [metric, histogram] : {std::pair{"one_way_time", &pairwise},
+    for (const auto& [metric, histogram] : {std::pair{metric::one_way_time, &pairwise},
                                             {"one_sided_time", &one_sided},
                                             {"pair_minimum", &pairwise_minimum},
                                             {"one_sided_minimum", &one_sided_minimum}}) {
@@ -48,7 +48,8 @@ void measure_timer(const harness::Context& context, const Study& study) {
   for (std::size_t i = 1; i < readings.size(); ++i)
     overhead.add(std::max(readings[i] - readings[i - 1], 0.0));
   context.record_merged(
-      {.variant = study.transport, .ranks = context.ranks(), .metric = "timer_overhead"}, overhead);
+      {.variant = study.transport, .ranks = context.ranks(), .metric = metric::timer_overhead},
+      overhead);
 }
 
 /// Adds one size to the survey's rounds, from the timings of the pairs that each rank served. They
@@ -166,14 +167,7 @@ void run_study(const harness::Context& context, const Study& study) {
 }
 
 }  // namespace
-}  // namespace pairs
 
-Prepared prepare_pair_latency(scenario::Keys& keys, const harness::Job& job) {
-  auto study = std::make_shared<const pairs::Study>(pairs::read_study(keys, job));
-  const Bytes timed =
-      std::accumulate(study->sizes.begin(), study->sizes.end(), study->sizes.back());
-  return {study->patterns.size() + (pairs::folds_timed_messages() ? 0 : timed),
-          [study](const harness::Context& context) { pairs::run_study(context, *study); }};
-}
+harness::RankSide rank_side() { return harness::RankSide(run_study); }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::pair_latency

@@ -9,7 +9,7 @@
 #include "mpitwin/analysis/diagnose/survey/survey.hpp"
 #include "mpitwin/base/limits.hpp"
 
-namespace mpitwin::kernels::pairs {
+namespace mpitwin::kernels::pair_latency {
 namespace {
 
 constexpr int most_ranks_unsampled = 4096;
@@ -24,7 +24,7 @@ constexpr stats::StoppingRule long_rule{.minimum = 6, .maximum = 18, .precision 
 constexpr stats::StoppingRule contended_rule{.minimum = 4, .maximum = 4, .precision = 0.05};
 
 /// The ranks host by host, and the hosts switch by switch.
-std::vector<int> ranks_in_fabric_order(const harness::Job& job,
+std::vector<int> ranks_in_fabric_order(const Job& job,
                                        const std::optional<diagnose::Fabric>& fabric) {
   std::vector<int> place(job.hosts.size());
   std::iota(place.begin(), place.end(), 0);
@@ -39,7 +39,7 @@ std::vector<int> ranks_in_fabric_order(const harness::Job& job,
   return ranks;
 }
 
-void choose_rounds(scenario::Keys& keys, const harness::Job& job, Study& study) {
+void choose_rounds(scenario::Keys& keys, const Job& job, Study& study) {
   const int wanted = job.ranks() > most_ranks_unsampled ? sampled_rounds : limits::ranks;
   study.rounds.sample(keys.integer("rounds", wanted, 2, limits::ranks), job.seed);
   const std::uint64_t timings_a_round = at(job.ranks() / 2) * study.sizes.size();
@@ -50,9 +50,7 @@ void choose_rounds(scenario::Keys& keys, const harness::Job& job, Study& study) 
                   most_pair_timings / timings_a_round));
 }
 
-}  // namespace
-
-Study read_study(scenario::Keys& keys, const harness::Job& job) {
+Prepared prepare(scenario::Keys& keys, const Job& job) {
   auto fabric = diagnose::fabric_if_known(job.platform, job.hosts);
   const plan::PairRounds rounds(ranks_in_fabric_order(job, fabric));
   Study study{.transport = keys.choice("transport", "mpi", {"mpi", "shmem"}),
@@ -67,12 +65,22 @@ Study read_study(scenario::Keys& keys, const harness::Job& job) {
   std::ranges::sort(study.sizes);
   for (const Bytes bytes : study.sizes) {
     const bool is_long = bytes >= diagnose::bandwidth_sized;
-    study.in_round.push_back(
-        harness::read_repetitions(keys, {is_long ? contended_rule : short_rule}));
-    study.alone.push_back(harness::read_repetitions(keys, {is_long ? long_rule : short_rule}));
+    study.in_round.push_back(read_repetitions(keys, {is_long ? contended_rule : short_rule}));
+    study.alone.push_back(read_repetitions(keys, {is_long ? long_rule : short_rule}));
   }
   choose_rounds(keys, job, study);
-  return study;
+  const Bytes timed = std::accumulate(study.sizes.begin(), study.sizes.end(), study.sizes.back());
+  return {study, study.patterns.size() + (job.is_simulated ? 0 : timed)};
 }
 
-}  // namespace mpitwin::kernels::pairs
+}  // namespace
+
+Kernel describe() {
+  return {.name = kernel_name::pair_latency,
+          .summary = "Times every pair of ranks, and follows up the slow ones, for `diagnose`",
+          .metrics = {metric::one_way_time, "one_sided_time", "pair_minimum", "one_sided_minimum",
+                      metric::timer_overhead},
+          .prepare = prepare};
+}
+
+}  // namespace mpitwin::kernels::pair_latency

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "mpitwin/analysis/diagnose/survey/fabric.hpp"
-#include "mpitwin/kernels/harness/loop.hpp"
+#include "mpitwin/kernels/kernel.hpp"
 #include "mpitwin/plan/pairs/rounds.hpp"
 
-namespace mpitwin::kernels::pairs {
+namespace mpitwin::kernels::pair_latency {
 
 /// The keys and the plan of one `pair_latency` kernel.
 struct Study {
@@ -17,8 +17,8 @@ struct Study {
   /// Ascending.
   std::vector<Bytes> sizes;
   /// For each size, a pair's repetitions in its round, and when it is measured alone.
-  std::vector<harness::Repetitions> in_round;
-  std::vector<harness::Repetitions> alone;
+  std::vector<Repetitions> in_round;
+  std::vector<Repetitions> alone;
   /// For the bit-error check.
   std::vector<std::byte> patterns;
   int recheck = 0;
@@ -27,6 +27,4 @@ struct Study {
   plan::PairRounds rounds;
 };
 
-Study read_study(scenario::Keys& keys, const harness::Job& job);
-
-}  // namespace mpitwin::kernels::pairs
+}  // namespace mpitwin::kernels::pair_latency

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <ctime>
+#include <map>
 #include <memory>
 
 #include "mpitwin/base/memory_limits.hpp"
@@ -13,14 +14,32 @@
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/comm/spawn.hpp"
-#include "mpitwin/kernels/elastic/run.hpp"
+#include "mpitwin/kernels/harness/rank_side.hpp"
+#include "mpitwin/kernels/list.hpp"
 #include "mpitwin/kernels/runner/journal.hpp"
-#include "mpitwin/kernels/runner/study.hpp"
+#include "mpitwin/kernels/runner/shared_study.hpp"
 #include "mpitwin/kernels/runner/watchdog.hpp"
 #include "mpitwin/results/stream.hpp"
 
+#define MPITWIN_DECLARE_RANK_SIDE(NAME) \
+  namespace mpitwin::kernels::NAME {    \
+  harness::RankSide rank_side();        \
+  }
+MPITWIN_KERNELS(MPITWIN_DECLARE_RANK_SIDE)
+
 namespace mpitwin::runner {
 namespace {
+
+std::map<std::string, harness::RankSide> rank_sides() {
+#define MPITWIN_RANK_SIDE(NAME) {#NAME, kernels::NAME::rank_side()},
+  return {MPITWIN_KERNELS(MPITWIN_RANK_SIDE)};
+}
+
+void join_spawner() {
+  for (const auto& [name, kernel] : rank_sides()) {
+    if (kernel.join != nullptr) return kernel.join();
+  }
+}
 
 constexpr const char* usage =
     "usage: mpirun -np N mpitwin-mpi SCENARIO RESULT [key=value...]\n"
@@ -38,15 +57,15 @@ scenario::Scenario scenario_of(const std::vector<std::string>& command) {
 /// A result without findings yet: where and how they will be measured.
 results::Result heading_of(const Study& study, const std::vector<std::string>& command) {
   results::Result heading{
-      .provenance = {.backend = comm::capabilities().simulated ? "sim" : "mpi",
+      .provenance = {.backend = study.job.is_simulated ? "sim" : "mpi",
                      .mpitwin_version = std::string(version()),
-                     .mpi_library = comm::library_version(),
+                     .mpi_library = study.job.library,
                      .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
                      .command = command,
                      .settings = comm::library_settings()},
       .scenario = scenario::to_toml(study.scenario),
       .notes = study.notes};
-  if (!comm::capabilities().simulated)
+  if (!study.job.is_simulated)
     heading.provenance.settings["host.cpus"] = std::to_string(sysconf(_SC_NPROCESSORS_ONLN));
   for (int rank = 0; rank < study.job.ranks(); ++rank) {
     heading.provenance.hosts.push_back(study.job.host_of(rank));
@@ -83,8 +102,8 @@ void run_scenario(const std::vector<std::string>& command, comm::Team world, Jou
     context.phase("starting");
     world.barrier();
     // Every kernel meets a rested network, with its tokens saved. Simulated time costs nothing.
-    if (comm::capabilities().simulated) comm::pause(1);
-    kernel.prepared.run(context);
+    if (study->job.is_simulated) comm::pause(1);
+    rank_sides().at(kernel.name).run(context, kernel.prepared.study);
   }
   world.barrier();
   watchdog.reset();
@@ -100,7 +119,7 @@ void run(const std::vector<std::string>& command) {
   std::string cause;
   bool refused = false;
   try {
-    if (comm::was_spawned()) return kernels::join_elastic_kernel();
+    if (comm::was_spawned()) return join_spawner();
     return run_scenario(command, world, journal);
   } catch (const InputError& error) {
     cause = error.what();

@@ -1,24 +1,16 @@
-#include "mpitwin/kernels/saturation/run.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "mpitwin/base/limits.hpp"
 #include "mpitwin/kernels/harness/loop.hpp"
+#include "mpitwin/kernels/harness/rank_side.hpp"
+#include "mpitwin/kernels/saturation/study.hpp"
 #include "mpitwin/plan/pairs/saturation.hpp"
-#include "mpitwin/topology/generate.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
-namespace mpitwin::kernels {
+namespace mpitwin::kernels::saturation {
 namespace {
-
-struct SaturationStudy {
-  std::vector<plan::SaturationTest> tests;
-  bool knows_hierarchy = false;
-  Bytes largest_message = 0;
-  harness::Repetitions repetitions;
-};
 
 /// One rank's part in a saturation test: at most one flow out and one in. Sends are synchronous,
 /// so that no buffer hides how slow the link is.
@@ -114,7 +106,7 @@ std::vector<int> saturating_ranks(const plan::SaturationTest& test) {
 
 /// Returns the size of its messages, which is chosen so that each lasts long beside a latency.
 Bytes saturate(const harness::Context& context, const comm::Team& team,
-               const plan::SaturationTest& test, const SaturationStudy& study) {
+               const plan::SaturationTest& test, const Study& study) {
   constexpr double wanted_message_time = 20e-3;
   constexpr int messages_a_flow = 10;
   GreedyRank me(context, team, test, study.largest_message);
@@ -127,23 +119,23 @@ Bytes saturate(const harness::Context& context, const comm::Team& team,
   }
 
   const double duration = messages_a_flow * took;
-  std::vector<double> samples;
-  while (const int more =
-             study.repetitions.rule.next_batch(samples, count_of(samples) * duration)) {
-    for (int i = 0; i < more; ++i) {
-      samples.push_back(me.throughput(bytes, duration));
-      context.recorder.heartbeat();
-    }
-  }
+  const std::vector<double> samples =
+      harness::repeat(study.repetitions, [&](const auto& batch, std::vector<double>& rates) {
+        for (int i = 0; i < batch.count; ++i) {
+          rates.push_back(me.throughput(bytes, duration));
+          context.recorder.heartbeat();
+        }
+        return batch.count * duration;
+      });
   context.record({.variant = test.variant,
                   .level = test.level,
                   .ranks = context.ranks(),
-                  .metric = "throughput"},
+                  .metric = metric::throughput},
                  stats::Histogram(samples), "B/s");
   return bytes;
 }
 
-void run_saturation(const harness::Context& context, const SaturationStudy& study) {
+void run_saturation(const harness::Context& context, const Study& study) {
   if (study.tests.empty()) {
     context.note(results::Note::Kind::not_applicable,
                  "all ranks share one host, so no link is crossed");
@@ -168,31 +160,8 @@ void run_saturation(const harness::Context& context, const SaturationStudy& stud
   context.record(std::move(table));
 }
 
-/// Each rank's host in the job's platform; empty unless that lists them all.
-std::vector<topology::HostId> saturation_hosts(const harness::Job& job) {
-  std::vector<topology::HostId> hosts;
-  for (int rank = 0; job.platform && rank < job.ranks(); ++rank) {
-    const std::optional<topology::HostId> host = job.platform->find_host(job.host_of(rank));
-    if (!host) return {};
-    hosts.push_back(*host);
-  }
-  return hosts;
-}
-
 }  // namespace
 
-Prepared prepare_saturation(scenario::Keys& keys, const harness::Job& job) {
-  const std::vector<topology::HostId> hosts = saturation_hosts(job);
-  const SaturationStudy study{
-      .tests = job.platform && !hosts.empty()
-                   ? plan::saturation_tests(*job.platform, hosts)
-                   : plan::saturation_tests(topology::flat(count_of(job.hosts)), job.host_of_rank),
-      .knows_hierarchy = !hosts.empty(),
-      .largest_message = std::ranges::max(keys.sizes("sizes", {4 * MiB}, limits::message_bytes)),
-      .repetitions = harness::read_repetitions(keys, {stats::StoppingRule::exactly(3)})};
-  if (study.largest_message == 0) keys.refuse("sizes", "must hold a size above 0");
-  return {2 * study.largest_message,
-          [study](const harness::Context& context) { run_saturation(context, study); }};
-}
+harness::RankSide rank_side() { return harness::RankSide(run_saturation); }
 
-}  // namespace mpitwin::kernels
+}  // namespace mpitwin::kernels::saturation

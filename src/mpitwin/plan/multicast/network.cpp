@@ -63,6 +63,16 @@ void add_shared_memory(HostsOnPlatform& located) {
 
 }  // namespace
 
+MulticastTransport MulticastTransport::of(bool is_simulated, const std::string& library) {
+  if (is_simulated) return fluid();
+  // Over TCP, MPICH sends 8 KiB eagerly, header included. Longer chunks that are under way together
+  // also arrive together, and the pipeline stalls.
+  if (library.starts_with("MPICH")) {
+    return {.least_chunk = 6000, .largest_chunk = 8000};
+  }
+  return {};
+}
+
 MulticastTransport MulticastTransport::fluid() {
   return {.depth = 1,
           .receives_ahead = 1,

@@ -32,6 +32,8 @@ struct MulticastTransport {
   /// SimGrid's. It shares a link among the messages under way where a real network queues them,
   /// so a second chunk would only slow the first.
   static MulticastTransport fluid();
+  /// That of a back end, and of the MPI library with this version text.
+  static MulticastTransport of(bool is_simulated, const std::string& library);
 };
 
 /// What planning knows of the network between the ranks of a communicator. Copies are cheap.

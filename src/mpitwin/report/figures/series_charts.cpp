@@ -9,6 +9,7 @@
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/report/figures/scale.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::report {
@@ -132,7 +133,7 @@ Axis size_axis() { return {.label = "message size", .unit = "B", .logarithmic = 
 Axis value_axis(const results::Series& series) {
   std::string label = series.key.metric;
   std::ranges::replace(label, '_', ' ');
-  if (series.key.metric == "break_even") label += " (iterations)";
+  if (series.key.metric == metric::break_even) label += " (iterations)";
   return {.label = label, .unit = series.unit, .logarithmic = true};
 }
 

@@ -6,6 +6,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/sections/sections.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::report {
 namespace {
@@ -28,11 +29,12 @@ void add_impacts(Page& page, Section& section, const results::Result& result) {
               {{"mean", {}, Line::Style::dots}, {"p99", {}, Line::Style::dots}},
               {{1, "no impact"}}};
   for (const results::Series& series : result.series) {
-    if (series.key.kernel != "congestion" || series.key.metric != "impact") continue;
+    if (series.key.kernel != kernel_name::congestion || series.key.metric != metric::impact)
+      continue;
     const auto position = static_cast<double>(chart.x.categories.size());
     chart.x.categories.push_back(test_name(series.key));
     chart.lines[0].points.push_back(launch_point(position, series));
-    if (const results::Series* tail = with_metric(result, series.key, "impact_p99")) {
+    if (const results::Series* tail = with_metric(result, series.key, metric::impact_p99)) {
       chart.lines[1].points.push_back(launch_point(position, *tail));
     }
   }
@@ -53,8 +55,8 @@ void add_impacts(Page& page, Section& section, const results::Result& result) {
 void add_loaded_distributions(Section& section, const results::Result& result) {
   for (const results::Series& loaded : result.series) {
     const results::Key& key = loaded.key;
-    if (key.kernel != "congestion" || key.metric != "loaded") continue;
-    const results::Series* const isolated = with_metric(result, key, "isolated");
+    if (key.kernel != kernel_name::congestion || key.metric != metric::loaded) continue;
+    const results::Series* const isolated = with_metric(result, key, metric::isolated);
     if (isolated == nullptr) continue;
     const std::vector<NamedSamples> both{{"isolated", isolated->merged()},
                                          {"loaded", loaded.merged()}};
@@ -66,7 +68,7 @@ void add_loaded_distributions(Section& section, const results::Result& result) {
 Listing congestion_listing(const results::Result& result) {
   Listing listing{"All tests", {{"test", "size", "metric", "mean", "p50", "p99"}}};
   for (const results::Series& series : result.series) {
-    if (series.key.kernel != "congestion") continue;
+    if (series.key.kernel != kernel_name::congestion) continue;
     const stats::Histogram all = series.merged();
     listing.rows.push_back({test_name(series.key), format_bytes(series.key.bytes),
                             series.key.metric, value_text(all.mean(), series.unit),
@@ -96,7 +98,8 @@ void add_congestion(Page& page, const results::Result& result, const std::string
 
   add_loaded_distributions(section, result);
   for (const results::Table& table : result.tables) {
-    if (table.kernel == "congestion" && table.name.starts_with("roles") && table.launch == 0) {
+    if (table.kernel == kernel_name::congestion && table.name.starts_with("roles") &&
+        table.launch == 0) {
       section.listings.push_back(roles_listing(table));
     }
   }

@@ -5,6 +5,7 @@
 
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/sections/sections.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::report {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::size_t most_resizes_concluded = 4;
 
 std::vector<const results::Table*> of_first_launch(const results::Result& result,
                                                    const std::string& name) {
-  auto tables = result.tables_named("elastic", name);
+  auto tables = result.tables_named(kernel_name::elastic, name);
   std::erase_if(tables, [](const results::Table* table) { return table->launch > 0; });
   return spaced_out(tables, most_schedules_drawn);
 }
@@ -54,17 +55,19 @@ void add_resizes(Page& page, Section& section, const results::Table& resizes) {
     const auto text = [&](const std::string& name) { return resizes.text_column(name)[row]; };
     const auto time = [&](const std::string& name) { return value_text(number(name), "s"); };
     const std::string step = fmt::format("{} to {}", number("from"), number("to"));
-    const std::string pays = number("break_even") < 0
-                                 ? "never pays off in " + text("saves")
-                                 : fmt::format("pays off in {} after {:.0f} iterations",
-                                               text("saves"), std::ceil(number("break_even")));
-    listing.rows.push_back({step, text("source"), time("resize_time"), time("redistribution_time"),
+    const std::string pays =
+        number(metric::break_even) < 0
+            ? "never pays off in " + text("saves")
+            : fmt::format("pays off in {} after {:.0f} iterations", text("saves"),
+                          std::ceil(number(metric::break_even)));
+    listing.rows.push_back({step, text("source"), time("resize_time"),
+                            time(metric::redistribution_time),
                             value_text(number("moved_bytes"), "B"), time("iteration_before"),
                             time("iteration_after"), pays, text("new_hosts"), text("freed_hosts")});
     if (row >= most_resizes_concluded) continue;
     page.conclude(fmt::format(
         "Resizing from {} ranks with {} takes {} and {}.", step, value_text(number("bytes"), "B"),
-        value_text(number("resize_time") + number("redistribution_time"), "s"), pays));
+        value_text(number("resize_time") + number(metric::redistribution_time), "s"), pays));
   }
   section.listings.push_back(std::move(listing));
 }

@@ -8,6 +8,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/sections/sections.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::report {
@@ -30,7 +31,7 @@ using CurvesOfKernel = std::map<std::pair<std::string, std::string>, std::vector
 
 /// These have figures of their own.
 bool is_drawn_elsewhere(const results::Key& key) {
-  return key.kernel == "multicast" || key.kernel == "congestion";
+  return key.kernel == kernel_name::multicast || key.kernel == kernel_name::congestion;
 }
 
 std::string curve_name(const std::string& result, const results::Key& key) {
@@ -135,7 +136,7 @@ Listing values_listing(const std::string& title, const std::vector<SizeCurve>& c
 std::string sentence_on(const SizeCurve& curve) {
   const auto value_at = [](const Series* series) {
     const std::string value = value_text(series->merged().median(), series->unit);
-    const bool is_sizeless = series->key.bytes == 0 && series->key.metric != "one_way_time";
+    const bool is_sizeless = series->key.bytes == 0 && series->key.metric != metric::one_way_time;
     return is_sizeless ? value : fmt::format("{} at {}", value, format_bytes(series->key.bytes));
   };
   const Series& last = *curve.series.back();
@@ -145,15 +146,10 @@ std::string sentence_on(const SizeCurve& curve) {
                                  last.averages_only ? "average" : "median", value_axis(last).label,
                                  value_at(curve.series.front()));
   if (curve.series.size() > 1) text += " and " + value_at(&last);
-  if (key.metric == "one_way_time" && key.bytes >= 64 * KiB && last.merged().median() > 0) {
+  if (key.metric == metric::one_way_time && key.bytes >= 64 * KiB && last.merged().median() > 0) {
     text += ", which is " + format_rate(static_cast<double>(key.bytes) / last.merged().median());
   }
   return text + '.';
-}
-
-bool is_main_metric(const std::string& metric) {
-  return metric == "one_way_time" || metric == "completion_time" || metric == "bandwidth" ||
-         metric == "throughput";
 }
 
 void add_metric(Page& page, Section& section, std::vector<SizeCurve> curves, bool is_main) {
@@ -191,7 +187,8 @@ void add_measurements(Page& page, const std::vector<NamedResult>& results,
         {"Points are medians, with the range from p10 to p90, or another tool's averages."}};
     for (const bool main_turn : {true, false}) {
       for (const auto& [metric, curves] : metrics) {
-        const bool is_main = is_main_metric(metric.first) || metrics.size() == 1;
+        const bool is_main =
+            metric::is_among(metric.first, metric::headlines) || metrics.size() == 1;
         if (is_main == main_turn) add_metric(page, section, curves, is_main);
       }
     }

@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
 #include "mpitwin/report/sections/sections.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::report {
 
 void add_models(Page& page, const results::Result& result, const std::string& suffix) {
-  const auto tables = result.tables_named("p2p_model", "fits");
+  const auto tables = result.tables_named(kernel_name::p2p_model, "fits");
   if (tables.empty()) return;
   const results::Table& fits = *tables.front();
   Listing listing{"Each model's fit, in the first launch",

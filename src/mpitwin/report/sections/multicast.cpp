@@ -6,6 +6,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/sections/sections.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::report {
 namespace {
@@ -119,10 +120,10 @@ void add_multicast(Page& page, const results::Result& result, const std::string&
   std::map<int, Contest> contests;
   for (const results::Series& series : result.series) {
     const results::Key& key = series.key;
-    if (key.kernel != "multicast") continue;
-    if (key.metric == "completion_time")
+    if (key.kernel != kernel_name::multicast) continue;
+    if (key.metric == metric::completion_time)
       contests[key.ranks].times[key.variant][key.bytes] = &series;
-    if (key.metric == "link_bound")
+    if (key.metric == metric::link_bound)
       contests[key.ranks].bounds[key.bytes] = series.merged().median();
   }
   Section section{"Multicast" + suffix};

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 
 namespace mpitwin::importers {
@@ -37,10 +38,10 @@ ImbColumns imb_columns(const Line& heading) {
 
 results::Key imb_key(Reading& reading, const std::string& benchmark, const ImbColumns& columns,
                      const JobSize& job, const Location& where) {
-  if (benchmark == " pingpong ") return reading.ping_pong("one_way_time");
-  if (benchmark == " pingping ") return reading.ping_pong("exchange_time");
+  if (benchmark == " pingpong ") return reading.ping_pong(metric::one_way_time);
+  if (benchmark == " pingping ") return reading.ping_pong(metric::exchange_time);
   if (const std::string pattern = collective_named(benchmark); !pattern.empty()) {
-    return reading.of_job("collective", pattern, "completion_time", job, where);
+    return reading.of_job("collective", pattern, metric::completion_time, job, where);
   }
   return reading.of_job("imb", identifier_of(benchmark), columns.time ? "time" : "bandwidth", job,
                         where);
@@ -53,8 +54,8 @@ void read_imb_row(Reading& reading, const Line& line, const ImbColumns& columns,
   } else if (columns.rate) {
     reading.add_average(key, bytes, reading.value_at(line, *columns.rate, 1e6), "B/s");
   }
-  if (key.kernel == "collective" && columns.mean_of_ranks) {
-    key.metric = "mean_rank_time";
+  if (results::is_collective(key) && columns.mean_of_ranks) {
+    key.metric = metric::mean_rank_time;
     reading.add_average(key, bytes, reading.value_at(line, *columns.mean_of_ranks, 1e-6));
   }
 }

@@ -8,6 +8,7 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/version.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 #include "mpitwin/results/json.hpp"
 
@@ -43,8 +44,7 @@ Options checked(Options options) {
   options.format = one_of("--format", options.format, format_names());
   options.level = one_of("--level", options.level, {"on_node", "off_node"});
   options.metric = one_of("--metric", options.metric,
-                          {"one_way_time", "exchange_time", "send_overhead", "isend_overhead",
-                           "receive_overhead", "gap", "late_receiver_send_time"});
+                          {metric::of_a_message.begin(), metric::of_a_message.end()});
   if (!options.unit.empty() && !time_unit_in(keywords_of(options.unit))) {
     throw InputError(fmt::format("--unit is '{}', not one of s, ms, us, ns", options.unit));
   }

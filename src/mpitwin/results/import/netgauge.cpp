@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 
 namespace mpitwin::importers {
@@ -23,10 +24,10 @@ void for_each_netgauge_row(Reading& reading, const Section& section, Layout layo
 results::Key netgauge_ping_pong_key(Reading& reading) {
   if (!reading.options().metric.empty()) return reading.ping_pong(reading.options().metric);
   if (!reading.is_named("bidirect") && !reading.is_named("both_ways")) {
-    return reading.ping_pong("one_way_time");
+    return reading.ping_pong(metric::one_way_time);
   }
   reading.note("taken as both directions at once from its name (--metric overrides)");
-  return reading.ping_pong("exchange_time");
+  return reading.ping_pong(metric::exchange_time);
 }
 
 /// The heading says "rtt", but each value is half a round trip.
@@ -43,13 +44,13 @@ void read_netgauge_samples(Reading& reading, const Section& section) {
 /// The console leaves out the brackets.
 void read_netgauge_summary(Reading& reading, const Section& section, bool has_brackets) {
   const results::Key one_way = netgauge_ping_pong_key(reading);
-  const results::Key send = reading.ping_pong("send_overhead");
+  const results::Key send = reading.ping_pong(metric::send_overhead);
   const std::size_t median = has_brackets ? 11 : 9;
   const Layout layout{.numbers = {0, 4, median, median + 1}, .is_console = true};
   for_each_netgauge_row(reading, section, layout, [&](const Line& line) {
     const Bytes bytes = reading.size_at(line, 0);
     reading.add_average(one_way, bytes, reading.value_at(line, median, microsecond));
-    if (one_way.metric != "one_way_time") return;
+    if (one_way.metric != metric::one_way_time) return;
     reading.add_average(send, bytes, reading.value_at(line, 4, microsecond));
   });
 }
@@ -68,11 +69,11 @@ void read_netgauge_loggp(Reading& reading, const Section& section) {
       }
     };
     const double round_trip = reading.value_at(line, single, 1);
-    add("one_way_time", round_trip / 2);
+    add(metric::one_way_time, round_trip / 2);
     add("gap",
         (reading.value_at(line, burst, 1) - round_trip) / (reading.value_at(line, train, 1) - 1));
-    add("send_overhead", reading.sheet().number(line, send).value_or(-1));
-    add("receive_overhead", reading.sheet().number(line, receive).value_or(-1));
+    add(metric::send_overhead, reading.sheet().number(line, send).value_or(-1));
+    add(metric::receive_overhead, reading.sheet().number(line, receive).value_or(-1));
   });
 }
 
@@ -96,7 +97,7 @@ void read_netgauge_ranks(Reading& reading, const Section& section, const std::st
   const auto ranks = static_cast<int>(std::ranges::count_if(
       words_of(heading), [](std::string_view word) { return word.starts_with("rank"); }));
   const results::Key key = reading.of_job("collective", netgauge_pattern(reading, where),
-                                          "completion_time", {.ranks = ranks}, where);
+                                          metric::completion_time, {.ranks = ranks}, where);
   const double unit = time_unit_in(heading).value_or(microsecond);
   Layout layout{.width = static_cast<std::size_t>(ranks) + 1};
   layout.numbers.resize(layout.width);

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 
 /// NetPIPE's np.out has no heading. It is told by its rate column agreeing with its size and time.
@@ -77,7 +78,7 @@ bool holds_netpipe(const Sheet& sheet) {
 void read_netpipe(Reading& reading, const Section& section) {
   const Sheet& sheet = reading.sheet();
   const std::string& metric = reading.options().metric;
-  const results::Key key = reading.ping_pong(metric.empty() ? "one_way_time" : metric);
+  const results::Key key = reading.ping_pong(metric.empty() ? metric::one_way_time : metric);
   const NetpipeVersion* const version = netpipe_version_of(sheet);
   if (version == nullptr) {
     for (std::size_t index = section.begin; index < section.end; ++index) {

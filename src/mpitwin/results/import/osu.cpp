@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 
 namespace mpitwin::importers {
@@ -50,7 +51,7 @@ OsuHeading read_osu_heading(Reading& reading, const Section& section) {
 results::Key osu_key(Reading& reading, const OsuHeading& heading, const Section& section) {
   const std::string& test = heading.test;
   const Location title{reading.sheet().file(), section.begin + 1};
-  if (test == " latency ") return reading.ping_pong("one_way_time");
+  if (test == " latency ") return reading.ping_pong(metric::one_way_time);
   if (test == " bandwidth " || test == " bi directional bandwidth " || heading.pairs) {
     results::Key key = reading.ping_pong("bandwidth");
     key.kernel = "bandwidth";
@@ -60,10 +61,11 @@ results::Key osu_key(Reading& reading, const OsuHeading& heading, const Section&
   }
   const std::string subject = test.ends_with(" latency ") ? test.substr(0, test.size() - 8) : test;
   if (const std::string pattern = collective_named(subject); !pattern.empty()) {
-    const char* const statistic = heading.has_slowest_rank() ? "completion_time" : "mean_rank_time";
+    const char* const statistic =
+        heading.has_slowest_rank() ? metric::completion_time : metric::mean_rank_time;
     return reading.of_job("collective", pattern, statistic, section.job, title);
   }
-  const std::string metric = heading.holds_rates() ? "bandwidth" : "time";
+  const std::string metric = heading.holds_rates() ? metric::bandwidth : "time";
   const bool takes_many = mentions(test, "non blocking") || mentions(test, "multi latency") ||
                           mentions(test, "neighborhood");
   if (takes_many) return reading.of_job("osu", identifier_of(test), metric, section.job, title);
@@ -84,11 +86,11 @@ void read_osu(Reading& reading, const Section& section) {
                              "no heading of times or bandwidths follows it");
   }
   const results::Key key = osu_key(reading, heading, section);
-  const bool is_collective = key.kernel == "collective";
+  const bool is_collective = results::is_collective(key);
   const std::size_t average = heading.has_sizes() ? 1 : 0;
   const std::size_t value = is_collective && heading.has_slowest_rank() ? average + 2 : average;
   results::Key mean_of_ranks = key;
-  mean_of_ranks.metric = "mean_rank_time";
+  mean_of_ranks.metric = metric::mean_rank_time;
 
   reading.begin_run({.numbers = {0, average, value}, .is_console = true, .loop = "osu"});
   for (std::size_t index = heading.first_row; index < section.end; ++index) {

@@ -8,6 +8,7 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::importers {
 namespace {
@@ -183,7 +184,7 @@ results::Key Reading::ping_pong(const std::string& metric) {
       note(fmt::format("taken as {} from its name (--level overrides)", level));
     }
   }
-  return {.kernel = "ping_pong", .level = level, .ranks = 2, .metric = metric};
+  return {.kernel = kernel_name::ping_pong, .level = level, .ranks = 2, .metric = metric};
 }
 
 results::Key Reading::of_job(const std::string& kernel, const std::string& variant,
@@ -216,7 +217,7 @@ void Reading::add_average(results::Key key, Bytes bytes, double value, const std
 
 void Reading::add(results::Key key, double value, const std::string& unit, bool is_average) {
   const auto [entry, is_new] = series_of_key_.try_emplace(key, result_.series.size());
-  const std::string loop = key.kernel == "collective" ? layout_.loop : "";
+  const std::string loop = results::is_collective(key) ? layout_.loop : "";
   if (is_new) result_.series.push_back({std::move(key), unit, {}, is_average, loop});
   results::Series& series = result_.series[entry->second];
   if (series.loop != loop) {

@@ -1,4 +1,5 @@
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 
 /// The CSV of SimGrid's calibration program: operation, bytes, start, seconds.
@@ -25,10 +26,10 @@ bool is_simgrid_row(const Line& line) {
 }
 
 void read_simgrid(Reading& reading, const Section& section) {
-  const results::Key one_way = reading.ping_pong("one_way_time");
-  const results::Key send = reading.ping_pong("send_overhead");
-  const results::Key isend = reading.ping_pong("isend_overhead");
-  const results::Key receive = reading.ping_pong("receive_overhead");
+  const results::Key one_way = reading.ping_pong(metric::one_way_time);
+  const results::Key send = reading.ping_pong(metric::send_overhead);
+  const results::Key isend = reading.ping_pong(metric::isend_overhead);
+  const results::Key receive = reading.ping_pong(metric::receive_overhead);
 
   // A Recv row is half of a round trip in the ping-pong file, and a late receive in its own.
   bool is_ping_pong = false;

@@ -7,6 +7,7 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 #include "mpitwin/results/import/table_columns.hpp"
 
@@ -144,14 +145,14 @@ class TableReader {
     const std::string pattern = text(pattern_label, options_.pattern);
     results::Key key;
     if (pattern.empty() || pattern == "ping_pong" || pattern == "pingpong") {
-      key = reading_.ping_pong(options_.metric.empty() ? "one_way_time" : options_.metric);
+      key = reading_.ping_pong(options_.metric.empty() ? metric::one_way_time : options_.metric);
       if (pattern.empty() && options_.metric.empty() && labels[kernel_label].empty()) {
         refuse_unnamed_collective(ranks_in(line), where);
         reading_.note("taken as ping-pong times (--pattern and --metric override)");
       }
     } else {
       const std::string known = collective_named(keywords_of(pattern));
-      key = reading_.of_job("collective", known.empty() ? pattern : known, "completion_time",
+      key = reading_.of_job("collective", known.empty() ? pattern : known, metric::completion_time,
                             {ranks_in(line)}, where);
     }
     key.kernel = text(kernel_label, key.kernel);

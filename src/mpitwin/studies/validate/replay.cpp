@@ -7,6 +7,8 @@
 
 #include "mpitwin/analysis/compare/matching.hpp"
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/kernels/catalogue.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/placements.hpp"
 #include "mpitwin/studies/validate/replay_plan.hpp"
 #include "mpitwin/topology/read.hpp"
@@ -31,10 +33,10 @@ results::Result simulate(scenario::Scenario scenario, const std::string& platfor
 void add_bandwidths(results::Result& simulated, const std::vector<results::Key>& keys) {
   std::map<Bytes, results::Series> gaps;
   for (const results::Series& series : simulated.series) {
-    if (series.key.metric == "gap") gaps[series.key.bytes] = series;
+    if (series.key.metric == metric::gap) gaps[series.key.bytes] = series;
   }
   for (const results::Key& key : keys) {
-    if (key.kernel != "bandwidth" || !gaps.contains(key.bytes)) continue;
+    if (!results::is_stream(key) || !gaps.contains(key.bytes)) continue;
     const double gap = gaps[key.bytes].merged().median();
     if (gap <= 0) continue;
     const double rate = static_cast<double>(key.bytes) / gap;
@@ -54,7 +56,7 @@ void drop_unwanted_collectives(results::Result& simulated, const std::vector<res
     wanted.insert(std::move(key));
   }
   std::erase_if(simulated.series, [&wanted](const results::Series& series) {
-    return series.key.kernel == "collective" && !wanted.contains(series.key);
+    return results::is_collective(series.key) && !wanted.contains(series.key);
   });
 }
 
@@ -87,9 +89,7 @@ Placements drawn_placements(const results::Result& measured, const scenario::Sce
   const auto is_known = [&platform](const std::string& name) {
     return platform.find_host(name).has_value();
   };
-  const bool grows =
-      std::ranges::count(scenario.kernels, "elastic", &scenario::KernelRequest::name) > 0;
-  return !grows && std::ranges::all_of(results::hosts_used(measured), is_known)
+  return !kernels::grows(scenario) && std::ranges::all_of(results::hosts_used(measured), is_known)
              ? results::placements_of(measured)
              : Placements();
 }
@@ -106,7 +106,7 @@ Replay replay(const results::Result& measured, const PlatformFile& platform,
                                    count_of(platform.topology.hosts()));
   replay.excused = std::move(plan.excused);
   for (ReplayRun& run : plan.runs) {
-    if (run.keys.front().kernel == "collective") {
+    if (results::is_collective(run.keys.front())) {
       use_measured_hosts(run.scenario, measured, platform.topology);
     }
     results::Result part = simulate(run.scenario, platform.path, simulator);

@@ -8,6 +8,8 @@
 #include <set>
 
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/kernels/catalogue.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/importers.hpp"
 
 namespace mpitwin::compare {
@@ -31,48 +33,30 @@ struct RunShape {
   auto operator<=>(const RunShape&) const = default;
 };
 
-/// What one `[[kernel]]` table measures: kernel, and pattern or metric.
-using Subject = std::tuple<std::string, std::string, std::string>;
+/// What one `[[kernel]]` table measures.
+using Subject = std::pair<std::string, kernels::Imitation>;
+using Traffic = kernels::Imitation::Traffic;
 
 std::optional<Subject> subject_of(const results::Key& key) {
-  static const std::set<std::string_view> patterns{"broadcast",
-                                                   "allreduce",
-                                                   "alltoall",
-                                                   "barrier",
-                                                   "allgather",
-                                                   "reduce",
-                                                   "binomial_broadcast",
-                                                   "binary_broadcast",
-                                                   "linear_alltoall",
-                                                   "dissemination",
-                                                   "ring",
-                                                   "gather",
-                                                   "scatter",
-                                                   "reduce_scatter"};
-  static const std::set<std::string_view> metrics{
-      "one_way_time", "send_overhead",           "isend_overhead", "receive_overhead",
-      "gap",          "late_receiver_send_time", "exchange_time"};
-  if (key.kernel == "ping_pong" && metrics.contains(key.metric)) {
-    return Subject{"ping_pong", "", key.metric};
-  }
-  if (key.kernel == "bandwidth" && key.variant == "one_way") return Subject{"ping_pong", "", "gap"};
-  if (key.kernel == "collective" && patterns.contains(key.variant) &&
-      (key.metric == "completion_time" || key.metric == "mean_rank_time")) {
-    return Subject{"collective", key.variant, ""};
+  for (const kernels::Kernel& kernel : kernels::catalogue()) {
+    if (kernel.imitate == nullptr) continue;
+    if (const auto imitation = kernel.imitate(key)) return Subject{kernel.name, *imitation};
   }
   return std::nullopt;
 }
 
 RunShape shape_of(const results::Result& measured, const results::Key& key, const std::string& loop,
                   int platform_hosts) {
-  if (key.kernel != "collective") return {2, key.level == "on_node" || platform_hosts < 2 ? 2 : 1};
+  if (!results::is_collective(key))
+    return {2, key.level == "on_node" || platform_hosts < 2 ? 2 : 1};
   return {key.ranks, importers::ranks_per_host(measured, key.ranks).value_or(1), loop};
 }
 
 std::string obstacle_to(const results::Key& key, const RunShape& shape, int platform_hosts) {
   const auto& [ranks, sharing, loop] = shape;
   if (!subject_of(key)) return "no kernel measures the same";
-  if (key.metric == "mean_rank_time" && loop.empty()) return "nothing says which loop timed it";
+  if (key.metric == metric::mean_rank_time && loop.empty())
+    return "nothing says which loop timed it";
   if (key.bytes > limits::message_bytes) {
     return "messages above " + format_bytes(limits::message_bytes) + " are not simulated";
   }
@@ -83,36 +67,34 @@ std::string obstacle_to(const results::Key& key, const RunShape& shape, int plat
       sharing == 1 ? "one rank" : fmt::format("{} ranks", sharing), platform_hosts);
 }
 
-int repetitions_for(const Subject& subject, int ranks, Bytes bytes, std::size_t sizes) {
-  const auto& [kernel, pattern, metric] = subject;
-  if (kernel == "ping_pong" && metric != "one_way_time" && sizes > 50) return 30;
-  const bool is_quadratic = pattern.ends_with("alltoall") || pattern == "ring";
-  const double messages = ranks * (is_quadratic ? ranks : std::log2(std::max(ranks, 2)));
+int repetitions_for(Traffic traffic, int ranks, Bytes bytes, std::size_t sizes) {
+  if (traffic == Traffic::trains && sizes > 50) return 30;
+  const bool is_of_a_pair = traffic <= Traffic::trains;
+  const double messages =
+      ranks * (traffic == Traffic::all_pairs ? ranks : std::log2(std::max(ranks, 2)));
   const double affordable =
-      std::min((pattern.empty() ? messages_for_a_ping_pong : messages_for_a_pattern) /
+      std::min((is_of_a_pair ? messages_for_a_ping_pong : messages_for_a_pattern) /
                    (messages * static_cast<double>(sizes)),
                bytes_for_a_series / (messages * static_cast<double>(bytes + 1)));
   for (const int step : {1000, 300, 100}) {
     if (affordable >= step) return step;
   }
   if (messages > 1024) return 3;
-  return pattern.empty() || bytes < MiB ? 30 : 12;
+  return is_of_a_pair || bytes < MiB ? 30 : 12;
 }
 
 void request_kernels(scenario::Scenario& scenario, const Subject& subject,
                      const std::set<Bytes>& sizes, const std::string& loop) {
   std::map<int, std::vector<scenario::Scalar>> by_repetitions;
   for (const Bytes bytes : sizes) {
-    by_repetitions[repetitions_for(subject, scenario.ranks, bytes, sizes.size())].emplace_back(
-        static_cast<std::int64_t>(bytes));
+    by_repetitions[repetitions_for(subject.second.traffic, scenario.ranks, bytes, sizes.size())]
+        .emplace_back(static_cast<std::int64_t>(bytes));
   }
-  const auto& [kernel, pattern, metric] = subject;
   for (auto& [repetitions, batch] : by_repetitions) {
-    scenario::KernelRequest request{kernel};
+    scenario::KernelRequest request{subject.first};
     request.settings.set_list("sizes", std::move(batch));
     request.settings.set("repetitions", std::int64_t{repetitions});
-    request.settings.set_list(pattern.empty() ? "measure" : "patterns",
-                              {pattern.empty() ? metric : pattern});
+    request.settings.set_list(subject.second.key, {subject.second.value});
     if (!loop.empty()) request.settings.set("loop", loop);
     scenario.kernels.push_back(std::move(request));
   }
@@ -145,10 +127,7 @@ scenario::Scenario scenario_as_measured(const results::Result& measured,
   for (const std::string& name : hosts) {
     scenario.ranks_per_host = std::max(scenario.ranks_per_host, ++ranks_on[name]);
   }
-  // An elastic job outgrows the ranks that were launched, so their hosts are not all of its hosts.
-  if (std::ranges::count(scenario.kernels, "elastic", &scenario::KernelRequest::name) > 0) {
-    return scenario;
-  }
+  if (kernels::grows(scenario)) return scenario;  // the launched hosts are not all that it used
   scenario.ranks = count_of(hosts);
   if (std::ranges::all_of(hosts, is_known)) {
     scenario.hosts = hosts;

@@ -10,22 +10,22 @@
 #include "mpitwin/analysis/diagnose/survey/packed_round.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::diagnose {
 namespace {
 
 using results::Table;
 
-constexpr const char* kernel_name = "pair_latency";
-
 void require_sound(bool condition, std::string_view table) {
   if (condition) return;
-  throw InputError(fmt::format("the result's {} table '{}' is corrupt", kernel_name, table));
+  throw InputError(
+      fmt::format("the result's {} table '{}' is corrupt", kernel_name::pair_latency, table));
 }
 
 Table table_of(std::string name, const std::vector<std::string>& numbers,
                const std::vector<std::string>& texts = {}) {
-  Table table{.kernel = kernel_name, .name = std::move(name)};
+  Table table{.kernel = kernel_name::pair_latency, .name = std::move(name)};
   for (const std::string& column : numbers) table.numbers[column];
   for (const std::string& column : texts) table.texts[column];
   return table;
@@ -251,9 +251,10 @@ std::vector<Table> to_tables(const Survey& survey) {
 
 std::vector<Survey> surveys_in(const results::Result& result) {
   // A run that failed may have been cut off before a survey's last table.
-  std::vector<Survey> surveys(result.tables_named(kernel_name, stored_parts.back().name).size());
+  std::vector<Survey> surveys(
+      result.tables_named(kernel_name::pair_latency, stored_parts.back().name).size());
   for (const StoredPart& part : stored_parts) {
-    const auto tables = result.tables_named(kernel_name, part.name);
+    const auto tables = result.tables_named(kernel_name::pair_latency, part.name);
     require_sound(tables.size() >= surveys.size(), part.name);
     for (std::size_t i = 0; i < surveys.size(); ++i) part.read(*tables[i], surveys[i]);
   }

@@ -1,14 +1,13 @@
-#include "mpitwin/kernels/runner/study.hpp"
+#include "mpitwin/kernels/runner/shared_study.hpp"
 
 #include <fmt/core.h>
-
-#include <map>
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/nul_fields.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
+#include "mpitwin/kernels/catalogue.hpp"
 #include "mpitwin/kernels/runner/resources.hpp"
 #include "mpitwin/topology/read.hpp"
 
@@ -21,17 +20,16 @@ using Note = results::Note;
 /// machine.
 enum Field : std::size_t { scenario_field, platform_field, first_rank_field };
 
-harness::Job job_of(const std::vector<std::string>& fields, const scenario::Scenario& scenario) {
-  harness::Job job{.seed = scenario.seed};
+kernels::Job job_of(const std::vector<std::string>& fields, const scenario::Scenario& scenario) {
+  kernels::Job job{.seed = scenario.seed,
+                   .is_simulated = comm::capabilities().simulated,
+                   .library = comm::library_version()};
   if (!scenario.platform.empty()) {
     job.platform = topology::parse(fields[platform_field], scenario.platform);
   }
-  std::map<std::string, int> known;
-  for (std::size_t i = first_rank_field; i < fields.size(); i += 2) {
-    const auto [host, is_new] = known.emplace(fields[i], count_of(job.hosts));
-    if (is_new) job.hosts.push_back(fields[i]);
-    job.host_of_rank.push_back(host->second);
-  }
+  std::vector<std::string> hosts;
+  for (std::size_t i = first_rank_field; i < fields.size(); i += 2) hosts.push_back(fields[i]);
+  job.place(hosts);
   return job;
 }
 
@@ -58,15 +56,13 @@ Study plan_study(const std::string& text) {
   study.job = job_of(fields, study.scenario);
   note_launch_keys(study);
 
-  Resources resources(comm::capabilities().one_address_space);
+  Resources resources(study.job.is_simulated);
   for (std::size_t i = first_rank_field; i < fields.size(); i += 2) {
     resources.add_rank(fields[i], fields[i + 1]);
   }
   for (const scenario::KernelRequest& request : study.scenario.kernels) {
-    scenario::Keys keys(request.settings);
-    Study::Kernel& kernel = study.kernels.emplace_back(Study::Kernel{request.name});
-    kernel.prepared = kernels::find_kernel(request.name, request.settings.where)(keys, study.job);
-    keys.refuse_unknown();
+    Study::Kernel& kernel = study.kernels.emplace_back(
+        Study::Kernel{request.name, kernels::prepare(request, study.job)});
     resources.require_room(kernel.prepared, request.settings.where);
     kernel.folded = resources.should_fold(kernel.prepared);
     if (!kernel.folded) continue;

@@ -19,7 +19,7 @@ struct Study {
   };
 
   scenario::Scenario scenario;
-  harness::Job job;
+  kernels::Job job;
   std::vector<Kernel> kernels;
   std::vector<results::Note> notes;
 };

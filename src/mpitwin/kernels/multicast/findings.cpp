@@ -1,0 +1,70 @@
+#include "mpitwin/kernels/multicast/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "mpitwin/base/stats/order.hpp"
+#include "mpitwin/results/catalogue.hpp"
+
+namespace mpitwin::kernels::multicast {
+namespace {
+
+/// The medians at one size, the fastest first. `auto` is one of the others, and so competes only
+/// when it runs alone.
+using Standings = std::multimap<double, std::string>;
+
+void record_winner(const harness::Context& context, results::Table& winners, Standings standings,
+                   Bytes bytes, double bound) {
+  if (standings.size() > 1) {
+    std::erase_if(standings, [](const auto& entry) { return entry.second == "auto"; });
+  }
+  const auto& [time, winner] = *standings.begin();
+  const auto& [next_time, runner_up] = *std::next(standings.begin(), standings.size() > 1 ? 1 : 0);
+  const double lead = next_time / time - 1;
+  winners.numbers["bytes"].push_back(static_cast<double>(bytes));
+  winners.numbers["time"].push_back(time);
+  winners.numbers["lead"].push_back(lead);
+  winners.numbers[metric::bound_ratio].push_back(time / bound);
+  winners.texts["winner"].push_back(winner);
+  winners.texts["runner_up"].push_back(runner_up);
+  if (standings.size() == 1) return;
+  // No figures, so that launches that agree leave one note.
+  context.note(results::Note::Kind::remark,
+               fmt::format("{} is fastest at {}{}", winner, format_bytes(bytes),
+                           lead < 0.01 ? ", level with " + runner_up : ""));
+}
+
+}  // namespace
+
+void record_findings(const harness::Context& context, const Study& study,
+                     const std::vector<std::vector<double>>& times) {
+  std::map<Bytes, double> bounds;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (study.cases[i].kind != Case::Kind::bound) continue;
+    bounds[study.cases[i].bytes] = std::max(stats::median(times[i]), stats::Histogram::axis_start);
+  }
+  std::map<Bytes, Standings> standings;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const Case& which = study.cases[i];
+    if (which.kind == Case::Kind::bound) continue;
+    stats::Histogram ratios;
+    for (const double time : times[i]) ratios.add(time / bounds[which.bytes]);
+    context.record({.variant = which.variant,
+                    .ranks = study.group.size(),
+                    .bytes = which.bytes,
+                    .metric = metric::bound_ratio},
+                   ratios, "1");
+    standings[which.bytes].emplace(std::max(stats::median(times[i]), stats::Histogram::axis_start),
+                                   which.variant);
+  }
+  results::Table winners{.name = "winners"};
+  for (const auto& [bytes, at_size] : standings) {
+    record_winner(context, winners, at_size, bytes, bounds[bytes]);
+    winners.numbers["members"].push_back(study.group.size());
+  }
+  if (winners.rows() > 0) context.record(winners);
+}
+
+}  // namespace mpitwin::kernels::multicast
