@@ -6,6 +6,7 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/index.hpp"
+#include "mpitwin/comm/backend.hpp"
 #include "mpitwin/patterns/under_load.hpp"
 #include "support/files.hpp"
 

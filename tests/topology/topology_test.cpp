@@ -1,8 +1,8 @@
 
-#include "helpers.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "topology/helpers.hpp"
 
 namespace mpitwin::topology {
 namespace {

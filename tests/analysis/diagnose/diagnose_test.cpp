@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "analysis/diagnose/paper_cluster.hpp"
 #include "mpitwin/topology/generate.hpp"
-#include "paper_cluster.hpp"
 #include "support/files.hpp"
 
 namespace mpitwin::diagnose {

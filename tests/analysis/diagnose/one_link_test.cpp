@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "analysis/diagnose/paper_cluster.hpp"
 #include "mpitwin/analysis/diagnose/diagnose.hpp"
-#include "paper_cluster.hpp"
 
 namespace mpitwin::diagnose {
 namespace {

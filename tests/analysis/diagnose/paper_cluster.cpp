@@ -1,4 +1,4 @@
-#include "paper_cluster.hpp"
+#include "analysis/diagnose/paper_cluster.hpp"
 
 #include <algorithm>
 #include <map>

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "multicast_networks.hpp"
+#include "plan/multicast/networks.hpp"
 #include "support/files.hpp"
 
 namespace mpitwin::plan {

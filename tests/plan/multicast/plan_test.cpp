@@ -14,7 +14,7 @@
 #include "mpitwin/plan/multicast/announcement.hpp"
 #include "mpitwin/plan/multicast/circulant.hpp"
 #include "mpitwin/plan/multicast/trees.hpp"
-#include "multicast_networks.hpp"
+#include "plan/multicast/networks.hpp"
 
 namespace mpitwin::plan {
 namespace {

@@ -1,10 +1,10 @@
 #include <filesystem>
 
-#include "helpers.hpp"
 #include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/host_list.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "topology/helpers.hpp"
 
 namespace mpitwin::topology {
 namespace {

@@ -1,7 +1,7 @@
-#include "helpers.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "topology/helpers.hpp"
 
 namespace mpitwin::topology {
 namespace {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "paper_cluster.hpp"
+#include "analysis/diagnose/paper_cluster.hpp"
 
 namespace mpitwin::diagnose {
 namespace {

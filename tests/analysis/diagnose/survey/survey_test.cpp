@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "analysis/diagnose/paper_cluster.hpp"
 #include "mpitwin/results/json.hpp"
-#include "paper_cluster.hpp"
 #include "support/files.hpp"
 
 namespace mpitwin::diagnose {
