@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build ccache iproute2 util-linux
   libsimgrid-dev libmimalloc-dev libopenmpi-dev openmpi-bin
   libboost-graph-dev libboost-serialization-dev libcli11-dev libtomlplusplus-dev
-  nlohmann-json3-dev libpugixml-dev libfmt-dev libkainjow-mustache-dev
+  nlohmann-json3-dev libpugixml-dev libfmt-dev libkainjow-mustache-dev libeigen3-dev
 )
 
 # install_packages [PACKAGE...]: installs what is missing of those and of what a build needs.

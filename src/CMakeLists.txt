@@ -1,5 +1,5 @@
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-set(MPITWIN_NEEDS_base Boost::headers)
+set(MPITWIN_NEEDS_base Boost::headers $<BUILD_INTERFACE:Eigen3::Eigen>)
 set(MPITWIN_NEEDS_topology Boost::graph pugixml::pugixml)
 set(MPITWIN_NEEDS_results ${json})
 set(MPITWIN_NEEDS_scenario tomlplusplus::tomlplusplus)

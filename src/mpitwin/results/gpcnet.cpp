@@ -70,8 +70,8 @@ class GpcnetTables {
       : result_(result), label_(std::move(label)) {}
 
   std::string text() const {
-    return boxed_table("Isolated Network Tests", test_rows("isolated")) +
-           boxed_table("Network Tests running with Congestion Tests", test_rows("loaded")) +
+    return boxed_table("Isolated Network Tests", test_rows(metric::isolated)) +
+           boxed_table("Network Tests running with Congestion Tests", test_rows(metric::loaded)) +
            boxed_table("Congestion Tests", congestor_rows()) +
            boxed_table("Key Results: Congestion Impact Factor", impact_rows());
   }
@@ -127,7 +127,7 @@ class GpcnetTables {
   std::vector<Row> congestor_rows() const {
     std::vector<Row> rows{{"Name", "Avg", "99%", "Units"}};
     for (const GpcnetName& congestor : gpcnet_congestors) {
-      for (const Series* series : series_of(congestor, "throughput")) {
+      for (const Series* series : series_of(congestor, metric::throughput)) {
         const stats::Histogram rates = series->merged();
         rows.push_back(rate_row(title(congestor, *series), rates.mean(), rates));
       }

@@ -2,18 +2,24 @@
 
 #include <set>
 
+#include "mpitwin/results/rows.hpp"
+
 namespace mpitwin::results {
 
 void record_placement(Result& launch) {
   if (launch.provenance.hosts.empty()) return;
-  launch.tables.push_back(
-      {.kernel = "launch", .name = "placement", .texts = {{"host", launch.provenance.hosts}}});
+  const std::vector<std::string>& hosts = launch.provenance.hosts;
+  std::vector<HostRow> rows(hosts.size());
+  for (std::size_t rank = 0; rank < hosts.size(); ++rank) rows[rank].host = hosts[rank];
+  launch.tables.push_back(table_of(std::move(rows)));
 }
 
 std::vector<std::vector<std::string>> placements_of(const Result& result) {
   std::vector<std::vector<std::string>> placements;
-  for (const Table* table : result.tables_named("launch", "placement"))
-    placements.push_back(table->text_column("host"));
+  for (const Table* table : tables_of<HostRow>(result)) {
+    std::vector<std::string>& hosts = placements.emplace_back();
+    for (HostRow& row : rows_of<HostRow>(*table)) hosts.push_back(std::move(row.host));
+  }
   return placements;
 }
 

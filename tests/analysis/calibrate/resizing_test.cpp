@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "mpitwin/results/rows.hpp"
 #include "mpitwin/twin/terms/resize_cost.hpp"
 
 namespace mpitwin::calibrate {
@@ -21,7 +22,8 @@ Input planted_spawns(const std::string& backend, const std::string& source) {
     add("spawn_time", 0.1 + 0.02 * (to - from));
     add("merge_time", 0.005);
   }
-  result.tables.push_back({"elastic", "timeline", 0, {{"cell_time", {2e-9, 0, 0, 0, 4e-9}}}});
+  result.tables.push_back(
+      results::table_of<results::PhaseRow>({{.cell_time = 2e-9}, {}, {}, {}, {.cell_time = 4e-9}}));
   return {"elastic.json", result};
 }
 

@@ -10,6 +10,7 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/placements.hpp"
+#include "mpitwin/results/rows.hpp"
 #include "mpitwin/scenario/ping_pongs.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
@@ -37,12 +38,9 @@ std::optional<NamePair> ping_pong_hosts(const Input& input, const std::vector<st
 /// The pair on which `p2p_model` measured each (level, variant).
 std::map<NamePair, NamePair> representatives(const results::Result& result) {
   std::map<NamePair, NamePair> pairs;
-  for (const results::Table* table : result.tables_named(kernel_name::p2p_model, "pairs")) {
-    for (std::size_t row = 0; row < table->rows(); ++row) {
-      if (table->text_column("role")[row] != "representative") continue;
-      pairs.try_emplace({table->text_column("level")[row], table->text_column("variant")[row]},
-                        table->text_column("host_a")[row], table->text_column("host_b")[row]);
-    }
+  for (const auto& row : results::rows_of<results::PairRow>(result)) {
+    if (row.role == "representative")
+      pairs.try_emplace({row.level, row.variant}, row.host_a, row.host_b);
   }
   return pairs;
 }
@@ -50,12 +48,9 @@ std::map<NamePair, NamePair> representatives(const results::Result& result) {
 /// The most flows that `saturation` ran at each (level, variant).
 std::map<NamePair, int> saturation_flows(const results::Result& result) {
   std::map<NamePair, int> flows;
-  for (const results::Table* table : result.tables_named(kernel_name::saturation, "flows")) {
-    for (std::size_t row = 0; row < table->rows(); ++row) {
-      const double count = std::clamp(table->number_column("flows")[row], 1.0, 1.0 * limits::ranks);
-      int& most = flows[{table->text_column("level")[row], table->text_column("variant")[row]}];
-      most = std::max(most, static_cast<int>(count));
-    }
+  for (const auto& row : results::rows_of<results::FlowsRow>(result)) {
+    int& most = flows[{row.level, row.variant}];
+    most = std::max(most, std::clamp<int>(row.flows, 1, limits::ranks));
   }
   return flows;
 }

@@ -8,7 +8,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 #include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/reshape.hpp"
@@ -32,11 +32,10 @@ void add_measured_host(Topology& tree, const std::string& name, topology::Switch
 Topology recorded_hierarchy(const results::Table& table, const std::string& file) {
   Topology tree;
   std::map<std::string, topology::SwitchId> switches;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    const std::string& name = table.text_column("name")[row];
-    const bool is_host = table.text_column("kind")[row] == "host";
-    const auto parent = switches.find(table.text_column("parent")[row]);
-    if (row == 0 && !is_host) {
+  for (const auto& [name, above, kind] : results::rows_of<results::HierarchyRow>(table)) {
+    const bool is_host = kind == "host";
+    const auto parent = switches.find(above);
+    if (switches.empty() && !is_host) {
       switches.emplace(name, tree.add_switch({name}));
     } else if (parent == switches.end()) {
       throw InputError({file}, fmt::format("its hierarchy gives '{}' no switch", name));
@@ -52,7 +51,7 @@ Topology recorded_hierarchy(const results::Table& table, const std::string& file
 
 Topology measured_layout(const std::vector<Input>& inputs) {
   for (const Input& input : inputs) {
-    const auto tables = input.result.tables_named(kernel_name::p2p_model, "hierarchy");
+    const auto tables = results::tables_of<results::HierarchyRow>(input.result);
     if (!tables.empty()) return recorded_hierarchy(*tables.front(), input.file);
   }
   Topology tree;

@@ -9,19 +9,16 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::calibrate {
 namespace {
 
 /// At least the hub's own, which is all that is known where the table names no hosts.
-int links_shared_by_probe(const results::Table& table, const topology::Topology& platform) {
-  const auto host = [&](const std::string& column) {
-    const bool is_named = table.texts.contains(column) && table.rows() > 0;
-    return is_named ? platform.find_host(table.text_column(column).front()) : std::nullopt;
-  };
-  const auto asker = host("asker");
-  const auto sender = host("first_sender");
-  const auto hub = host("hub");
+int links_shared_by_probe(const results::ProbeRow& probe, const topology::Topology& platform) {
+  const auto asker = platform.find_host(probe.asker);
+  const auto sender = platform.find_host(probe.first_sender);
+  const auto hub = platform.find_host(probe.hub);
   if (!asker || !sender || !hub) return 1;
   const topology::Route flow = platform.route(*sender, *hub);
   int shared = 0;
@@ -37,20 +34,14 @@ std::vector<ProbeReading> probe_readings(const std::vector<Input>& inputs,
   int shared_links = 1;
   std::map<int, std::pair<std::vector<double>, std::vector<double>>> launches;
   for (const Input& input : inputs) {
-    for (const results::Table* table :
-         input.result.tables_named(kernel_name::congestion, "probe")) {
-      shared_links = links_shared_by_probe(*table, platform);
-      for (std::size_t row = 0; row < table->rows(); ++row) {
-        const double flows = table->number_column("flows")[row];
-        const double time = table->number_column(metric::round_trip_time)[row];
-        const double rate = table->number_column("throughput")[row];
-        if (flows < 0 || flows > limits::hosts || time < 0 || rate < 0) {
-          throw InputError({input.file}, "its table of the congestion probe is corrupt");
-        }
-        auto& [times, rates] = launches[static_cast<int>(flows)];
-        times.push_back(time);
-        rates.push_back(rate);
+    for (const auto& probe : results::rows_of<results::ProbeRow>(input.result)) {
+      if (probe.flows > limits::hosts || probe.round_trip_time < 0 || probe.throughput < 0) {
+        throw InputError({input.file}, "its table of the congestion probe is corrupt");
       }
+      shared_links = links_shared_by_probe(probe, platform);
+      auto& [times, rates] = launches[probe.flows];
+      times.push_back(probe.round_trip_time);
+      rates.push_back(probe.throughput);
     }
   }
   std::vector<ProbeReading> readings;

@@ -10,6 +10,7 @@
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 #include "mpitwin/twin/terms/resize_cost.hpp"
 
 namespace mpitwin::calibrate {
@@ -45,10 +46,10 @@ void gather_resizes(const results::Result& result, ResizeEvidence& evidence, twi
     }
     if (key.metric == metric::scale_out_time) twin.fitted.insert(key);  // it is their sum
   }
-  for (const results::Table* timeline : result.tables_named(kernel_name::elastic, "timeline")) {
-    for (const double time : timeline->number_column("cell_time")) {
-      if (time > 0) evidence.cell_times.push_back(time);
-    }
+  for (const auto& phase : results::rows_of<results::PhaseRow>(result)) {
+    if (phase.cell_time > 0) evidence.cell_times.push_back(phase.cell_time);
+  }
+  if (!results::tables_of<results::PhaseRow>(result).empty()) {
     const auto& settings = result.provenance.settings;
     if (const auto cores = settings.find("emu.cores"); cores != settings.end()) {
       evidence.shared_cpus = std::max(0.0, parse_number(cores->second).value_or(0));

@@ -2,26 +2,23 @@
 
 #include <map>
 
+#include "mpitwin/results/rows.hpp"
+
 namespace mpitwin::compare {
 
 void store_control(results::Result& measured, const results::Result& control) {
-  results::Table table{.kernel = "emulation", .name = "control"};
+  std::vector<results::ControlRow> rows;
   for (const results::Series& series : control.series) {
-    if (series.unit != "s") continue;
-    table.texts["series"].push_back(describe(series.key));
-    table.numbers["median"].push_back(series.merged().median());
+    if (series.unit == "s") rows.push_back({describe(series.key), series.merged().median()});
   }
-  if (table.rows() > 0) measured.tables.push_back(std::move(table));
+  if (!rows.empty()) measured.tables.push_back(table_of(std::move(rows)));
 }
 
 std::set<results::Key> cpu_bound_series(const results::Result& measured) {
   if (measured.provenance.backend != "emu") return {};
   std::map<std::string, double> unshaped;
-  for (const results::Table* table : measured.tables_named("emulation", "control")) {
-    for (std::size_t row = 0; row < table->rows(); ++row) {
-      unshaped[table->text_column("series")[row]] = table->number_column("median")[row];
-    }
-  }
+  for (const auto& row : results::rows_of<results::ControlRow>(measured))
+    unshaped[row.series] = row.median;
   std::set<results::Key> bound;
   for (const results::Series& series : measured.series) {
     const auto control = unshaped.find(describe(series.key));

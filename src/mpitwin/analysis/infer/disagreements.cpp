@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "mpitwin/analysis/diagnose/faults/miscabling.hpp"
 #include "mpitwin/analysis/infer/infer.hpp"
-#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
@@ -21,51 +21,31 @@ class ClaimChecker {
  public:
   ClaimChecker(const PairTimes& times, const Inference& inferred, const topology::Topology& claimed)
       : times_(times), inferred_(inferred), claimed_(claimed), hierarchy_(claimed) {
-    for (const std::string& name : times.hosts()) {
-      claimed_id_.push_back(claimed.host_named(name));
-      leaves_[hierarchy_.leaf_of(claimed_id_.back())].push_back(count_of(claimed_id_) - 1);
-    }
+    for (const std::string& name : times.hosts()) claimed_id_.push_back(claimed.host_named(name));
   }
 
   Disagreements run() && {
-    for (const auto& [leaf, hosts] : leaves_) find_misplaced(leaf, hosts);
+    find_misplaced();
     compare_groups();
     return std::move(found_);
   }
 
  private:
-  /// 0 if `group` has no other host.
-  double median_time(int host, const Group& group) const {
-    std::vector<double> times;
-    for (const int other : group) {
-      if (other != host) times.push_back(times_(host, other));
+  void find_misplaced() {
+    diagnose::Rows rows(at(times_.size()));
+    for (int host = 0; host < times_.size(); ++host) {
+      for (int other = 0; other < times_.size(); ++other) {
+        if (other != host)
+          rows[at(host)].push_back({other, {static_cast<float>(times_(host, other))}});
+      }
     }
-    return times.empty() ? 0 : stats::median(times);
-  }
-
-  /// A slow host is far from everyone. A misplaced one is far from its own leaf, and nearer to
-  /// another than its leaf's other hosts are.
-  void find_misplaced(SwitchId leaf, const Group& hosts) {
-    if (hosts.size() < 3) return;
-    std::map<SwitchId, std::vector<double>> to_leaf;
-    std::map<SwitchId, double> usual;
-    for (const auto& [other, members] : leaves_) {
-      for (const int host : hosts) to_leaf[other].push_back(median_time(host, members));
-      usual[other] = stats::median(to_leaf[other]);
-    }
-    const double gap = 1 + std::max(least_level_gap, 2.5 * inferred_.scatter);
-    for (std::size_t member = 0; member < hosts.size(); ++member) {
-      const auto ratio = [&](const auto& entry) {
-        return entry.second[member] / usual[entry.first];
-      };
-      const auto& nearest = *std::ranges::min_element(to_leaf, {}, ratio);
-      if (to_leaf[leaf][member] < gap * usual[leaf] || ratio(nearest) * gap > 1) continue;
-      misplaced_.insert(hosts[member]);
-      found_.contradictions.push_back(
-          fmt::format("{} is listed under {}, but takes {} to its hosts and {} to those of {}",
-                      times_.hosts()[at(hosts[member])], claimed_.switch_at(leaf).name,
-                      format_seconds(to_leaf[leaf][member]), format_seconds(nearest.second[member]),
-                      claimed_.switch_at(nearest.first).name));
+    const diagnose::Fabric fabric = diagnose::fabric_of(claimed_, times_.hosts());
+    for (const diagnose::Stray& stray : find_strays(fabric, rows)) {
+      misplaced_.insert(stray.host);
+      found_.contradictions.push_back(fmt::format(
+          "{} is listed under {}, but takes {} to its hosts and {} to those of {}",
+          fabric[stray.host].name, fabric[fabric.parent(stray.host)].name,
+          format_seconds(stray.time_at_home), format_seconds(stray.time), fabric[stray.to].name));
     }
   }
 
@@ -123,7 +103,6 @@ class ClaimChecker {
   const topology::Topology& claimed_;
   topology::Hierarchy hierarchy_;
   std::vector<topology::HostId> claimed_id_;
-  std::map<SwitchId, Group> leaves_;
   std::set<int> misplaced_;
   Disagreements found_;
 };

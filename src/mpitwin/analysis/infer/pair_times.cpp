@@ -12,9 +12,9 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/sheet.hpp"
 #include "mpitwin/results/json.hpp"
+#include "mpitwin/results/rows.hpp"
 #include "mpitwin/topology/host_list.hpp"
 
 namespace mpitwin::infer {
@@ -178,7 +178,7 @@ ReadPairTimes parse_pair_times(std::string_view text, const std::string& file) {
   const results::Result result = results::from_json(text, file);
   const std::vector<diagnose::Survey> surveys = diagnose::surveys_in(result);
   if (!surveys.empty()) return {surveyed_times(surveys, file)};
-  if (result.tables_named(kernel_name::p2p_model, "model").empty())
+  if (results::tables_of<results::ModelRow>(result).empty())
     throw InputError({file},
                      "holds no times of pairs; run a scenario with the kernel pair_latency");
   return {predicted_times(p2p_models::cluster_model_of(result, file), file), true};

@@ -11,7 +11,7 @@
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/tabular.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -71,15 +71,13 @@ std::string network_text(topology::Topology platform) {
 ClusterModel cluster_model_of(const results::Result& result, const std::string& file) {
   ClusterModel all;
   std::set<std::string> hosts;
-  for (const results::Table* table : result.tables_named(kernel_name::p2p_model, "model")) {
-    for (const std::string& archive : table->text_column("archive")) {
-      ClusterModel launch = from_archive(archive, file);
-      all.network = std::move(launch.network);
-      all.tolerance = std::max(all.tolerance, launch.tolerance);
-      all.routes.insert(all.routes.end(), launch.routes.begin(), launch.routes.end());
-      for (const std::string& host : launch.hosts) {
-        if (hosts.insert(host).second) all.hosts.push_back(host);
-      }
+  for (const auto& [archive] : results::rows_of<results::ModelRow>(result)) {
+    ClusterModel launch = from_archive(archive, file);
+    all.network = std::move(launch.network);
+    all.tolerance = std::max(all.tolerance, launch.tolerance);
+    all.routes.insert(all.routes.end(), launch.routes.begin(), launch.routes.end());
+    for (const std::string& host : launch.hosts) {
+      if (hosts.insert(host).second) all.hosts.push_back(host);
     }
   }
   if (all.routes.empty())

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mpitwin/base/fitting/least_squares.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/units.hpp"
 
@@ -119,29 +120,13 @@ double Fit::predict(double bytes) const {
 }
 
 Hockney fit_line(const std::vector<fitting::Knot>& points) {
-  const auto weight = [](const fitting::Knot& point) {
-    return 1 / std::pow(std::max(point.seconds, 1e-12), 2);
-  };
-  double total = 0;
-  fitting::Knot mean;
-  for (const fitting::Knot& point : points) {
-    total += weight(point);
-    mean = {mean.bytes + weight(point) * point.bytes, mean.seconds + weight(point) * point.seconds};
+  fitting::LeastSquares squares;
+  for (const auto [bytes, seconds] : points) {
+    squares.add({points.size() > 1 ? bytes : 0}, seconds,
+                1 / std::pow(std::max(seconds, 1e-12), 2));
   }
-  mean = {mean.bytes / total, mean.seconds / total};
-  // The slope of the best line through `pivot`.
-  const auto slope_about = [&](fitting::Knot pivot) {
-    double rise = 0;
-    double run = 0;
-    for (const fitting::Knot& point : points) {
-      rise += weight(point) * (point.bytes - pivot.bytes) * (point.seconds - pivot.seconds);
-      run += weight(point) * std::pow(point.bytes - pivot.bytes, 2);
-    }
-    return points.size() > 1 ? std::max(rise / run, 0.0) : 0;
-  };
-  const double slope = slope_about(mean);
-  if (slope * mean.bytes > mean.seconds) return {0, slope_about({})};
-  return {mean.seconds - slope * mean.bytes, slope};
+  const auto line = squares.best_without_negatives();
+  return {line.intercept, line.slopes[0]};
 }
 
 Fit fit(const std::string& model, const PairCurves& curves) {

@@ -7,6 +7,7 @@
 
 #include "mpitwin/backends/emu/emulator.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::emulation {
 namespace {
@@ -69,19 +70,14 @@ std::vector<results::Note> assess(const Plan& plan, const Report& report) {
 }
 
 results::Table link_table(const Network& network, const Report& report) {
-  results::Table table{.kernel = "emulation", .name = "links"};
+  std::vector<results::LinkRow> rows;
   for (std::size_t i = 1; i < network.nodes.size(); ++i) {
     const Node& node = network.nodes[i];
-    table.texts["from"].push_back(node.name);
-    table.texts["to"].push_back(network.nodes[at(node.parent)].name);
-    table.numbers["payload_rate"].push_back(node.rate * payload_share);
-    table.numbers["bytes_up"].push_back(static_cast<double>(report.up[i].bytes));
-    table.numbers["bytes_down"].push_back(static_cast<double>(report.down[i].bytes));
-    table.numbers["drops"].push_back(
-        static_cast<double>(report.up[i].drops + report.down[i].drops));
-    table.numbers["retransmissions"].push_back(static_cast<double>(report.up[i].retransmissions));
+    rows.push_back({node.name, network.nodes[at(node.parent)].name, node.rate * payload_share,
+                    report.up[i].bytes, report.down[i].bytes,
+                    report.up[i].drops + report.down[i].drops, report.up[i].retransmissions});
   }
-  return table;
+  return table_of(std::move(rows));
 }
 
 Bytes bytes_carried(const Network& network, const Report& report) {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 
+#include "mpitwin/base/fitting/least_squares.hpp"
 #include "mpitwin/base/stats/order.hpp"
 
 namespace mpitwin::fitting {
@@ -12,33 +13,6 @@ namespace {
 
 /// No measurement is trusted to be closer than this to its protocol's line.
 constexpr double least_scatter = 0.01;
-
-/// Weighted least squares, a point at a time (West's update, which does not cancel).
-class RunningLine {
- public:
-  void add(const Knot& point, double weight) {
-    weight_ += weight;
-    const double dx = point.bytes - mean_x_;
-    const double dy = point.seconds - mean_y_;
-    mean_x_ += dx * weight / weight_;
-    mean_y_ += dy * weight / weight_;
-    xx_ += weight * dx * (point.bytes - mean_x_);
-    xy_ += weight * dx * (point.seconds - mean_y_);
-    yy_ += weight * dy * (point.seconds - mean_y_);
-  }
-
-  double slope() const { return xx_ > 0 ? xy_ / xx_ : 0; }
-  double intercept() const { return mean_y_ - slope() * mean_x_; }
-  double squared_error() const { return yy_ - slope() * xy_; }
-
- private:
-  double weight_ = 0;
-  double mean_x_ = 0;
-  double mean_y_ = 0;
-  double xx_ = 0;
-  double xy_ = 0;
-  double yy_ = 0;
-};
 
 double quantile_around(std::span<const double> values, std::size_t centre, std::size_t reach,
                        double probability) {
@@ -102,12 +76,13 @@ std::vector<Segment> fit_segments(const std::vector<Knot>& points) {
   std::vector<Cut> best(points.size() + 1);
   best[0].cost = 0;
   for (std::size_t begin = 0; begin < clean.size(); ++begin) {
-    RunningLine line;
+    LeastSquares fit;
     for (std::size_t i = begin; i < clean.size(); ++i) {
       const double sigma = scatter[i] * clean[i].seconds;
-      line.add(clean[i], 1 / (sigma * sigma));
-      const Segment segment{clean[begin].bytes, clean[i].bytes, line.intercept(), line.slope()};
-      const double cost = best[begin].cost + price + line.squared_error();
+      fit.add({clean[i].bytes}, clean[i].seconds, 1 / (sigma * sigma));
+      const LeastSquares::Solution line = fit.best();
+      const Segment segment{clean[begin].bytes, clean[i].bytes, line.intercept, line.slopes[0]};
+      const double cost = best[begin].cost + price + line.squared_error;
       if (cost < best[i + 1].cost && segment(segment.first) > 0 && segment(segment.last) > 0) {
         best[i + 1] = {cost, begin, segment};
       }

@@ -10,6 +10,7 @@
 #include "mpitwin/kernels/congestion/study.hpp"
 #include "mpitwin/patterns/bursts.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::kernels::congestion {
 namespace {
@@ -134,7 +135,7 @@ void probe_queue(const harness::Context& context, const std::vector<int>& ranks,
         fmt::format("the queue probe needs at least 4 nodes, and the job has {}", ranks.size()));
     return;
   }
-  results::Table table{.name = "probe"};
+  std::vector<results::ProbeRow> rows;
   for (const int flows : std::set{0, 1, 2, std::min(4, most), most}) {
     const std::string variant = fmt::format("probe_behind_{}_flows", flows);
     context.phase(variant);
@@ -144,14 +145,10 @@ void probe_queue(const harness::Context& context, const std::vector<int>& ranks,
     if (round_trips.empty()) continue;
     context.record({"", variant, label, context.ranks(), sizeof(double), metric::round_trip_time},
                    round_trips);
-    table.numbers["flows"].push_back(flows);
-    table.numbers[metric::round_trip_time].push_back(round_trips.median());
-    table.numbers["throughput"].push_back(probe.rate());
-    table.texts["asker"].push_back(context.job.host_of(ranks.front()));
-    table.texts["first_sender"].push_back(context.job.host_of(ranks[1]));
-    table.texts["hub"].push_back(context.job.host_of(ranks.back()));
+    rows.push_back({flows, round_trips.median(), probe.rate(), context.job.host_of(ranks.front()),
+                    context.job.host_of(ranks[1]), context.job.host_of(ranks.back())});
   }
-  context.record(std::move(table));
+  context.record(table_of(std::move(rows)));
 }
 
 }  // namespace mpitwin::kernels::congestion

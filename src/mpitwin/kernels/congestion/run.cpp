@@ -10,6 +10,7 @@
 #include "mpitwin/patterns/under_load.hpp"
 #include "mpitwin/plan/shared_links.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 #include "mpitwin/twin/terms/queue.hpp"
 
 namespace mpitwin::kernels::congestion {
@@ -54,7 +55,8 @@ class StudyRun {
     }
     if (study_.duration) congest_for(*study_.duration);
     for (const Test& test : study_.loaded_tests) compare_with_load(test);
-    for (const Test& test : study_.isolated_tests) record(test, "isolated", run_isolated(test));
+    for (const Test& test : study_.isolated_tests)
+      record(test, metric::isolated, run_isolated(test));
     record_throughput();
   }
 
@@ -70,14 +72,18 @@ class StudyRun {
   }
 
   void record_roles() const {
-    std::vector<std::string> roles(study_.nodes.size(), study_.duration ? "idle" : "victim");
+    std::vector<results::RoleRow> roles;
+    roles.reserve(study_.nodes.size());
+    for (const std::string& node : study_.nodes)
+      roles.push_back({node, study_.duration ? "idle" : "victim"});
     for (std::size_t group = 0; group < study_.congestors.size(); ++group) {
       for (const int node : study_.split.congestors[group].nodes) {
-        roles[at(node)] = study_.congestor_names[group];
+        roles[at(node)].role = study_.congestor_names[group];
       }
     }
-    context_.record({.name = study_.label.empty() ? "roles" : "roles " + study_.label,
-                     .texts = {{"host", study_.nodes}, {"role", roles}}});
+    results::Table table = table_of(std::move(roles));
+    if (!study_.label.empty()) table.name += " " + study_.label;
+    context_.record(std::move(table));
   }
 
   void note_what_to_expect() const {
@@ -119,7 +125,7 @@ class StudyRun {
   }
 
   Observation run_isolated(const Test& test) const {
-    begin(test, "isolated");
+    begin(test, metric::isolated);
     return comms_.is_victim() ? visit_rings(context_, test, comms_) : Observation{};
   }
 
@@ -133,7 +139,7 @@ class StudyRun {
   /// Sets the test's pauses. Without them, all of a short test could fall into one lull of the
   /// load.
   Observation run_loaded(Test& test) {
-    begin(test, "loaded");
+    begin(test, metric::loaded);
     const double began = MPI_Wtime();
     Observation seen;
     keep(patterns::run_under_load(comms_, study_.congestors, [&] {
@@ -154,8 +160,8 @@ class StudyRun {
     test.repetitions.rule = stats::StoppingRule::exactly(visits);
     const Observation isolated = run_isolated(test);
 
-    const stats::Histogram without = record(test, "isolated", isolated);
-    const stats::Histogram with = record(test, "loaded", loaded);
+    const stats::Histogram without = record(test, metric::isolated, isolated);
+    const stats::Histogram with = record(test, metric::loaded, loaded);
     if (without.mean() > 0) {
       record_ratio(test, metric::impact, with.mean() / without.mean());
       record_ratio(test, metric::impact_p99, with.quantile(0.99) / without.quantile(0.99));

@@ -8,6 +8,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 #include "mpitwin/twin/terms/resize_cost.hpp"
 
 namespace mpitwin::kernels::elastic {
@@ -41,27 +42,24 @@ std::vector<Transition> transitions_of(const Passage& passage) {
   return transitions;
 }
 
-struct TimelinePhase {
-  const char* name;
-  double duration;
-  /// The stage whose ranks and hosts it occupies.
-  const Stage* stage;
-  double cell_time = 0;
-};
-
-std::vector<TimelinePhase> timeline_of(const Passage& passage) {
-  std::vector<TimelinePhase> phases;
+std::vector<results::PhaseRow> timeline_of(const Passage& passage) {
+  std::vector<results::PhaseRow> phases;
+  const auto add = [&](const char* phase, double duration, const Stage* occupied,
+                       double cell_time = 0) {
+    const double start = phases.empty() ? 0 : phases.back().start + phases.back().duration;
+    phases.push_back({phase, start, duration, occupied->ranks, occupied->hosts, cell_time});
+  };
   const Stage* before = &passage.stages.front();
   for (std::size_t i = 0; i < passage.stages.size(); ++i) {
     const Stage* stage = &passage.stages[i];
     if (stage->ranks > before->ranks) {
-      phases.push_back({"scale_out", passage.resizes[i - 1].time, stage});
-      phases.push_back({"redistribute", passage.resizes[i - 1].redistribution_time, stage});
+      add("scale_out", passage.resizes[i - 1].time, stage);
+      add("redistribute", passage.resizes[i - 1].redistribution_time, stage);
     } else if (stage->ranks < before->ranks) {
-      phases.push_back({"redistribute", passage.resizes[i - 1].redistribution_time, before});
-      phases.push_back({"scale_in", passage.resizes[i - 1].time, before});
+      add("redistribute", passage.resizes[i - 1].redistribution_time, before);
+      add("scale_in", passage.resizes[i - 1].time, before);
     }
-    phases.push_back({"iterate", stage->time, stage, stage->cell_time});
+    add("iterate", stage->time, stage, stage->cell_time);
     before = stage;
   }
   return phases;
@@ -69,8 +67,7 @@ std::vector<TimelinePhase> timeline_of(const Passage& passage) {
 
 double node_seconds(const Passage& passage) {
   double sum = 0;
-  for (const TimelinePhase& phase : timeline_of(passage))
-    sum += phase.duration * phase.stage->hosts;
+  for (const results::PhaseRow& phase : timeline_of(passage)) sum += phase.duration * phase.hosts;
   return sum;
 }
 
@@ -84,45 +81,24 @@ std::string schedule_name(const std::vector<Stage>& stages) {
   return join(sizes, " to ") + (more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
-results::Table timeline_table(const Passage& passage) {
-  results::Table table{.kernel = kernel_name::elastic, .name = "timeline"};
-  double start = 0;
-  for (const TimelinePhase& phase : timeline_of(passage)) {
-    table.texts["phase"].emplace_back(phase.name);
-    table.numbers["start"].push_back(start);
-    table.numbers["duration"].push_back(phase.duration);
-    table.numbers["ranks"].push_back(phase.stage->ranks);
-    table.numbers["hosts"].push_back(phase.stage->hosts);
-    table.numbers["cell_time"].push_back(phase.cell_time);
-    start += phase.duration;
-  }
-  return table;
-}
-
-results::Table resizes_table(const Passage& passage, int iterations, const std::string& source,
-                             Bytes data) {
-  results::Table table{.kernel = kernel_name::elastic, .name = "resizes"};
-  for (const Transition& step : transitions_of(passage)) {
-    const Resize& resize = step.resize;
-    const std::map<std::string, double> numbers{
-        {"from", step.before.ranks},
-        {"to", step.after.ranks},
-        {"bytes", data},
-        {"moved_bytes", resize.moved_bytes},
-        {"resize_time", resize.time},
-        {metric::spawn_time, resize.spawn_time},
-        {metric::merge_time, step.grows() ? resize.time - resize.spawn_time : 0},
-        {metric::redistribution_time, resize.redistribution_time},
-        {"iteration_before", step.before.time / iterations},
-        {"iteration_after", step.after.time / iterations},
-        {metric::break_even, step.break_even(iterations).value_or(-1)}};
-    for (const auto& [column, value] : numbers) table.numbers[column].push_back(value);
-    table.texts["source"].push_back(source);
-    table.texts["saves"].emplace_back(step.grows() ? "time" : "node-seconds");
-    table.texts["new_hosts"].push_back(join(resize.new_hosts, " "));
-    table.texts["freed_hosts"].push_back(join(resize.freed_hosts, " "));
-  }
-  return table;
+results::ResizeRow row_of(const Transition& step, int iterations, const std::string& source,
+                          Bytes data) {
+  const Resize& resize = step.resize;
+  return {.from = step.before.ranks,
+          .to = step.after.ranks,
+          .bytes = data,
+          .moved_bytes = static_cast<double>(resize.moved_bytes),
+          .resize_time = resize.time,
+          .spawn_time = resize.spawn_time,
+          .merge_time = step.grows() ? resize.time - resize.spawn_time : 0,
+          .redistribution_time = resize.redistribution_time,
+          .iteration_before = step.before.time / iterations,
+          .iteration_after = step.after.time / iterations,
+          .break_even = step.break_even(iterations).value_or(-1),
+          .source = source,
+          .saves = step.grows() ? "time" : "node-seconds",
+          .new_hosts = join(resize.new_hosts, " "),
+          .freed_hosts = join(resize.freed_hosts, " ")};
 }
 
 results::Note never_pays(const Transition& step) {
@@ -167,7 +143,7 @@ void add_samples(ElasticSamples& samples, const Passage& passage, int iterations
 
 double total_time(const Passage& passage) {
   double sum = 0;
-  for (const TimelinePhase& phase : timeline_of(passage)) sum += phase.duration;
+  for (const results::PhaseRow& phase : timeline_of(passage)) sum += phase.duration;
   return sum;
 }
 
@@ -188,7 +164,9 @@ results::Result elastic_findings(const std::vector<Passage>& passages, const Pas
   for (const Passage& passage : passages) add_samples(samples, passage, iterations, whole);
 
   results::Result findings;
+  std::vector<results::ResizeRow> resizes;
   for (const Transition& step : transitions_of(typical)) {
+    resizes.push_back(row_of(step, iterations, source, data));
     if (const auto paid_after = step.break_even(iterations)) {
       samples[{kernel_name::elastic, source, step.name(), step.after.ranks, data,
                metric::break_even}]
@@ -200,10 +178,8 @@ results::Result elastic_findings(const std::vector<Passage>& passages, const Pas
   for (const auto& [key, histogram] : samples) {
     findings.series.push_back({key, key.metric == metric::break_even ? "1" : "s", {histogram}});
   }
-  findings.tables.push_back(timeline_table(typical));
-  if (!transitions_of(typical).empty()) {
-    findings.tables.push_back(resizes_table(typical, iterations, source, data));
-  }
+  findings.tables.push_back(table_of(timeline_of(typical)));
+  if (!resizes.empty()) findings.tables.push_back(table_of(resizes));
   return findings;
 }
 

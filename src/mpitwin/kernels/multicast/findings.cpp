@@ -7,6 +7,7 @@
 
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::kernels::multicast {
 namespace {
@@ -15,25 +16,21 @@ namespace {
 /// when it runs alone.
 using Standings = std::multimap<double, std::string>;
 
-void record_winner(const harness::Context& context, results::Table& winners, Standings standings,
-                   Bytes bytes, double bound) {
+results::WinnerRow name_winner(const harness::Context& context, Standings standings, Bytes bytes,
+                               int members, double bound) {
   if (standings.size() > 1) {
     std::erase_if(standings, [](const auto& entry) { return entry.second == "auto"; });
   }
   const auto& [time, winner] = *standings.begin();
   const auto& [next_time, runner_up] = *std::next(standings.begin(), standings.size() > 1 ? 1 : 0);
   const double lead = next_time / time - 1;
-  winners.numbers["bytes"].push_back(static_cast<double>(bytes));
-  winners.numbers["time"].push_back(time);
-  winners.numbers["lead"].push_back(lead);
-  winners.numbers[metric::bound_ratio].push_back(time / bound);
-  winners.texts["winner"].push_back(winner);
-  winners.texts["runner_up"].push_back(runner_up);
-  if (standings.size() == 1) return;
-  // No figures, so that launches that agree leave one note.
-  context.note(results::Note::Kind::remark,
-               fmt::format("{} is fastest at {}{}", winner, format_bytes(bytes),
-                           lead < 0.01 ? ", level with " + runner_up : ""));
+  if (standings.size() > 1) {
+    // No figures, so that launches that agree leave one note.
+    context.note(results::Note::Kind::remark,
+                 fmt::format("{} is fastest at {}{}", winner, format_bytes(bytes),
+                             lead < 0.01 ? ", level with " + runner_up : ""));
+  }
+  return {winner, runner_up, bytes, members, time, lead, time / bound};
 }
 
 }  // namespace
@@ -59,12 +56,11 @@ void record_findings(const harness::Context& context, const Study& study,
     standings[which.bytes].emplace(std::max(stats::median(times[i]), stats::Histogram::axis_start),
                                    which.variant);
   }
-  results::Table winners{.name = "winners"};
-  for (const auto& [bytes, at_size] : standings) {
-    record_winner(context, winners, at_size, bytes, bounds[bytes]);
-    winners.numbers["members"].push_back(study.group.size());
-  }
-  if (winners.rows() > 0) context.record(winners);
+  std::vector<results::WinnerRow> winners;
+  winners.reserve(standings.size());
+  for (const auto& [bytes, at_size] : standings)
+    winners.push_back(name_winner(context, at_size, bytes, study.group.size(), bounds[bytes]));
+  if (!winners.empty()) context.record(table_of(winners));
 }
 
 }  // namespace mpitwin::kernels::multicast

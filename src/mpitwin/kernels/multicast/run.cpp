@@ -97,7 +97,7 @@ void run_study(const harness::Context& context, const Study& study) {
   for (const std::string& why : study.omissions) {
     context.note(results::Note::Kind::not_applicable, why);
   }
-  if (context.rank() == 0 && study.plans.rows() > 0) context.record(study.plans);
+  if (context.rank() == 0 && !study.plans.empty()) context.record(table_of(study.plans));
   std::optional<MulticastMember> member;
   if (study.group.place_of(context.rank())) member.emplace(context, study);
   const bool is_subset = study.group.size() < context.ranks();

@@ -52,18 +52,6 @@ double time_to_save_tokens(const plan::MulticastNetwork& network, int root, int 
   return deepest_bucket * slowest;
 }
 
-void add_plan_row(results::Table& table, const Case& planned, const std::string& reason) {
-  if (!planned.plan) return;
-  const plan::MulticastShape& shape = planned.plan->shape();
-  table.numbers["bytes"].push_back(static_cast<double>(planned.bytes));
-  table.numbers["chunks"].push_back(shape.chunks);
-  table.numbers["fan_out"].push_back(shape.fan_out);
-  table.numbers["messages"].push_back(static_cast<double>(planned.plan->messages()));
-  table.texts["variant"].push_back(planned.variant);
-  table.texts["algorithm"].push_back(plan::name_of(shape.algorithm));
-  table.texts["reason"].push_back(reason);
-}
-
 Study read_study(scenario::Keys& keys, const Job& job) {
   const plan::MulticastNetwork network(job.platform ? &*job.platform : nullptr, job.hosts,
                                        job.host_of_rank,
@@ -72,8 +60,7 @@ Study read_study(scenario::Keys& keys, const Job& job) {
   Study study{.group = advisor.group(),
               .farthest = network.farthest(advisor.group().ranks()),
               .repetitions = read_repetitions(keys),
-              .sizes = keys.sizes("sizes", {8, 4 * KiB, 64 * KiB, MiB}, limits::message_bytes),
-              .plans = {.name = "plans"}};
+              .sizes = keys.sizes("sizes", {8, 4 * KiB, 64 * KiB, MiB}, limits::message_bytes)};
   std::vector<std::string> names = plan::multicast_algorithm_names();
   names.emplace_back("library");
   const std::vector<std::string> variants = keys.choices("algorithms", names, names);
@@ -104,7 +91,10 @@ Study read_study(scenario::Keys& keys, const Job& job) {
         continue;
       }
       study.cases.push_back({Case::Kind::planned, variant, bytes, plan});
-      add_plan_row(study.plans, study.cases.back(), variant == "auto" ? advice.reason : "");
+      const plan::MulticastShape& shape = plan.shape();
+      study.plans.push_back({variant, plan::name_of(shape.algorithm),
+                             variant == "auto" ? advice.reason : "", bytes, shape.chunks,
+                             shape.fan_out, plan.messages()});
     }
   }
   Random(job.seed).shuffle(study.cases);

@@ -6,6 +6,7 @@
 
 #include "mpitwin/kernels/kernel.hpp"
 #include "mpitwin/plan/multicast/plan.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::kernels::multicast {
 
@@ -26,7 +27,7 @@ struct Study {
   std::vector<Bytes> sizes;
   /// In the order of running.
   std::vector<Case> cases;
-  results::Table plans;
+  std::vector<results::PlanRow> plans;
   /// Why something that was asked for is not among the cases.
   std::vector<std::string> omissions;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::kernels::p2p_model {
 namespace {
@@ -46,34 +47,26 @@ class Conclusions {
       : context_(context), study_(study), samples_(samples) {}
 
   void record_pairs() const {
-    results::Table table{.name = "pairs"};
+    std::vector<results::PairRow> rows;
     for (int position = 0; position < count_of(samples_); ++position) {
       const plan::ChosenPair& pair = study_.pair(position);
-      table.texts["level"].push_back(study_.class_of(position).level);
-      table.texts["variant"].push_back(study_.class_of(position).variant);
-      table.texts["host_a"].push_back(host_of(pair.rank_a));
-      table.texts["host_b"].push_back(host_of(pair.rank_b));
-      table.texts["role"].emplace_back(pair.is_spot_check ? "spot_check" : "representative");
-      table.numbers["rank_a"].push_back(pair.rank_a);
-      table.numbers["rank_b"].push_back(pair.rank_b);
-      table.numbers["deviation"].push_back(contrast(position, pair.pair_class).deviation);
+      rows.push_back({study_.class_of(position).level, study_.class_of(position).variant,
+                      host_of(pair.rank_a), host_of(pair.rank_b),
+                      pair.is_spot_check ? "spot_check" : "representative", pair.rank_a,
+                      pair.rank_b, contrast(position, pair.pair_class).deviation});
     }
-    context_.record(std::move(table));
+    context_.record(table_of(std::move(rows)));
   }
 
-  /// Switches come before what is below them.
   void record_hierarchy() const {
     const topology::Topology& platform = study_.job.platform;
-    results::Table table{.name = "hierarchy"};
+    std::vector<results::HierarchyRow> rows;
     const auto add = [&](const std::string& name, topology::SwitchId parent, const char* kind) {
-      table.texts["name"].push_back(name);
-      table.texts["parent"].push_back(parent == topology::none ? ""
-                                                               : platform.switch_at(parent).name);
-      table.texts["kind"].emplace_back(kind);
+      rows.push_back({name, parent == topology::none ? "" : platform.switch_at(parent).name, kind});
     };
     for (const topology::Switch& each : platform.switches()) add(each.name, each.parent, "switch");
     for (const topology::Host& host : platform.hosts()) add(host.name, host.parent, "host");
-    context_.record(std::move(table));
+    context_.record(table_of(std::move(rows)));
   }
 
   /// One warning a level, about its least alike pair. Routes of one length that the topology
@@ -152,21 +145,6 @@ class Conclusions {
   const std::vector<PairSamples>& samples_;
 };
 
-results::Table p2p_fits_table(const std::vector<p2p_models::RouteModel>& routes) {
-  results::Table table{.name = "fits"};
-  for (const p2p_models::RouteModel& route : routes) {
-    for (const p2p_models::Fit& fit : route.fits) {
-      table.texts["level"].push_back(route.level);
-      table.texts["variant"].push_back(route.variant);
-      table.texts["model"].push_back(fit.name());
-      table.texts["parameters"].push_back(fit.parameters());
-      table.numbers["median_error"].push_back(fit.median_error);
-      table.numbers["worst_error"].push_back(fit.worst_error);
-    }
-  }
-  return table;
-}
-
 }  // namespace
 
 p2p_models::RouteModel fit_route(const Study& study, int position, const PairSamples& samples) {
@@ -193,14 +171,20 @@ void conclude_p2p_study(const harness::Context& context, const Study& study,
   conclusions.record_hierarchy();
   conclusions.note_coverage();
   conclusions.warn_of_unlike_pairs();
-  context.record(p2p_fits_table(routes));
+  std::vector<results::FitRow> fits;
+  for (const p2p_models::RouteModel& route : routes) {
+    for (const p2p_models::Fit& fit : route.fits) {
+      fits.push_back({route.level, route.variant, fit.name(), fit.parameters(), fit.median_error,
+                      fit.worst_error});
+    }
+  }
+  context.record(table_of(std::move(fits)));
 
   p2p_models::ClusterModel cluster{
       p2p_models::network_text(study.job.platform), {}, study.choice.tolerance, std::move(routes)};
   for (const topology::HostId host : std::set(study.job.hosts.begin(), study.job.hosts.end()))
     cluster.hosts.push_back(study.job.platform.host(host).name);
-  context.record(
-      results::Table{.name = "model", .texts = {{"archive", {p2p_models::to_archive(cluster)}}}});
+  context.record(results::table_of<results::ModelRow>({{p2p_models::to_archive(cluster)}}));
 }
 
 }  // namespace mpitwin::kernels::p2p_model

@@ -8,6 +8,7 @@
 #include "mpitwin/kernels/saturation/study.hpp"
 #include "mpitwin/plan/pairs/saturation.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::kernels::saturation {
 namespace {
@@ -146,18 +147,15 @@ void run_saturation(const harness::Context& context, const Study& study) {
                  "no platform lists this job's hosts, so no uplink was measured");
   }
   context.clock.synchronise(context.world);
-  results::Table table{.name = "flows"};
+  std::vector<results::FlowsRow> rows;
   for (const plan::SaturationTest& test : study.tests) {
     context.phase(fmt::format("{}, {}", test.variant, test.level));
     const std::vector<int> ranks = saturating_ranks(test);
     if (!std::ranges::binary_search(ranks, context.rank())) continue;
     const Bytes bytes = saturate(context, comm::Team(context.comm(), ranks), test, study);
-    table.texts["variant"].push_back(test.variant);
-    table.texts["level"].push_back(test.level);
-    table.numbers["flows"].push_back(static_cast<double>(test.flows.size()));
-    table.numbers["message_bytes"].push_back(static_cast<double>(bytes));
+    rows.push_back({test.variant, test.level, count_of(test.flows), bytes});
   }
-  context.record(std::move(table));
+  context.record(table_of(std::move(rows)));
 }
 
 }  // namespace

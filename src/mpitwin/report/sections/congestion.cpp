@@ -7,6 +7,7 @@
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/sections/sections.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::report {
 namespace {
@@ -58,8 +59,8 @@ void add_loaded_distributions(Section& section, const results::Result& result) {
     if (key.kernel != kernel_name::congestion || key.metric != metric::loaded) continue;
     const results::Series* const isolated = with_metric(result, key, metric::isolated);
     if (isolated == nullptr) continue;
-    const std::vector<NamedSamples> both{{"isolated", isolated->merged()},
-                                         {"loaded", loaded.merged()}};
+    const std::vector<NamedSamples> both{{metric::isolated, isolated->merged()},
+                                         {metric::loaded, loaded.merged()}};
     const std::string what = fmt::format("{}, {}", test_name(key), format_bytes(key.bytes));
     add_distribution_charts(section, what, {"time", "s", true}, both);
   }
@@ -80,9 +81,8 @@ Listing congestion_listing(const results::Result& result) {
 
 Listing roles_listing(const results::Table& roles) {
   std::map<std::string, std::vector<std::string>> hosts;
-  for (std::size_t row = 0; row < roles.rows(); ++row) {
-    hosts[roles.text_column("role")[row]].push_back(roles.text_column("host")[row]);
-  }
+  for (const auto& [host, role] : results::rows_of<results::RoleRow>(roles))
+    hosts[role].push_back(host);
   Listing listing{"The first launch's " + roles.name, {{"part", "hosts"}}};
   for (const auto& [role, names] : hosts) listing.rows.push_back({role, join(names, " ")});
   return listing;
@@ -98,8 +98,8 @@ void add_congestion(Page& page, const results::Result& result, const std::string
 
   add_loaded_distributions(section, result);
   for (const results::Table& table : result.tables) {
-    if (table.kernel == kernel_name::congestion && table.name.starts_with("roles") &&
-        table.launch == 0) {
+    if (table.kernel == results::RoleRow::kernel &&
+        table.name.starts_with(results::RoleRow::name) && table.launch == 0) {
       section.listings.push_back(roles_listing(table));
     }
   }

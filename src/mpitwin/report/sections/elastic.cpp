@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <map>
+#include <utility>
 
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/sections/sections.hpp"
-#include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::report {
 namespace {
@@ -13,32 +13,27 @@ namespace {
 constexpr std::size_t most_schedules_drawn = 6;
 constexpr std::size_t most_resizes_concluded = 4;
 
-std::vector<const results::Table*> of_first_launch(const results::Result& result,
-                                                   const std::string& name) {
-  auto tables = result.tables_named(kernel_name::elastic, name);
+std::vector<const results::Table*> of_first_launch(std::vector<const results::Table*> tables) {
   std::erase_if(tables, [](const results::Table* table) { return table->launch > 0; });
   return spaced_out(tables, most_schedules_drawn);
 }
 
 /// Each phase is a block: as long as it took, and as high as the job was large.
-Chart timeline_chart(const results::Table& timeline) {
+Chart timeline_chart(const std::vector<results::PhaseRow>& timeline) {
   Chart chart{"Resize timeline", {.label = "time", .unit = "s"}, {.label = "ranks", .include = 0}};
   chart.width = 1140;
-  const std::map<std::string, std::string> names{{"iterate", "computing"},
-                                                 {"scale_out", "growing"},
-                                                 {"scale_in", "shrinking"},
-                                                 {"redistribute", "moving data"}};
-  for (const std::string phase : {"iterate", "scale_out", "redistribute", "scale_in"}) {
-    Line line{names.at(phase), {}, Line::Style::blocks};
-    for (std::size_t row = 0; row < timeline.rows(); ++row) {
-      if (timeline.text_column("phase")[row] != phase) continue;
-      const double start = timeline.number_column("start")[row];
-      const double duration = timeline.number_column("duration")[row];
-      const double ranks = timeline.number_column("ranks")[row];
-      const std::string note = fmt::format("lasts {}, on {} hosts", value_text(duration, "s"),
-                                           timeline.number_column("hosts")[row]);
-      line.points.push_back({.x = start, .y = ranks, .note = note});
-      line.points.push_back({start + duration, ranks});
+  for (const auto& [phase, label] : {std::pair{"iterate", "computing"},
+                                     {"scale_out", "growing"},
+                                     {"redistribute", "moving data"},
+                                     {"scale_in", "shrinking"}}) {
+    Line line{label, {}, Line::Style::blocks};
+    for (const results::PhaseRow& row : timeline) {
+      if (row.phase != phase) continue;
+      const double ranks = row.ranks;
+      const std::string note =
+          fmt::format("lasts {}, on {} hosts", value_text(row.duration, "s"), row.hosts);
+      line.points.push_back({.x = row.start, .y = ranks, .note = note});
+      line.points.push_back({row.start + row.duration, ranks});
       chart.y.ticks.push_back(ranks);
     }
     chart.lines.push_back(std::move(line));
@@ -46,28 +41,24 @@ Chart timeline_chart(const results::Table& timeline) {
   return chart;
 }
 
-void add_resizes(Page& page, Section& section, const results::Table& resizes) {
+void add_resizes(Page& page, Section& section, const std::vector<results::ResizeRow>& resizes) {
   Listing listing{"Resizes",
                   {{"ranks", "source", "resize", "moving data", "moved", "iteration before",
                     "iteration after", "break-even", "new hosts", "freed hosts"}}};
-  for (std::size_t row = 0; row < resizes.rows(); ++row) {
-    const auto number = [&](const std::string& name) { return resizes.number_column(name)[row]; };
-    const auto text = [&](const std::string& name) { return resizes.text_column(name)[row]; };
-    const auto time = [&](const std::string& name) { return value_text(number(name), "s"); };
-    const std::string step = fmt::format("{} to {}", number("from"), number("to"));
-    const std::string pays =
-        number(metric::break_even) < 0
-            ? "never pays off in " + text("saves")
-            : fmt::format("pays off in {} after {:.0f} iterations", text("saves"),
-                          std::ceil(number(metric::break_even)));
-    listing.rows.push_back({step, text("source"), time("resize_time"),
-                            time(metric::redistribution_time),
-                            value_text(number("moved_bytes"), "B"), time("iteration_before"),
-                            time("iteration_after"), pays, text("new_hosts"), text("freed_hosts")});
-    if (row >= most_resizes_concluded) continue;
-    page.conclude(fmt::format(
-        "Resizing from {} ranks with {} takes {} and {}.", step, value_text(number("bytes"), "B"),
-        value_text(number("resize_time") + number(metric::redistribution_time), "s"), pays));
+  const auto time = [](double seconds) { return value_text(seconds, "s"); };
+  for (const results::ResizeRow& row : resizes) {
+    const std::string step = fmt::format("{} to {}", row.from, row.to);
+    const std::string pays = row.break_even < 0
+                                 ? "never pays off in " + row.saves
+                                 : fmt::format("pays off in {} after {:.0f} iterations", row.saves,
+                                               std::ceil(row.break_even));
+    listing.rows.push_back({step, row.source, time(row.resize_time), time(row.redistribution_time),
+                            value_text(row.moved_bytes, "B"), time(row.iteration_before),
+                            time(row.iteration_after), pays, row.new_hosts, row.freed_hosts});
+    if (listing.rows.size() - 1 > most_resizes_concluded) continue;
+    page.conclude(fmt::format("Resizing from {} ranks with {} takes {} and {}.", step,
+                              value_text(static_cast<double>(row.bytes), "B"),
+                              time(row.resize_time + row.redistribution_time), pays));
   }
   section.listings.push_back(std::move(listing));
 }
@@ -77,11 +68,13 @@ void add_resizes(Page& page, Section& section, const results::Table& resizes) {
 void add_elastic(Page& page, const results::Result& result, const std::string& suffix) {
   Section section{"Elastic scaling" + suffix,
                   {"From the first launch's repetition with the median total time."}};
-  for (const results::Table* timeline : of_first_launch(result, "timeline")) {
-    section.add(timeline_chart(*timeline));
+  for (const results::Table* timeline :
+       of_first_launch(results::tables_of<results::PhaseRow>(result))) {
+    section.add(timeline_chart(results::rows_of<results::PhaseRow>(*timeline)));
   }
-  for (const results::Table* resizes : of_first_launch(result, "resizes")) {
-    add_resizes(page, section, *resizes);
+  for (const results::Table* resizes :
+       of_first_launch(results::tables_of<results::ResizeRow>(result))) {
+    add_resizes(page, section, results::rows_of<results::ResizeRow>(*resizes));
   }
   if (!section.figures.empty()) page.sections.push_back(std::move(section));
 }

@@ -11,6 +11,7 @@
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 #include "mpitwin/results/json.hpp"
+#include "mpitwin/results/rows.hpp"
 
 namespace mpitwin::importers {
 namespace {
@@ -210,22 +211,15 @@ results::Result load_measurements(const std::vector<std::string>& paths, const O
 }
 
 results::Table placement_table(const std::map<int, int>& sharing_by_ranks) {
-  results::Table placement{.kernel = "import", .name = "placement"};
-  for (const auto& [ranks, sharing] : sharing_by_ranks) {
-    placement.numbers["ranks"].push_back(ranks);
-    placement.numbers["ranks_per_host"].push_back(sharing);
-  }
-  return placement;
+  std::vector<results::SharingRow> rows;
+  rows.reserve(sharing_by_ranks.size());
+  for (const auto& [ranks, sharing] : sharing_by_ranks) rows.push_back({ranks, sharing});
+  return table_of(std::move(rows));
 }
 
 std::optional<int> ranks_per_host(const results::Result& imported, int ranks) {
-  for (const results::Table* table : imported.tables_named("import", "placement")) {
-    for (std::size_t row = 0; row < table->rows(); ++row) {
-      const double sharing = table->number_column("ranks_per_host")[row];
-      if (table->number_column("ranks")[row] == ranks && sharing >= 1 && sharing <= limits::ranks) {
-        return static_cast<int>(sharing);
-      }
-    }
+  for (const auto [job, sharing] : results::rows_of<results::SharingRow>(imported)) {
+    if (job == ranks && sharing >= 1 && sharing <= limits::ranks) return sharing;
   }
   return std::nullopt;
 }

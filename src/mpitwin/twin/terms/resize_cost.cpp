@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <vector>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/base/fitting/least_squares.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
@@ -39,22 +38,6 @@ double members_met(int from, int to, int most_members) {
   return met;
 }
 
-using GrowthTerms = std::array<double, 3>;
-
-/// The normal equations, by projected coordinate descent. A term that is all zero stays zero.
-GrowthTerms solve_without_negatives(const std::array<GrowthTerms, 3>& gram,
-                                    const GrowthTerms& moments) {
-  GrowthTerms parts{};
-  for (int sweep = 0; sweep < 100'000; ++sweep) {
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      if (gram[i][i] == 0) continue;
-      const double fitted = std::inner_product(parts.begin(), parts.end(), gram[i].begin(), 0.0);
-      parts[i] = std::max(0.0, parts[i] + (moments[i] - fitted) / gram[i][i]);
-    }
-  }
-  return parts;
-}
-
 }  // namespace
 
 double GrowthCost::of(int from, int to) const {
@@ -68,19 +51,15 @@ GrowthCost fit_growth_cost(const GrowthTimes& times) {
     steps.insert(sizes.second - sizes.first);
     most_members = std::max(most_members, sizes.second - 1);
   }
-  std::array<GrowthTerms, 3> gram{};
-  GrowthTerms moments{};
+  fitting::LeastSquares squares;
   for (const auto& [sizes, time] : times) {
     const auto [from, to] = sizes;
-    const GrowthTerms terms{1, steps.size() > 1 ? to - from : 0.0,
-                            times.size() > 3 ? members_met(from, to, most_members) : 0.0};
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-      moments[i] += terms[i] * time;
-      for (std::size_t j = 0; j < terms.size(); ++j) gram[i][j] += terms[i] * terms[j];
-    }
+    squares.add({steps.size() > 1 ? to - from : 0.0,
+                 times.size() > 3 ? members_met(from, to, most_members) : 0.0},
+                time);
   }
-  const GrowthTerms parts = solve_without_negatives(gram, moments);
-  return {parts[0], parts[1], parts[2], most_members};
+  const auto fit = squares.best_without_negatives();
+  return {fit.intercept, fit.slopes[0], fit.slopes[1], most_members};
 }
 
 std::string describe(const SpawnCost& cost) {

@@ -39,30 +39,21 @@ class Distances {
     for (const double time : within_) closest_ = std::fmin(closest_, time);
   }
 
-  struct Move {
-    int to = none;
-    double time = 0;
-    int pairs = 0;
-  };
-
-  double home(int host) const { return home_[at(host)]; }
-  const std::vector<int>& members(int element) const { return members_[at(element)]; }
-
-  std::optional<Move> true_place(int host) const {
-    if (!(home(host) > margin_ * closest_)) return std::nullopt;
+  std::optional<Stray> true_place(int host) const {
+    if (!(home_[at(host)] > margin_ * closest_)) return std::nullopt;
     std::map<int, std::vector<double>> by_switch;
     for (const auto& [partner, timing] : rows_[at(host)])
       by_switch[fabric_.parent(partner)].push_back(timing.median);
-    Move nearest{.time = home(host)};
+    Stray nearest{.host = host, .time = home_[at(host)]};
     for (const auto& [to, times] : by_switch) {
       if (const double time = stats::median(times); time < nearest.time)
-        nearest = {to, time, count_of(times)};
+        nearest = {host, to, time, home_[at(host)], count_of(times)};
     }
-    if (nearest.pairs < 2 || margin_ * nearest.time > home(host) ||
+    if (nearest.pairs < 2 || margin_ * nearest.time > home_[at(host)] ||
         !(nearest.time < margin_ * within_[at(nearest.to)])) {
       return std::nullopt;
     }
-    std::vector<int> siblings = members(fabric_.parent(host));
+    std::vector<int> siblings = members_[at(fabric_.parent(host))];
     std::erase(siblings, host);
     const double siblings_time = median_over(
         siblings, [&](int other) { return stats::median(times_to(other, nearest.to)); });
@@ -123,27 +114,33 @@ bool tells_switches_apart(const Fabric& fabric, const Rows& rows) {
   return far.empty() || stats::median(far) > telling_ratio({near}) * stats::median(near);
 }
 
+std::vector<Stray> find_strays(const Fabric& fabric, const Rows& rows) {
+  const Distances distances(fabric, rows);
+  std::vector<Stray> strays;
+  for (int host = 0; host < fabric.hosts; ++host) {
+    if (const auto stray = distances.true_place(host)) strays.push_back(*stray);
+  }
+  return strays;
+}
+
 std::vector<Finding> correct_cabling(Fabric& fabric, const Rows& rows, Bytes bytes) {
   const Fabric declared = fabric;
-  const Distances distances(declared, rows);
   std::vector<Finding> findings;
-  for (int host = 0; host < fabric.hosts; ++host) {
-    const auto move = distances.true_place(host);
-    if (!move) continue;
+  for (const auto& [host, to, time, time_at_home, pairs] : find_strays(declared, rows)) {
     Finding& finding = findings.emplace_back(blame(declared, Fault::miscabled, host));
     finding.bytes = bytes;
-    finding.measured = distances.home(host);
-    finding.expected = move->time;
-    finding.pairs = move->pairs;
+    finding.measured = time_at_home;
+    finding.expected = time;
+    finding.pairs = pairs;
     finding.evidence = fmt::format(
         "it seems cabled to {}, not to {}; {} takes {} to the hosts of the first and {} to those "
         "of the second ({:.2f}x)",
-        declared[move->to].name, declared[declared.parent(host)].name, format_bytes(bytes),
+        declared[to].name, declared[declared.parent(host)].name, format_bytes(bytes),
         format_seconds(finding.expected), format_seconds(finding.measured),
         finding.measured / finding.expected);
     --fabric.elements[at(declared.parent(host))].strays;
-    ++fabric.elements[at(move->to)].strays;
-    fabric.elements[at(host)] = declared[distances.members(move->to).front()];
+    ++fabric.elements[at(to)].strays;
+    fabric.elements[at(host)] = *std::ranges::find(declared.elements, to, &Element::parent);
     fabric.elements[at(host)].name = declared[host].name;
   }
   return findings;
