@@ -43,8 +43,8 @@ results::Key imb_key(Reading& reading, const std::string& benchmark, const ImbCo
   if (const std::string pattern = collective_named(benchmark); !pattern.empty()) {
     return reading.of_job("collective", pattern, metric::completion_time, job, where);
   }
-  return reading.of_job("imb", identifier_of(benchmark), columns.time ? "time" : "bandwidth", job,
-                        where);
+  return reading.of_job("imb", identifier_of(benchmark), columns.time ? "time" : metric::bandwidth,
+                        job, where);
 }
 
 void read_imb_row(Reading& reading, const Line& line, const ImbColumns& columns, results::Key key) {

@@ -53,8 +53,8 @@ results::Key osu_key(Reading& reading, const OsuHeading& heading, const Section&
   const Location title{reading.sheet().file(), section.begin + 1};
   if (test == " latency ") return reading.ping_pong(metric::one_way_time);
   if (test == " bandwidth " || test == " bi directional bandwidth " || heading.pairs) {
-    results::Key key = reading.ping_pong("bandwidth");
-    key.kernel = "bandwidth";
+    results::Key key = reading.ping_pong(metric::bandwidth);
+    key.kernel = kernel_name::bandwidth;
     key.variant = heading.pairs ? "pairs" : test == " bandwidth " ? "one_way" : "both_ways";
     key.ranks = 2 * heading.pairs.value_or(1);
     return key;
