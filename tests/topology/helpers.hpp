@@ -55,7 +55,7 @@ inline void expect_same_times(const Topology& one, const Topology& other) {
 /// What `check` calls errors, one a line.
 inline std::string errors_in(std::string_view text) {
   std::string errors;
-  for (const Finding& finding : check(text, "f")) {
+  for (const Finding& finding : inspect(text, "f").findings) {
     if (finding.severity != Finding::Severity::remark)
       errors += located(finding.where, finding.text) + "\n";
   }

@@ -1,6 +1,6 @@
 #include "mpitwin/base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
@@ -87,12 +87,7 @@ std::vector<std::string_view> words_of(std::string_view text) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string joined;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) joined += separator;
-    joined += part;
-  }
-  return joined;
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -139,6 +134,23 @@ std::string percent_decode(std::string_view text) {
     }
   }
   return decoded;
+}
+
+std::optional<int> parse_count(std::string_view text, int most) {
+  const auto count = parse_whole<int>(text);
+  return count >= 1 && count <= most ? count : std::nullopt;
+}
+
+std::optional<std::pair<std::string, std::string>> parse_assignment(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == text.npos) return std::nullopt;
+  return {{std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))}};
+}
+
+std::vector<char*> as_argv(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
 }
 
 }  // namespace mpitwin

@@ -32,4 +32,22 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 std::string percent_encode(std::string_view text);
 std::string percent_decode(std::string_view text);
 
+/// The texts that lie end to end in `bytes`, each followed by a NUL.
+inline std::vector<std::string> nul_terminated_fields(const std::string& bytes) {
+  std::vector<std::string> fields;
+  for (std::size_t start = 0; start < bytes.size(); start += fields.back().size() + 1) {
+    fields.emplace_back(&bytes[start]);
+  }
+  return fields;
+}
+
+/// A whole number from 1 to `most`.
+std::optional<int> parse_count(std::string_view text, int most);
+
+/// The trimmed texts around the first "=".
+std::optional<std::pair<std::string, std::string>> parse_assignment(std::string_view text);
+
+/// `words` as exec and spawn take them, ended by a null pointer.
+std::vector<char*> as_argv(std::vector<std::string>& words);
+
 }  // namespace mpitwin

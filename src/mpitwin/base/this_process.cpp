@@ -9,7 +9,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "mpitwin/base/nul_fields.hpp"
+#include "mpitwin/base/text.hpp"
 
 namespace mpitwin {
 namespace {
@@ -54,6 +54,11 @@ std::map<std::string, std::string> mpi_tuning_variables() {
     }
   }
   return variables;
+}
+
+void pulse() {
+  static std::ofstream file(environment_value(pulse_variable), std::ios::app);
+  file << '.' << std::flush;
 }
 
 }  // namespace mpitwin

@@ -19,4 +19,10 @@ std::string environment_value(const char* name);
 /// The environment variables that tune an MPI library or its transports.
 std::map<std::string, std::string> mpi_tuning_variables();
 
+/// Names a file whose growth tells the parent that a silent child is not stuck.
+constexpr const char* pulse_variable = "MPITWIN_PULSE";
+
+/// Adds a byte to that file, if there is one.
+void pulse();
+
 }  // namespace mpitwin

@@ -4,9 +4,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/arguments.hpp"
-#include "mpitwin/cli/cluster_flags.hpp"
 #include "mpitwin/cli/command.hpp"
-#include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 
@@ -59,9 +57,7 @@ void add_calibrate(Command& root) {
                 "The cluster's hierarchy, in any topology format")
       .flag("--no-noise", arguments->no_noise, "Give every message its median time");
   arguments->cluster.add_to(command);
-  add_import_flags(command, arguments->import).action([arguments] {
-    return calibrate_twin(*arguments);
-  });
+  add_import_flags(command, arguments->import).action(calibrate_twin, arguments);
 }
 
 }  // namespace mpitwin::cli

@@ -37,6 +37,10 @@ class Command {
 
   /// What to do if this is the command given. InputError exits 2, any other exception 3.
   void action(Action action);
+  template <class Arguments>
+  void action(ExitStatus (*perform)(const Arguments&), const std::shared_ptr<Arguments>& given) {
+    action([perform, given] { return perform(*given); });
+  }
 
  private:
   CLI::App* app_;

@@ -72,7 +72,7 @@ void add_diagnose(Command& root) {
       .flag("--trust-topology", arguments->trust_topology,
             "Accept a link that the topology itself rates below its peers")
       .flag("--json", arguments->json, "One JSON document in place of one line a finding")
-      .action([arguments] { return diagnose_result(*arguments); });
+      .action(diagnose_result, arguments);
 }
 
 }  // namespace mpitwin::cli

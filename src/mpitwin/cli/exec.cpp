@@ -91,7 +91,7 @@ void add_exec(Command& root) {
       .optional("--cfg", arguments->simulator_settings, "On sim, a SimGrid option as NAME:VALUE");
   arguments->launch.add_to(command);
   arguments->changes.add_to(command);
-  command.action([arguments] { return exec_program(*arguments); });
+  command.action(exec_program, arguments);
 }
 
 }  // namespace mpitwin::cli

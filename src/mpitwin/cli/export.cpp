@@ -8,7 +8,6 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/command.hpp"
-#include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/distribution.hpp"
 
@@ -28,11 +27,9 @@ struct ExportArguments {
 };
 
 bool meets_condition(const results::Key& key, const std::string& condition) {
-  const std::size_t equals = condition.find('=');
-  const std::string column = lower_case(trim(condition.substr(0, equals)));
-  const std::string value =
-      equals == std::string::npos ? "" : std::string(trim(condition.substr(equals + 1)));
-  if (equals != std::string::npos) {
+  if (const auto sides = parse_assignment(condition)) {
+    const std::string column = lower_case(sides->first);
+    const std::string& value = sides->second;
     if (column == "kernel") return key.kernel == value;
     if (column == "variant") return key.variant == value;
     if (column == "level") return key.level == value;
@@ -180,7 +177,7 @@ void add_export(Command& root) {
       .optional("--to", arguments->to, "Where they end; by default at the greatest sample")
       .flag("--summary", arguments->summary, "One row a series, with moments and quantiles")
       .flag("--matrix", arguments->matrix, "One row a pair and size, from the kernel pair_latency")
-      .action([arguments] { return export_result(*arguments); });
+      .action(export_result, arguments);
 }
 
 }  // namespace mpitwin::cli

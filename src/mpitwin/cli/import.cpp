@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "mpitwin/cli/arguments.hpp"
-#include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/results/json.hpp"
 
 namespace mpitwin::cli {
@@ -38,9 +37,7 @@ void add_import(Command& root) {
       .required("FILE", arguments->files,
                 "Output of OSU, IMB, NetPIPE, Netgauge or SimGrid's calibration, or a table")
       .required("--out", arguments->out, "The result to write");
-  add_import_flags(command, arguments->options).action([arguments] {
-    return import_files(*arguments);
-  });
+  add_import_flags(command, arguments->options).action(import_files, arguments);
 }
 
 }  // namespace mpitwin::cli

@@ -46,7 +46,7 @@ void add_init(Command& root) {
                   "mpitwin init study.toml")
       .optional("FILE", *scenario, "The scenario to write; by default scenario.toml")
       .optional("--out", *scenario, "The same as FILE")
-      .action([scenario] { return write_starter(*scenario); });
+      .action(write_starter, scenario);
 }
 
 }  // namespace mpitwin::cli

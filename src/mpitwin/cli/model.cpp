@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <utility>
 
 #include "mpitwin/analysis/infer/pair_times.hpp"
 #include "mpitwin/base/files.hpp"
@@ -138,9 +137,7 @@ void add_model(Command& root) {
                        const char* input, ExitStatus (*action)(const ModelArguments&)) {
     Command command =
         model.subcommand(name, summary, fmt::format("mpitwin model {} {}", name, example));
-    command.required("RESULT", arguments->result, input).action([arguments, action] {
-      return action(*arguments);
-    });
+    command.required("RESULT", arguments->result, input).action(action, arguments);
     return command;
   };
   const char* const models = "A result of the kernel p2p_model, or a stored model";

@@ -9,11 +9,10 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/cli/arguments.hpp"
-#include "mpitwin/cli/command.hpp"
 #include "mpitwin/report/figures/topology_drawing.hpp"
 #include "mpitwin/report/platform_text.hpp"
 #include "mpitwin/topology/assumed.hpp"
-#include "mpitwin/topology/inspect.hpp"
+#include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::cli {
@@ -150,7 +149,7 @@ void add_platform(Command& root) {
     command
         .required("FILE", arguments->file,
                   "SimGrid XML, DOT, topology.conf, ibnetdiscover's output or a host file")
-        .action([arguments, action] { return action(*arguments); });
+        .action(action, arguments);
     return command;
   };
   add("check", "List a file's errors by line; exit 1 if it has any", "topology.conf",

@@ -32,11 +32,11 @@ std::vector<int> generated_counts(std::string list, const char* option) {
   std::ranges::replace(list, 'x', ',');
   std::vector<int> counts;
   for (const std::string_view text : split(list, ',')) {
-    const auto count = parse_integer(text);
-    if (!count || *count < 1 || *count > limits::hosts)
+    const auto count = parse_count(text, limits::hosts);
+    if (!count)
       throw InputError(
           fmt::format("{} takes counts from 1 to {}, such as 4,4", option, limits::hosts));
-    counts.push_back(static_cast<int>(*count));
+    counts.push_back(*count);
   }
   return counts;
 }

@@ -7,7 +7,6 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/arguments.hpp"
-#include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/report/sweep.hpp"
 #include "mpitwin/studies/validate/replay.hpp"
 
@@ -49,7 +48,7 @@ std::string platform_of(const std::vector<report::NamedResult>& inputs) {
   std::string found;
   for (const auto& [name, result] : inputs) {
     if (!found.empty() && result.provenance.backend != "sim") continue;
-    if (const std::string path = compare::platform_of(result); !path.empty()) found = path;
+    if (const std::string path = validate::platform_of(result); !path.empty()) found = path;
   }
   return found;
 }
@@ -86,9 +85,7 @@ void add_report(Command& root) {
       .required("--out", arguments->out, "The page to write")
       .optional("--platform", arguments->contents.platform, "A twin or topology to draw")
       .optional("--title", arguments->contents.title, "The page's title");
-  add_import_flags(command, arguments->import).action([arguments] {
-    return write_report(*arguments);
-  });
+  add_import_flags(command, arguments->import).action(write_report, arguments);
 }
 
 }  // namespace mpitwin::cli

@@ -52,7 +52,7 @@ void add_run(Command& root) {
       .required("--out", arguments->out, "The result to write");
   arguments->launch.add_to(command);
   arguments->changes.add_to(command);
-  command.action([arguments] { return run_scenario(*arguments); });
+  command.action(run_scenario, arguments);
 }
 
 }  // namespace mpitwin::cli

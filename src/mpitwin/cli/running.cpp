@@ -17,21 +17,25 @@ namespace mpitwin::cli {
 
 void LaunchArguments::add_to(Command& command) {
   command.optional("--backend", backend, "sim, mpi or emu; by default " + backend)
-      .optional("--hostfile", hostfile, "The machines for real MPI, in any topology format")
-      .optional("--launcher", launcher, "Your own MPI launcher, such as \"srun --mpi=pmix\"")
-      .optional("--launcher-arg", launcher_arguments,
+      .optional("--hostfile", given.hostfile, "The machines for real MPI, in any topology format")
+      .optional("--launcher", given.launcher, "Your own MPI launcher, such as \"srun --mpi=pmix\"")
+      .optional("--launcher-arg", given.launcher_arguments,
                 "One more word for the launcher: --launcher-arg=-v")
-      .optional("--rank-program", rank_program, "An mpitwin-mpi built for another MPI library")
-      .optional("--emu", emulation,
+      .optional("--rank-program", given.rank_program,
+                "An mpitwin-mpi built for another MPI library")
+      .optional("--emu", given.emulation,
                 "On emu: slowdown=FACTOR, shaping=off, queue=SIZE, window=SIZE");
 }
 
 launch::Options LaunchArguments::options() const {
-  const launch::Backend chosen = launch::backend_named(backend);
-  if (chosen == launch::Backend::sim && !(launcher.empty() && launcher_arguments.empty()))
+  launch::Options chosen = given;
+  chosen.backend = launch::backend_named(backend);
+  chosen.on_progress = show_progress;
+  if (chosen.backend == launch::Backend::sim &&
+      !(given.launcher.empty() && given.launcher_arguments.empty()))
     fmt::print(stderr,
                "warning: a simulation uses no launcher; for a real run add --backend mpi\n");
-  return {chosen, hostfile, launcher, launcher_arguments, rank_program, show_progress, emulation};
+  return chosen;
 }
 
 void ScenarioArguments::add_to(Command& command) {

@@ -13,11 +13,7 @@ namespace mpitwin::cli {
 /// Where and how to run.
 struct LaunchArguments {
   std::string backend = "sim";
-  std::string hostfile;
-  std::string launcher;
-  std::vector<std::string> launcher_arguments;
-  std::string rank_program;
-  std::vector<std::string> emulation;
+  launch::Options given;
 
   void add_to(Command& command);
   /// With progress shown on a terminal.

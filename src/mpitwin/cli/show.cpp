@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "mpitwin/cli/import_flags.hpp"
+#include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/results/gpcnet.hpp"
 #include "mpitwin/results/summary.hpp"
 
@@ -37,7 +37,7 @@ void add_show(Command& root) {
   command.required("RESULT", arguments->result, "A result, or a file that import reads")
       .flag("--csv", arguments->csv, "One row a series, times in seconds")
       .flag("--gpcnet", arguments->gpcnet, "The congestion tests in GPCNeT's tables");
-  add_import_flags(command, arguments->import).action([arguments] { return show(*arguments); });
+  add_import_flags(command, arguments->import).action(show, arguments);
 }
 
 }  // namespace mpitwin::cli

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
-#include "mpitwin/backends/emu/emulator.hpp"
+#include "mpitwin/backends/emu/protocol.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/safekeeping.hpp"
@@ -14,8 +13,8 @@
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/report/report.hpp"
 #include "mpitwin/results/summary.hpp"
-#include "mpitwin/studies/sweep/conditions.hpp"
 #include "mpitwin/studies/sweep/execute.hpp"
+#include "mpitwin/studies/sweep/point.hpp"
 #include "mpitwin/studies/sweep/tabulate.hpp"
 #include "mpitwin/topology/read.hpp"
 
@@ -104,16 +103,8 @@ void write_sweep_files(const sweep::Request& request, const std::vector<sweep::P
   const results::Result origin = sweep_origin(request, finished);
   for (const results::Note& note : origin.notes) fmt::print(stderr, "{}", results::note_line(note));
 
-  const std::vector<Row> rows = sweep::tidy_rows(request.axes, finished);
-  const auto is_beyond = [&request](const Row& row) {
-    return !row[request.axes.size() + 1].empty();
-  };
-  if (const auto beyond = std::count_if(rows.begin() + 1, rows.end(), is_beyond); beyond > 0) {
-    fmt::print(stderr, "warning: {} of {} rows lie beyond the calibrated range, and are marked\n",
-               beyond, rows.size() - 1);
-  }
   const std::string& directory = request.directory;
-  write_file(directory + "/sweep.csv", to_csv(rows));
+  write_file(directory + "/sweep.csv", to_csv(sweep::tidy_rows(request.axes, finished)));
   for (const auto& [stem, chart] : report::sweep_charts(directory)) {
     write_file(fmt::format("{}/{}.svg", directory, stem), report::to_svg(chart));
   }
@@ -178,7 +169,7 @@ void add_sweep(Command& root) {
                 "For array tasks: the submitter's digest of programs, machines and settings");
   arguments->launch.add_to(command);
   arguments->changes.add_to(command);
-  command.action([arguments] { return sweep_scenario(*arguments); });
+  command.action(sweep_scenario, arguments);
 }
 
 }  // namespace mpitwin::cli

@@ -6,12 +6,12 @@
 #include "mpitwin/analysis/calibrate/calibrate.hpp"
 #include "mpitwin/analysis/compare/control.hpp"
 #include "mpitwin/analysis/compare/summary.hpp"
-#include "mpitwin/backends/launch/campaign.hpp"
+#include "mpitwin/backends/launch/launch.hpp"
+#include "mpitwin/backends/launch/placement.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/backends/mpi/slurm.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/arguments.hpp"
-#include "mpitwin/cli/cluster_flags.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/report/report.hpp"
 #include "mpitwin/results/catalogue.hpp"
@@ -39,7 +39,7 @@ std::string layout_for_twin(const TwinArguments& arguments, launch::Backend back
   if (!arguments.changes.platform.empty()) return launch::find_shipped(arguments.changes.platform);
   if (backend != launch::Backend::mpi) return launch::shipped_file("platforms/two_racks.xml");
   const std::string from_slurm = save_slurm_topology(arguments.out + "/topology.conf");
-  return from_slurm.empty() ? arguments.launch.hostfile : from_slurm;
+  return from_slurm.empty() ? arguments.launch.given.hostfile : from_slurm;
 }
 
 /// With their cores; none if real MPI runs on this machine alone.
@@ -133,8 +133,7 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
   fmt::print(stderr, "Measuring, in turn for calibration and for validation\n");
   while (fitting.launch_next() && fitting.result().is_complete()) checking.launch_next();
   save_or_fail(fitting.result(), arguments.out + "/calibration.json");
-  while (checking.launch_next()) {
-  }
+  checking.finish();
   if (checks.size() > 1 && checking.result().is_complete()) {
     add_full_hosts(checking.result(), checks.back(), options);
   }
@@ -166,7 +165,7 @@ ExitStatus make_twin(const TwinArguments& arguments) {
       calibrate::fit({{arguments.out + "/calibration.json", measured.to_fit}}, cluster, known);
   write_file(twin, topology::to_simgrid_xml(calibration.platform));
 
-  const compare::Comparison comparison = compare::validate(
+  const compare::Comparison comparison = validate::on_platform(
       measured.to_check, twin, {.tolerance = tolerance, .strict = arguments.strict},
       {.on_progress = show_progress});
   show_progress("");
@@ -196,7 +195,7 @@ void add_twin(Command& root) {
   arguments->launch.add_to(command);
   arguments->changes.add_to(command);
   arguments->cluster.add_to(command);
-  command.action([arguments] { return make_twin(*arguments); });
+  command.action(make_twin, arguments);
 }
 
 }  // namespace mpitwin::cli

@@ -7,7 +7,6 @@
 #include "mpitwin/analysis/compare/summary.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/arguments.hpp"
-#include "mpitwin/cli/import_flags.hpp"
 #include "mpitwin/report/report.hpp"
 #include "mpitwin/studies/validate/replay.hpp"
 
@@ -45,12 +44,13 @@ compare::Options comparison_options(const ValidateArguments& arguments) {
 compare::Comparison comparison_for(const ValidateArguments& arguments,
                                    const results::Result& measured) {
   const compare::Options options = comparison_options(arguments);
-  if (arguments.simulated.empty()) return compare::validate(measured, arguments.platform, options);
+  if (arguments.simulated.empty())
+    return validate::on_platform(measured, arguments.platform, options);
   const results::Result simulated = load_and_warn({arguments.simulated}, arguments.import);
   return compare::compare(measured, simulated, options);
 }
 
-ExitStatus validate(const ValidateArguments& arguments) {
+ExitStatus validate_measurement(const ValidateArguments& arguments) {
   if (arguments.simulated.empty() == arguments.platform.empty()) {
     throw InputError("give either SIMULATED or --platform TWIN.xml");
   }
@@ -93,7 +93,7 @@ void add_validate(Command& root) {
       .optional("--html", arguments->html, "Write a page with the histograms overlaid")
       .flag("--csv", arguments->csv, "One row a series, as plain numbers")
       .flag("--strict", arguments->strict, "Ask that every series holds, tails included");
-  add_import_flags(command, arguments->import).action([arguments] { return validate(*arguments); });
+  add_import_flags(command, arguments->import).action(validate_measurement, arguments);
 }
 
 }  // namespace mpitwin::cli

@@ -14,6 +14,7 @@
 #include <xbt/config.hpp>
 
 #include "mpitwin/base/simulator_properties.hpp"
+#include "mpitwin/comm/spawn.hpp"
 
 namespace mpitwin::comm {
 
@@ -72,13 +73,9 @@ std::string library_version() {
   int minor = 0;
   int patch = 0;
   sg_version_get(&major, &minor, &patch);
-  const char* const imitated =
-      simgrid::s4u::Engine::get_instance()->get_netzone_root()->get_property(
-          simulator_properties::library);
+  const std::string imitated = platform_property(simulator_properties::library).value_or("");
   return fmt::format("SimGrid SMPI {}.{}.{}{}", major, minor, patch,
-                     imitated != nullptr && *imitated != 0
-                         ? fmt::format(" with the collectives of {}", imitated)
-                         : "");
+                     imitated.empty() ? "" : " with the collectives of " + imitated);
 }
 
 std::map<std::string, std::string> library_settings() {
@@ -91,10 +88,8 @@ std::map<std::string, std::string> library_settings() {
 
 std::string latest_algorithm(const std::string& collective) {
   using simgrid::config::get_value;
-  if (const char* const ours =
-          simgrid::s4u::Engine::get_instance()->get_netzone_root()->get_property(
-              simulator_properties::algorithm + collective))
-    return ours;
+  if (const auto ours = platform_property((simulator_properties::algorithm + collective).c_str()))
+    return *ours;
   const std::string option = "smpi/" + (collective == "broadcast" ? "bcast" : collective);
   const std::string chosen = get_value<std::string>(option.c_str());
   return "SMPI's " + (chosen.empty() ? get_value<std::string>("smpi/coll-selector") : chosen);

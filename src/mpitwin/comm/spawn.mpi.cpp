@@ -1,6 +1,5 @@
 #include "mpitwin/comm/spawn.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <thread>
@@ -8,7 +7,7 @@
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/comm/backend.hpp"
-#include "mpitwin/comm/errors_returned.hpp"
+#include "mpitwin/comm/communicator.hpp"
 
 namespace mpitwin::comm {
 namespace {
@@ -117,8 +116,7 @@ std::vector<SpawnBatch> spawn_batches(const std::vector<std::string>& hosts) {
 OwnedComm spawn(const std::vector<std::string>& command, const SpawnBatch& batch,
                 MPI_Comm parents) {
   std::vector<std::string> texts = command;
-  std::vector<char*> words(texts.size() + 1, nullptr);
-  std::ranges::transform(texts, words.begin(), [](std::string& text) { return text.data(); });
+  std::vector<char*> words = as_argv(texts);
 
   const ErrorsReturned errors(parents);
   MPI_Info info = spawn_info(batch);

@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "mpitwin/base/index.hpp"
-#include "mpitwin/base/nul_fields.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 

@@ -10,7 +10,6 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
-#include "mpitwin/comm/window.hpp"
 #include "mpitwin/patterns/bursts.hpp"
 
 namespace mpitwin::patterns {

@@ -28,9 +28,7 @@ void summon(const std::vector<int>& ranks, const std::vector<int>& summons, MPI_
 }
 
 std::vector<int> launch_ranks_of(const std::vector<plan::Process>& processes) {
-  std::vector<int> ranks(processes.size());
-  std::ranges::transform(processes, ranks.begin(), &plan::Process::launch_rank);
-  return ranks;
+  return transformed(processes, &plan::Process::launch_rank);
 }
 
 /// Makes `calls` spawn calls, of which only rank 0 knows more. Each call's children take part in

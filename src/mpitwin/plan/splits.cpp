@@ -20,10 +20,7 @@ constexpr int least_nodes_in_group = 2;
 /// For each rank, how many earlier ranks share its node.
 std::vector<int> positions_on_nodes(const std::vector<int>& node_of_rank) {
   std::vector<int> seen(node_of_rank.size());
-  std::vector<int> positions;
-  positions.reserve(node_of_rank.size());
-  for (const int node : node_of_rank) positions.push_back(seen.at(at(node))++);
-  return positions;
+  return transformed(node_of_rank, [&seen](int node) { return seen.at(at(node))++; });
 }
 
 void add_to_slice(RankGroups& slices, int slice, int rank) {

@@ -7,13 +7,18 @@
 #include <filesystem>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/results/migration.hpp"
+#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::results {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, backend, mpitwin_version, mpi_library, started,
+                                   command, hosts, settings)
+
 namespace {
 
 using Json = nlohmann::json;
@@ -138,17 +143,38 @@ Note read_note(const Json& json) {
   return {static_cast<Note::Kind>(kind - note_kinds.begin()), json.at("kernel"), json.at("text")};
 }
 
-Json write_provenance(const Provenance& from) {
-  return {{"backend", from.backend},         {"mpitwin_version", from.mpitwin_version},
-          {"mpi_library", from.mpi_library}, {"started", from.started},
-          {"command", from.command},         {"hosts", from.hosts},
-          {"settings", from.settings}};
+bool was_imported_from(const Result& result, std::string_view format) {
+  return std::ranges::any_of(result.provenance.settings, [format](const auto& setting) {
+    return setting.first.starts_with("imported ") &&
+           setting.second.find(format) != std::string::npos;
+  });
 }
 
-Provenance read_provenance(const Json& json) {
-  return {json.at("backend"), json.at("mpitwin_version"), json.at("mpi_library"),
-          json.at("started"), json.at("command"),         json.at("hosts"),
-          json.at("settings")};
+bool is_noted_as_mean(const Result& result, const std::string& pattern) {
+  const std::string remark = ": " + pattern + " is the average over ranks";
+  return std::ranges::any_of(result.notes, [&remark](const Note& note) {
+    return note.text.find(remark) != std::string::npos;
+  });
+}
+
+/// Format 1 did not say whose loop timed an imported collective, and called OSU's mean over ranks
+/// `completion_time`. The result's provenance and notes tell both.
+void migrate_from_format_1(Result& result) {
+  const bool has_imb = was_imported_from(result, "imb");
+  if (!has_imb && !was_imported_from(result, "osu")) return;
+  std::set<Key> keys;
+  for (const Series& series : result.series) keys.insert(series.key);
+  for (Series& series : result.series) {
+    if (!results::is_collective(series.key) || !series.averages_only) continue;
+    Key mean = series.key;
+    mean.metric = metric::mean_rank_time;
+    if (keys.contains(mean)) {
+      series.loop = has_imb ? "imb" : "osu";
+    } else if (is_noted_as_mean(result, mean.variant)) {
+      series.key = mean;
+      series.loop = "osu";
+    }
+  }
 }
 
 Result read_result(const Json& json, const std::string& file) {
@@ -160,7 +186,7 @@ Result read_result(const Json& json, const std::string& file) {
                                          "open it with a newer mpitwin",
                                          version, format_version));
   }
-  Result result{json.at("failure"), read_provenance(json.at("provenance")), json.at("scenario")};
+  Result result{json.at("failure"), json.at("provenance"), json.at("scenario")};
   require(json.at("status") == (result.is_complete() ? "complete" : "partial"),
           "its status contradicts its failure");
   for (const Json& series : array_at(json, "series")) result.series.push_back(read_series(series));
@@ -183,7 +209,7 @@ std::string to_json(const Result& result) {
             {"version", format_version},
             {"status", result.is_complete() ? "complete" : "partial"},
             {"failure", result.failure},
-            {"provenance", write_provenance(result.provenance)},
+            {"provenance", result.provenance},
             {"scenario", result.scenario},
             {"series", Json::array()},
             {"tables", Json::array()},

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
 
@@ -92,9 +93,7 @@ Row basis_cells(const std::optional<Grounds>& grounds) {
 }
 
 std::vector<const Series*> in_key_order(const Result& result) {
-  std::vector<const Series*> sorted;
-  sorted.reserve(result.series.size());
-  for (const Series& series : result.series) sorted.push_back(&series);
+  auto sorted = transformed(result.series, [](const Series& series) { return &series; });
   std::ranges::stable_sort(sorted, {}, [](const Series* series) {
     const Key& key = series->key;
     return std::tie(key.kernel, key.metric, key.variant, key.level, key.ranks, key.bytes);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 
@@ -85,8 +86,7 @@ std::string scalar_to_toml(const Scalar& item) {
 std::string table_to_toml(const Settings& settings) {
   std::string text;
   for (const auto& [key, value] : settings.values) {
-    std::vector<std::string> items(value.items.size());
-    std::ranges::transform(value.items, items.begin(), scalar_to_toml);
+    const std::vector<std::string> items = transformed(value.items, scalar_to_toml);
     const bool is_bare =
         !key.empty() && key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == key.npos;
     const std::string line =

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 
 namespace mpitwin::scenario {
@@ -33,10 +34,7 @@ std::optional<std::int64_t> as_integer(const Scalar& item) {
 template <class Item, class Convert>
 std::vector<Item> converted(const std::vector<Scalar>* items, std::vector<Item> otherwise,
                             const Convert& convert) {
-  if (items == nullptr) return otherwise;
-  std::vector<Item> list(items->size());
-  std::ranges::transform(*items, list.begin(), convert);
-  return list;
+  return items == nullptr ? std::move(otherwise) : transformed(*items, convert);
 }
 
 template <class Item>
@@ -57,8 +55,7 @@ std::string toml_of(Bytes bytes) {
 
 template <class Item>
 std::string toml_of(const std::vector<Item>& list) {
-  std::vector<std::string> items(list.size());
-  std::ranges::transform(list, items.begin(), [](const Item& item) { return toml_of(item); });
+  const auto items = transformed(list, [](const Item& item) { return toml_of(item); });
   return items.empty() ? "" : fmt::format("[{}]", join(items, ", "));
 }
 
@@ -238,8 +235,7 @@ void Keys::refuse(const std::string& key, const std::string& reason) const {
 }
 
 void Keys::refuse_unknown() const {
-  std::vector<std::string> known(declared_.size());
-  std::ranges::transform(declared_, known.begin(), &Declaration::key);
+  const std::vector<std::string> known = transformed(declared_, &Declaration::key);
   for (const auto& [key, value] : settings_.values) {
     if (std::ranges::find(known, key) != known.end()) continue;
     throw InputError(value.where, fmt::format("unknown key '{}'; did you mean '{}'? Known here: {}",

@@ -1,6 +1,6 @@
 #include "mpitwin/topology/generate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
@@ -33,13 +33,6 @@ void add_rack_hosts(Topology& topology, SwitchId rack, int count, const Hardware
     host.parent = rack;
     host.uplinks = {topology.add_link(generated_link(host.name + "-link", hardware.link))};
   }
-}
-
-std::string comma_list(const std::vector<int>& numbers) {
-  std::vector<std::string> parts;
-  parts.reserve(numbers.size());
-  for (const int number : numbers) parts.push_back(std::to_string(number));
-  return join(parts, ",");
 }
 
 Topology shaped(const std::string& kind, std::string parameters, const Hardware& hardware) {
@@ -99,16 +92,13 @@ Topology fat_tree(const std::vector<FatTreeLevel>& levels, const Hardware& hardw
   std::string parameters = std::to_string(levels.size());
   for (const auto field :
        {&FatTreeLevel::children, &FatTreeLevel::parents, &FatTreeLevel::cables}) {
-    std::vector<int> numbers;
-    numbers.reserve(levels.size());
-    for (const FatTreeLevel& level : levels) numbers.push_back(level.*field);
-    parameters += ";" + comma_list(numbers);
+    parameters += fmt::format(";{}", fmt::join(transformed(levels, field), ","));
   }
   return shaped("FAT_TREE", parameters, hardware);
 }
 
 Topology torus(const std::vector<int>& dimensions, const Hardware& hardware) {
-  return shaped("TORUS", comma_list(dimensions), hardware);
+  return shaped("TORUS", fmt::format("{}", fmt::join(dimensions, ",")), hardware);
 }
 
 Topology dragonfly(const Dragonfly& size, const Hardware& hardware) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
-#include <optional>
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"

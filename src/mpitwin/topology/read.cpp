@@ -6,7 +6,6 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/formats/formats.hpp"
-#include "mpitwin/topology/inspect.hpp"
 
 namespace mpitwin::topology {
 namespace {
@@ -52,10 +51,6 @@ Topology load(const std::string& path) {
   if (std::filesystem::file_size(path, not_a_file) != text.size())
     topology.source_loads_in_simgrid = false;
   return topology;
-}
-
-std::vector<Finding> check(std::string_view text, const std::string& file) {
-  return inspect(text, file).findings;
 }
 
 }  // namespace mpitwin::topology

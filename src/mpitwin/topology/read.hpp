@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/topology.hpp"
 
 namespace mpitwin::topology {
@@ -28,7 +30,13 @@ struct Finding {
   std::string text;
 };
 
+struct Inspection {
+  std::vector<Finding> findings;
+  /// Unless a finding is fatal.
+  std::optional<Topology> topology;
+};
+
 /// All that is wrong with a file or worth knowing about it, in the order of its lines.
-std::vector<Finding> check(std::string_view text, const std::string& file);
+Inspection inspect(std::string_view text, const std::string& file);
 
 }  // namespace mpitwin::topology

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -25,11 +26,8 @@ bool one_qualifies_the_other(const std::string& a, const std::string& b) {
 template <class Item>
 [[noreturn]] void refuse_name(std::string_view what, std::string_view name,
                               const std::vector<Item>& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const Item& item : items) names.push_back(item.name);
   throw InputError(fmt::format("the platform has no {} '{}'; the nearest is '{}'", what, name,
-                               nearest(name, names)));
+                               nearest(name, transformed(items, &Item::name))));
 }
 
 }  // namespace
@@ -62,6 +60,11 @@ std::optional<HostId> Topology::find_host(std::string_view name) const {
     found = entry->second;
   }
   return found;
+}
+
+bool Topology::has_hosts(const std::vector<std::string>& names) const {
+  return std::ranges::all_of(names,
+                             [this](const auto& name) { return find_host(name).has_value(); });
 }
 
 std::optional<SwitchId> Topology::find_switch(std::string_view name) const {
@@ -125,6 +128,22 @@ double Topology::bandwidth(const Route& route) const {
   double narrowest = std::numeric_limits<double>::infinity();
   for (const Hop crossed : route) narrowest = std::min(narrowest, link(crossed.link).bandwidth);
   return narrowest;
+}
+
+RouteKind kind_of_route(const Topology& platform, HostId a, HostId b) {
+  const Route there = platform.route(a, b);
+  const Route back = platform.route(b, a);
+  return {std::max(count_of(there), count_of(back)),
+          (platform.latency(there) + platform.latency(back)) / 2,
+          (1 / platform.bandwidth(there) + 1 / platform.bandwidth(back)) / 2};
+}
+
+double difference(const RouteKind& a, const RouteKind& b) {
+  const auto apart = [](double x, double y) {
+    return x == y ? 0 : std::abs(x - y) / std::max(x, y);
+  };
+  return std::abs(a.links - b.links) +
+         std::max(apart(a.latency, b.latency), apart(a.seconds_per_byte, b.seconds_per_byte));
 }
 
 }  // namespace mpitwin::topology

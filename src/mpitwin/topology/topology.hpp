@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "mpitwin/base/index.hpp"
+#include "mpitwin/topology/topology.hpp"
 
 namespace mpitwin::topology {
 
@@ -112,6 +113,7 @@ class Topology {
   /// By its exact name or else, in any letter case, by the short form of a qualified name or the
   /// qualified form of a short one, provided that only one host fits.
   std::optional<HostId> find_host(std::string_view name) const;
+  bool has_hosts(const std::vector<std::string>& names) const;
   std::optional<SwitchId> find_switch(std::string_view name) const;
   /// Throw InputError with the nearest name.
   HostId host_named(std::string_view name) const;
@@ -154,5 +156,21 @@ class Topology {
   /// By the first label of the name, in lower case.
   std::unordered_multimap<std::string, HostId> hosts_by_label_;
 };
+
+/// What a topology says about the way between two hosts, averaged over both directions. Pairs
+/// under one switch with the same kind of route are expected to behave alike.
+struct RouteKind {
+  int links = 0;
+  double latency = 0;
+  /// Of the narrowest link.
+  double seconds_per_byte = 0;
+
+  bool operator==(const RouteKind&) const = default;
+};
+
+RouteKind kind_of_route(const Topology& platform, HostId a, HostId b);
+
+/// The larger relative difference of the two values, and 1 more for each further link.
+double difference(const RouteKind& a, const RouteKind& b);
 
 }  // namespace mpitwin::topology

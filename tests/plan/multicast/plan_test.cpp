@@ -13,7 +13,6 @@
 #include "mpitwin/plan/multicast/advisor.hpp"
 #include "mpitwin/plan/multicast/announcement.hpp"
 #include "mpitwin/plan/multicast/circulant.hpp"
-#include "mpitwin/plan/multicast/trees.hpp"
 #include "plan/multicast/networks.hpp"
 
 namespace mpitwin::plan {

@@ -6,7 +6,7 @@
 #include "mpitwin/topology/read.hpp"
 #include "support/files.hpp"
 
-namespace mpitwin::compare {
+namespace mpitwin::validate {
 namespace {
 
 const results::Result crowded_run{
@@ -63,4 +63,4 @@ TEST(ReplayPlan, ThousandsOfSizesStayWithinAScenariosLimit) {
 }
 
 }  // namespace
-}  // namespace mpitwin::compare
+}  // namespace mpitwin::validate

@@ -9,7 +9,6 @@
 
 #include "mpitwin/analysis/compare/control.hpp"
 #include "mpitwin/analysis/compare/judge.hpp"
-#include "mpitwin/analysis/compare/matching.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/results/catalogue.hpp"
@@ -145,6 +144,11 @@ void add_cautions(Comparison& comparison, const results::Result& measured,
   throw InputError(message);
 }
 
+results::Key without_level(results::Key key) {
+  key.level.clear();
+  return key;
+}
+
 }  // namespace
 
 std::string name_of(Verdict verdict) {
@@ -227,6 +231,27 @@ Comparison compare(const results::Result& measured, const results::Result& simul
     if (comparison.doubt == Doubt::none) comparison.verdict = Verdict::holds;
   }
   return comparison;
+}
+
+Counterparts::Counterparts(const results::Result& measured, const results::Result& other)
+    : measured_(by_level(measured)), other_(by_level(other)) {}
+
+Counterparts::ByLevel Counterparts::by_level(const results::Result& result) {
+  ByLevel index;
+  for (const results::Series& series : result.series) {
+    index[without_level(series.key)].emplace(series.key.level, &series);
+  }
+  return index;
+}
+
+const results::Series* Counterparts::of(const results::Key& measured) const {
+  const auto others = other_.find(without_level(measured));
+  if (others == other_.end()) return nullptr;
+  const auto& levels = others->second;
+  if (levels.contains(measured.level)) return levels.at(measured.level);
+  if (measured.level.empty() && levels.contains("off_node")) return levels.at("off_node");
+  const bool is_unambiguous = levels.size() == 1 && measured_.at(others->first).size() == 1;
+  return is_unambiguous ? levels.begin()->second : nullptr;
 }
 
 }  // namespace mpitwin::compare

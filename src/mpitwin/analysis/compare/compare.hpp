@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -111,5 +112,22 @@ Comparison compare(const results::Result& measured, const results::Result& simul
 
 /// Whether two keys differ in size alone, and so lie on one curve.
 bool on_one_curve(const results::Key& a, const results::Key& b);
+
+/// Finds the counterpart of a measured series in another result, which must outlive this.
+class Counterparts {
+ public:
+  Counterparts(const results::Result& measured, const results::Result& other);
+
+  /// The series with the same key. Failing that, where levels do not tell series apart on either
+  /// side, the one that differs in level alone; an unknown level prefers off_node. Else null.
+  const results::Series* of(const results::Key& measured) const;
+
+ private:
+  using ByLevel = std::map<results::Key, std::map<std::string, const results::Series*>>;
+  static ByLevel by_level(const results::Result& result);
+
+  ByLevel measured_;
+  ByLevel other_;
+};
 
 }  // namespace mpitwin::compare

@@ -8,7 +8,7 @@
 #include "mpitwin/analysis/p2p_models/point_to_point.hpp"
 #include "mpitwin/results/result.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
-#include "mpitwin/topology/route_kind.hpp"
+#include "mpitwin/topology/topology.hpp"
 
 namespace mpitwin::p2p_models {
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "mpitwin/backends/emu/emulator.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/rows.hpp"
 

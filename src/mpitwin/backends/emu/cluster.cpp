@@ -89,8 +89,7 @@ void log_in(std::string_view alias) {
 }
 
 pid_t start(std::vector<std::string> command) {
-  std::vector<char*> argv(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
+  const std::vector<char*> argv = as_argv(command);
   pid_t pid = 0;
   if (const int error = posix_spawnp(&pid, argv[0], nullptr, nullptr, argv.data(), environ))
     throw RunError(fmt::format("cannot run '{}': {}", command[0], std::strerror(error)));

@@ -7,7 +7,6 @@
 #include <filesystem>
 #include <utility>
 
-#include "mpitwin/backends/emu/emulator.hpp"
 #include "mpitwin/backends/emu/namespaces.hpp"
 #include "mpitwin/backends/emu/wiring.hpp"
 #include "mpitwin/base/text.hpp"

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "mpitwin/backends/emu/network.hpp"
+#include "mpitwin/backends/emu/protocol.hpp"
+#include "mpitwin/backends/process/process.hpp"
 
 /// What mpitwin-emu reads on standard input, and what it writes after its command's output.
 namespace mpitwin::emulation {
@@ -47,5 +50,20 @@ std::string encode(const Request& request);
 std::string encode(const Report& report);
 Request decode_request(std::string_view text);
 Report decode_report(std::string_view text);
+
+// How the front end starts mpitwin-emu.
+
+struct Run {
+  process::Exit exit;
+  /// There is none if the cluster was stopped.
+  std::optional<Report> report;
+};
+
+/// Runs `request` in a cluster of its own. Throws InputError if this machine cannot build one.
+Run emulate(const Request& request, const std::map<std::string, std::string>& environment,
+            const process::Watch& watch);
+
+/// The cores that this process may run on.
+int usable_cores();
 
 }  // namespace mpitwin::emulation

@@ -7,8 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/backends/launch/launch.hpp"
+#include "mpitwin/backends/options.hpp"
 #include "mpitwin/backends/process/process.hpp"
+#include "mpitwin/results/result.hpp"
+#include "mpitwin/scenario/scenario.hpp"
 #include "mpitwin/topology/topology.hpp"
 
 namespace mpitwin::launch {

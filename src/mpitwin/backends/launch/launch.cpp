@@ -4,9 +4,7 @@
 
 #include <filesystem>
 
-#include "mpitwin/backends/launch/campaign.hpp"
 #include "mpitwin/backends/launch/growth.hpp"
-#include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/launch/listener.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/memory_limits.hpp"
@@ -106,11 +104,14 @@ bool Campaign::launch_next() {
   return true;
 }
 
-results::Result run(const scenario::Scenario& scenario, const Options& options) {
-  Campaign campaign(scenario, options);
-  while (campaign.launch_next()) {
+results::Result& Campaign::finish() {
+  while (launch_next()) {
   }
-  return std::move(campaign.result());
+  return result_;
+}
+
+results::Result run(const scenario::Scenario& scenario, const Options& options) {
+  return std::move(Campaign(scenario, options).finish());
 }
 
 results::Result run_as_placed(scenario::Scenario scenario, const Options& options,
@@ -123,9 +124,7 @@ results::Result run_as_placed(scenario::Scenario scenario, const Options& option
   campaign.job().draw_hosts = [next = placements.begin()](std::uint64_t) mutable {
     return *next++;
   };
-  while (campaign.launch_next()) {
-  }
-  return std::move(campaign.result());
+  return std::move(campaign.finish());
 }
 
 }  // namespace mpitwin::launch

@@ -6,7 +6,7 @@
 
 #include "mpitwin/backends/emu/assessment.hpp"
 #include "mpitwin/backends/emu/cluster.hpp"
-#include "mpitwin/backends/emu/emulator.hpp"
+#include "mpitwin/backends/emu/protocol.hpp"
 #include "mpitwin/backends/emu/wiring.hpp"
 #include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/mpi/launcher.hpp"

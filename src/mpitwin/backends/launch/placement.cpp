@@ -39,12 +39,9 @@ std::vector<topology::LinkId> links_of(const topology::Topology& platform,
 }  // namespace
 
 std::vector<Candidate> candidates_in(const topology::Topology& platform, bool with_slots) {
-  std::vector<Candidate> candidates;
-  candidates.reserve(platform.hosts().size());
-  for (const topology::Host& host : platform.hosts()) {
-    candidates.push_back({host.name, host.parent, with_slots ? host.cores : 1});
-  }
-  return candidates;
+  return transformed(platform.hosts(), [with_slots](const topology::Host& host) {
+    return Candidate{host.name, host.parent, with_slots ? host.cores : 1};
+  });
 }
 
 std::vector<std::string> place_ranks(const scenario::Scenario& scenario,

@@ -3,19 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/backends/options.hpp"
 #include "mpitwin/scenario/scenario.hpp"
 #include "mpitwin/topology/topology.hpp"
 
 namespace mpitwin::launch {
-
-/// A host that ranks may be put on.
-struct Candidate {
-  std::string name;
-  /// Hosts of one rack have the same number.
-  int rack = 0;
-  /// How many ranks it takes when `ranks_per_host` does not give enough places.
-  int slots = 1;
-};
 
 /// All hosts of a platform, in its own order; `with_slots` makes each of their cores a slot.
 std::vector<Candidate> candidates_in(const topology::Topology& platform, bool with_slots);

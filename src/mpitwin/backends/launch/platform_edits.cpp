@@ -133,10 +133,8 @@ std::vector<std::string> take_platform_edits(std::vector<std::string>& settings)
   std::vector<std::string> edits;
   std::vector<std::string> others;
   for (std::string& setting : settings) {
-    const std::size_t equals = setting.find('=');
-    const bool is_edit =
-        equals != setting.npos && is_platform_key(std::string(trim(setting.substr(0, equals))));
-    (is_edit ? edits : others).push_back(std::move(setting));
+    const auto sides = parse_assignment(setting);
+    (sides && is_platform_key(sides->first) ? edits : others).push_back(std::move(setting));
   }
   settings = std::move(others);
   return edits;
@@ -144,9 +142,8 @@ std::vector<std::string> take_platform_edits(std::vector<std::string>& settings)
 
 void edit_platform(Topology& platform, const std::vector<std::string>& edits) {
   for (const std::string_view edit : edits) {
-    const std::size_t equals = edit.find('=');
-    edit_platform(platform, std::string(trim(edit.substr(0, equals))),
-                  std::string(trim(edit.substr(equals + 1))));
+    const auto [key, value] = parse_assignment(edit).value();
+    edit_platform(platform, key, value);
   }
 }
 
@@ -161,12 +158,12 @@ void edit_platform(Topology& platform, const std::string& key, const std::string
                     "LEVEL.bandwidth and LEVEL.latency",
                     key));
   }
-  const std::int64_t count = parse_integer(value).value_or(0);
-  if (count < 1 || count > limits::hosts) {
+  const std::optional<int> wanted = parse_count(value, limits::hosts);
+  if (!wanted) {
     throw InputError(
         fmt::format("{} must be a whole number from 1 to {}, not '{}'", key, limits::hosts, value));
   }
-  const std::optional<int> wanted = static_cast<int>(count);
+
   platform = word == "racks" ? topology::resized(platform, wanted, {})
                              : topology::resized(platform, {}, wanted);
 }
@@ -175,8 +172,7 @@ std::map<std::string, std::string> describe_edited_links(const Topology& platfor
                                                          const std::vector<std::string>& edits) {
   std::map<std::string, std::string> described;
   for (const std::string_view edit : edits) {
-    const std::string key =
-        without_platform_prefix(std::string(trim(edit.substr(0, edit.find('=')))));
+    const std::string key = without_platform_prefix(parse_assignment(edit).value().first);
     const std::string word = lower_case(key);
     if (!word.ends_with("bandwidth") && !word.ends_with("latency")) continue;
     try {

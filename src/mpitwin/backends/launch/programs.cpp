@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "mpitwin/backends/process/process.hpp"
+#include "mpitwin/base/error.hpp"
 
 namespace mpitwin::launch {
 namespace {

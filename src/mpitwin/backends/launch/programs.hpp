@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "mpitwin/backends/launch/launch.hpp"
+#include "mpitwin/backends/options.hpp"
 
 /// The programs and files that come with this one. Each function throws InputError, saying what to
 /// install, if the build lacks it.

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "mpitwin/backends/mpi/slurm.hpp"
+#include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
 
 namespace mpitwin::launch {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/backends/launch/launch.hpp"
+#include "mpitwin/backends/options.hpp"
 #include "mpitwin/backends/process/process.hpp"
 
 namespace mpitwin::launch {

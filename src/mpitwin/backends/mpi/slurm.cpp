@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "mpitwin/backends/process/process.hpp"
+#include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
@@ -48,15 +49,15 @@ std::vector<int> expand_counts(std::string_view counts) {
   if (counts.empty()) return expanded;
   for (const std::string_view item : split(counts, ',')) {
     const std::size_t repeat = item.find("(x");
-    const auto count = parse_integer(item.substr(0, repeat)).value_or(0);
+    const auto count = parse_count(item.substr(0, repeat), limits::ranks);
     const auto times =
         repeat == item.npos
             ? 1
-            : parse_integer(item.substr(repeat + 2, item.size() - repeat - 3)).value_or(0);
-    if (count < 1 || count > limits::ranks || times < 1 || times > limits::hosts) {
+            : parse_count(item.substr(repeat + 2, item.size() - repeat - 3), limits::hosts);
+    if (!count || !times) {
       throw InputError(fmt::format("'{}' is not a list of Slurm's CPU counts", counts));
     }
-    expanded.insert(expanded.end(), static_cast<std::size_t>(times), static_cast<int>(count));
+    expanded.insert(expanded.end(), static_cast<std::size_t>(*times), *count);
   }
   return expanded;
 }

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mpitwin/backends/launch/placement.hpp"
+#include "mpitwin/backends/options.hpp"
 
 /// What Slurm says about the allocation that this process runs in.
 namespace mpitwin::launch::slurm {

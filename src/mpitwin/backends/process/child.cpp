@@ -28,12 +28,6 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   return entries;
 }
 
-std::vector<char*> as_argv(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  for (std::size_t i = 0; i < strings.size(); ++i) pointers[i] = strings[i].data();
-  return pointers;
-}
-
 /// Launchers put each rank in a process group of its own, so a group kill would miss them.
 void kill_session(pid_t session) {
   std::error_code ignored;

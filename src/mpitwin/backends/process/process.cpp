@@ -17,7 +17,6 @@
 
 #include "mpitwin/backends/process/child.hpp"
 #include "mpitwin/base/error.hpp"
-#include "mpitwin/base/pulse.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 

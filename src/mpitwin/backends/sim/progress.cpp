@@ -8,7 +8,7 @@
 #include <simgrid/s4u/Link.hpp>
 
 #include "mpitwin/backends/sim/memory_guard.hpp"
-#include "mpitwin/base/pulse.hpp"
+#include "mpitwin/base/this_process.hpp"
 
 namespace mpitwin::simulator {
 namespace {

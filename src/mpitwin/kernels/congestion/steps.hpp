@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/comm/window.hpp"
+#include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/kernels/congestion/study.hpp"
 #include "mpitwin/kernels/harness/loop.hpp"
 #include "mpitwin/plan/splits.hpp"

@@ -4,7 +4,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/index.hpp"
-#include "mpitwin/base/nul_fields.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/kernels/catalogue.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "mpitwin/plan/multicast/circulant.hpp"
-#include "mpitwin/plan/multicast/trees.hpp"
+#include "mpitwin/plan/multicast/plan.hpp"
 
 namespace mpitwin::plan {
 namespace {
@@ -32,12 +32,8 @@ class Contention {
 
   std::vector<ChunkDelay> each(std::span<const MulticastEdge> edges) {
     lanes_.clear();
-    std::vector<Flow> flows;
-    flows.reserve(edges.size());
-    for (const MulticastEdge& edge : edges) flows.push_back(launch(edge));
-    std::vector<ChunkDelay> delays;
-    delays.reserve(flows.size());
-    for (const Flow& flow : flows) delays.push_back(delay_of(flow));
+    const auto flows = transformed(edges, [this](const auto& edge) { return launch(edge); });
+    auto delays = transformed(flows, [this](const Flow& flow) { return delay_of(flow); });
     for (const Lane& lane : lanes_) load_[at(lane.id)] = {};
     for (const MulticastEdge& edge : edges) sent_[at(edge.from)] = 0;
     return delays;

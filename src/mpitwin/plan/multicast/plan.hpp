@@ -34,4 +34,9 @@ class MulticastPlan {
   std::vector<MulticastEdge> edges_;
 };
 
+/// The spanning tree of `direct`, `pipelined_tree` or `topology_aware`. The edge into a place
+/// comes before those out of it, and these come in the order of sending.
+std::vector<MulticastEdge> spanning_tree(const MulticastShape& shape, const MulticastGroup& group,
+                                         const MulticastNetwork& network);
+
 }  // namespace mpitwin::plan

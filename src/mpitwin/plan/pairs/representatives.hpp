@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "mpitwin/topology/route_kind.hpp"
 #include "mpitwin/topology/topology.hpp"
 
 /// Which few pairs stand for all pairs of a hierarchical cluster.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/version.hpp"
 #include "mpitwin/results/catalogue.hpp"
@@ -168,9 +169,7 @@ void merge_measurement(results::Result& all, results::Result next) {
 }  // namespace
 
 std::vector<std::string> format_names() {
-  std::vector<std::string> names;
-  for (const Format& format : formats) names.emplace_back(format.name);
-  return names;
+  return transformed(formats, [](const Format& format) { return std::string(format.name); });
 }
 
 results::Result import_text(std::string_view text, const std::string& file,

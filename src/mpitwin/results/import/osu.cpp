@@ -1,6 +1,4 @@
-#include <fmt/core.h>
 
-#include "mpitwin/base/text.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/formats.hpp"
 

@@ -143,9 +143,7 @@ std::optional<int> count_after(std::string_view keywords, std::string_view phras
   const std::size_t start = keywords.find(fmt::format(" {} ", phrase));
   if (start == nowhere) return std::nullopt;
   keywords.remove_prefix(start + phrase.size() + 2);
-  const auto count = parse_integer(keywords.substr(0, keywords.find(' ')));
-  if (!count || *count < 1 || *count > limits::ranks) return std::nullopt;
-  return static_cast<int>(*count);
+  return parse_count(keywords.substr(0, keywords.find(' ')), limits::ranks);
 }
 
 bool is_quantity(std::string_view cell) {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <set>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/catalogue.hpp"
@@ -119,9 +120,8 @@ class TableReader {
   }
 
   const results::Key& key_of(const Line& line) {
-    std::vector<std::string_view> labels;
-    labels.reserve(label_columns_.size());
-    for (const auto column : label_columns_) labels.push_back(cell(line, column));
+    const auto labels =
+        transformed(label_columns_, [&](auto column) { return cell(line, column); });
     const auto known = keys_.find(labels);
     if (known != keys_.end()) return known->second;
     return keys_.emplace(labels, new_key(labels, line)).first->second;

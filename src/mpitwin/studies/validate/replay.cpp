@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "mpitwin/analysis/compare/matching.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/kernels/catalogue.hpp"
 #include "mpitwin/results/catalogue.hpp"
@@ -13,7 +12,7 @@
 #include "mpitwin/studies/validate/replay_plan.hpp"
 #include "mpitwin/topology/read.hpp"
 
-namespace mpitwin::compare {
+namespace mpitwin::validate {
 namespace {
 
 using Placements = std::vector<std::vector<std::string>>;
@@ -62,7 +61,7 @@ void drop_unwanted_collectives(results::Result& simulated, const std::vector<res
 
 std::vector<results::Key> keys_lacking(const results::Result& measured,
                                        const results::Result& simulated) {
-  const Counterparts counterparts(measured, simulated);
+  const compare::Counterparts counterparts(measured, simulated);
   std::vector<results::Key> keys;
   for (const results::Series& series : measured.series) {
     if (counterparts.of(series.key) == nullptr) keys.push_back(series.key);
@@ -73,7 +72,7 @@ std::vector<results::Key> keys_lacking(const results::Result& measured,
 struct Replay {
   results::Result result;
   /// The measured series that could not be replayed.
-  std::vector<Unmatched> excused;
+  std::vector<compare::Unmatched> excused;
 };
 
 struct PlatformFile {
@@ -86,10 +85,7 @@ struct PlatformFile {
 /// The hosts that each launch drew, if the replay can have the same.
 Placements drawn_placements(const results::Result& measured, const scenario::Scenario& scenario,
                             const topology::Topology& platform) {
-  const auto is_known = [&platform](const std::string& name) {
-    return platform.find_host(name).has_value();
-  };
-  return !kernels::grows(scenario) && std::ranges::all_of(results::hosts_used(measured), is_known)
+  return !kernels::grows(scenario) && platform.has_hosts(results::hosts_used(measured))
              ? results::placements_of(measured)
              : Placements();
 }
@@ -140,10 +136,10 @@ std::string platform_of(const results::Result& result) {
   return std::ranges::any_of(result.provenance.hosts, is_listed) ? platform->path : "";
 }
 
-Comparison validate(const results::Result& measured, const std::string& platform,
-                    const Options& options, const launch::Options& simulator) {
+compare::Comparison on_platform(const results::Result& measured, const std::string& platform,
+                                const compare::Options& options, const launch::Options& simulator) {
   const Replay replayed = replay(measured, PlatformFile(platform), simulator);
-  return compare(measured, replayed.result, options, replayed.excused);
+  return compare::compare(measured, replayed.result, options, replayed.excused);
 }
 
-}  // namespace mpitwin::compare
+}  // namespace mpitwin::validate

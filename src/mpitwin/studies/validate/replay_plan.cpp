@@ -12,7 +12,7 @@
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/importers.hpp"
 
-namespace mpitwin::compare {
+namespace mpitwin::validate {
 namespace {
 
 /// Keeps a scenario below `limits::scenario_bytes`.
@@ -117,10 +117,8 @@ scenario::Scenario scenario_as_measured(const results::Result& measured,
                                         const topology::Topology& platform) {
   scenario::Scenario scenario = scenario::parse(measured.scenario, "the result's scenario");
   const std::vector<std::string>& hosts = measured.provenance.hosts;
-  const auto is_known = [&platform](const std::string& name) {
-    return platform.find_host(name).has_value();
-  };
-  if (!std::ranges::all_of(scenario.hosts, is_known)) scenario.hosts.clear();
+
+  if (!platform.has_hosts(scenario.hosts)) scenario.hosts.clear();
   if (hosts.empty()) return scenario;
 
   std::map<std::string, int> ranks_on;
@@ -129,7 +127,7 @@ scenario::Scenario scenario_as_measured(const results::Result& measured,
   }
   if (kernels::grows(scenario)) return scenario;  // the launched hosts are not all that it used
   scenario.ranks = count_of(hosts);
-  if (std::ranges::all_of(hosts, is_known)) {
+  if (platform.has_hosts(hosts)) {
     scenario.hosts = hosts;
     scenario.ranks_per_host = 1;
   }
@@ -169,4 +167,4 @@ ReplayPlan plan_from_keys(const results::Result& measured, const std::vector<res
   return plan;
 }
 
-}  // namespace mpitwin::compare
+}  // namespace mpitwin::validate

@@ -8,7 +8,7 @@
 #include "mpitwin/topology/topology.hpp"
 
 /// Which scenarios repeat a measurement on a platform. The caller sets each one's `platform`.
-namespace mpitwin::compare {
+namespace mpitwin::validate {
 
 /// The scenario that `measured` stores, on the hosts that it ran on. Where `platform` has other
 /// names, as many ranks share a host as did then.
@@ -28,11 +28,11 @@ struct ReplayRun {
 
 struct ReplayPlan {
   std::vector<ReplayRun> runs;
-  std::vector<Unmatched> excused;
+  std::vector<compare::Unmatched> excused;
 };
 
 /// Scenarios for those of `measured`'s series that are `wanted`, made from their keys and loops.
 ReplayPlan plan_from_keys(const results::Result& measured, const std::vector<results::Key>& wanted,
                           int platform_hosts);
 
-}  // namespace mpitwin::compare
+}  // namespace mpitwin::validate

@@ -117,11 +117,11 @@ class DotReader {
                       fmt::format("the host '{}' is under two leaves, or listed twice", name));
     devices_.push_back(cabling_.host(name, node.line));
     const std::string cores = attribute_of(node.attributes, "cores");
-    const auto count = cores.empty() ? 1 : parse_integer(cores).value_or(0);
-    if (count < 1 || count > limits::ranks)
+    const auto count = cores.empty() ? 1 : parse_count(cores, limits::ranks);
+    if (!count)
       findings_.fatal(node.line, fmt::format("cores=\"{}\" is not a count", cores));
     else
-      cabling_.details(devices_.back()).cores = static_cast<int>(count);
+      cabling_.details(devices_.back()).cores = *count;
   }
 
   std::optional<double> quantity(const DotGraph::Edge& edge, const std::string& key) {

@@ -18,10 +18,8 @@ struct HostEntry {
 };
 
 int slot_count(std::string_view text) {
-  const auto count = parse_integer(text);
-  if (!count || *count < 1 || *count > limits::ranks)
-    throw InputError(fmt::format("'{}' is not a number of slots", text));
-  return static_cast<int>(*count);
+  if (const auto count = parse_count(text, limits::ranks)) return *count;
+  throw InputError(fmt::format("'{}' is not a number of slots", text));
 }
 
 /// Open MPI's `host slots=N`, MPICH's `host:N`, or a bare name. Launchers' other keys are skipped.

@@ -16,12 +16,12 @@ ShapeNumbers shape_numbers(const std::string& parameters) {
   for (const std::string_view list : split(parameters, ';')) {
     numbers.emplace_back();
     for (const std::string_view item : split(list, ',')) {
-      const auto number = parse_integer(item);
-      if (!number || *number < 1 || *number > limits::hosts) {
+      const auto number = parse_count(item, limits::hosts);
+      if (!number) {
         throw InputError(fmt::format("'{}' in '{}' is not a count from 1 to {}", item, parameters,
                                      limits::hosts));
       }
-      numbers.back().push_back(static_cast<int>(*number));
+      numbers.back().push_back(*number);
     }
     if (count_of(numbers.back()) > limits::nesting)
       throw InputError(fmt::format("more than {} levels or dimensions", limits::nesting));

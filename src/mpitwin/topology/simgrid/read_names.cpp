@@ -59,9 +59,9 @@ Sharing SimGridReader::sharing(const Element& element, std::string_view attribut
 
 Host SimGridReader::host_like(const Element& element) {
   Host host{.name = element["id"], .props = element.props()};
-  const auto cores = element["core"].empty() ? 1 : parse_integer(element["core"]);
-  if (cores && *cores >= 1 && *cores <= limits::ranks)
-    host.cores = static_cast<int>(*cores);
+  const auto cores = element["core"].empty() ? 1 : parse_count(element["core"], limits::ranks);
+  if (cores)
+    host.cores = *cores;
   else
     findings_.fatal(element.line, fmt::format("core=\"{}\" is not a count", element["core"]));
   if (cores == 1 && !element["core"].empty()) host.props[stated_core_prop] = "yes";

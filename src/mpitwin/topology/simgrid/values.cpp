@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <vector>
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/formats/formats.hpp"

@@ -5,11 +5,13 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "mpitwin/topology/shapes/shape.hpp"
+#include "mpitwin/topology/simgrid/zones.hpp"
 
 /// A SimGrid platform as SimGrid sees it: nested zones, each with its own way of routing.
 namespace mpitwin::topology {
@@ -109,5 +111,14 @@ inline constexpr std::string_view router = ":router";
 inline constexpr std::string_view renamed = ":switch";
 inline constexpr std::string_view assumed = "mpitwin/assumed";
 }  // namespace zone_names
+
+/// For each point, a host that is it or lies inside it, or `none`.
+std::vector<HostId> sample_hosts(const Zones& zones);
+
+/// Reports, zone by zone, the first pair that hosts would need a route between and that has none.
+void report_missing_routes(const Zones& zones, const Topology& topology, Findings& findings);
+
+/// The zones whose routes differ from those of `tree`, which was built from them.
+std::set<ZoneId> zones_unlike(const Topology& tree, const Zones& zones);
 
 }  // namespace mpitwin::topology

@@ -1,9 +1,9 @@
-#include "mpitwin/topology/simgrid/zones_check.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
+
+#include "mpitwin/topology/simgrid/zones.hpp"
 
 namespace mpitwin::topology {
 namespace {

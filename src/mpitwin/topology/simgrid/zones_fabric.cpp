@@ -3,7 +3,6 @@
 #include <set>
 
 #include "mpitwin/topology/simgrid/zones.hpp"
-#include "mpitwin/topology/simgrid/zones_check.hpp"
 
 namespace mpitwin::topology {
 namespace {
