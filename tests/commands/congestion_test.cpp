@@ -8,7 +8,7 @@
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
-#include "mpitwin/twin/terms/queue.hpp"
+#include "mpitwin/twin/twin.hpp"
 #include "support/commands.hpp"
 
 namespace mpitwin::test {
@@ -141,7 +141,7 @@ TEST_F(Congestion, SmallMessagesWaitInQueuesWhereThePlatformHasThem) {
   EXPECT_TRUE(says(without, "no queues"));
 
   // One direction of a round trip waits behind three windows.
-  twin::write_queue_limits({.flow_bytes = 20e3}, platform);
+  twin::write_twin({.queues = twin::QueueLimits{.flow_bytes = 20e3}}, platform);
   platform.config["smpi/async-small-thresh"] = "1024";
   const auto with = run_behind_flows(platform, 3, keys);
   EXPECT_NEAR(mean_of(with, "ring_latency", "isolated"), 4e-6, 0.2e-6);
@@ -153,7 +153,7 @@ TEST_F(Congestion, SmallMessagesWaitInQueuesWhereThePlatformHasThem) {
 // they get 1/6 each, because they wait in both queues, and leave the victim half of the uplink.
 TEST_F(Congestion, AFlowThatWaitsInTwoQueuesGetsLessThanOneThatWaitsInOne) {
   topology::Topology platform = two_racks(8, 1e9);
-  twin::write_queue_limits({.flow_bytes = 20e3}, platform);
+  twin::write_twin({.queues = twin::QueueLimits{.flow_bytes = 20e3}}, platform);
   const auto result = run(
       platform,
       "placement = 'contiguous'\ncongestor_share = 0.99\nprobe = false\nrepetitions = 8\n"
@@ -165,13 +165,13 @@ TEST_F(Congestion, AFlowThatWaitsInTwoQueuesGetsLessThanOneThatWaitsInOne) {
 
 TEST_F(Congestion, CalibrationRecoversPlantedQueues) {
   topology::Topology platform = topology::flat(10, {.link = {1e9, 1e-6}});
-  twin::write_queue_limits({100e-6, 20e3}, platform);
+  twin::write_twin({.queues = twin::QueueLimits{100e-6, 20e3}}, platform);
   ASSERT_TRUE(
       exits(try_to_run(scenario(platform, "mode = 'probe'\n[[kernel]]\nname = 'ping_pong'")), 0));
   const std::string twin = scratch_.path("twin.xml");
   ASSERT_TRUE(exits(mpitwin({"calibrate", scratch_.path("out.json"), "--out", twin}), 0));
   const auto fitted =
-      twin::read_queue_limits(topology::parse(read_file(twin), twin)).value_or(twin::QueueLimits{});
+      twin::read_terms(topology::parse(read_file(twin), twin)).queues.value_or(twin::QueueLimits{});
   EXPECT_NEAR(fitted.drain_time, 100e-6, 2e-6);
   EXPECT_NEAR(fitted.flow_bytes, 20e3, 0.4e3);
 }

@@ -9,7 +9,6 @@
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
-#include "mpitwin/twin/terms/queue.hpp"
 #include "mpitwin/twin/twin.hpp"
 #include "user_programs.hpp"
 
@@ -40,8 +39,8 @@ class SeededTwin {
                     .burst = kind.burst,
                     .largest_size = GiB};
     if (kind.racks) twin.levels.push_back(level("core", 1, 4));
+    if (kind.queues) twin.queues = {.drain_time = 1e-3};
     twin::write_twin(twin, platform_);
-    if (kind.queues) twin::write_queue_limits({.drain_time = 1e-3}, platform_);
   }
 
   /// Between the first host and the last.
@@ -171,7 +170,9 @@ TEST_P(TwinLaws, BetterLinksNeverSlowALoneMessageAndALargeOneFollowsBandwidth) {
     const std::vector<double> times =
         printed_times(send_lone_messages(twin.file(bandwidth, latency)));
     for (std::size_t i = 0; i < times.size(); ++i) EXPECT_LE(times[i], before[i] + 2e-9) << step;
-    EXPECT_NEAR(times.back() * bandwidth * twin.bandwidth() / lone_sizes.back(), 1, 0.1);
+    const double wait = twin.lone_time(0);
+    const double expected = wait * latency + (twin.lone_time(lone_sizes.back()) - wait) / bandwidth;
+    EXPECT_NEAR(times.back() / expected, 1, 0.01);
     before = times;
   }
 }

@@ -24,8 +24,6 @@
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/topology/write.hpp"
-#include "mpitwin/twin/terms/queue.hpp"
-#include "mpitwin/twin/terms/resize_cost.hpp"
 #include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin {
@@ -132,10 +130,8 @@ void fuzz_twin(std::string_view text) {
     const std::size_t equals = std::min(line.find('='), line.size());
     const std::string_view value = line.substr(std::min(equals + 1, line.size()));
     platform.props[std::string(line.substr(0, equals))] = value;
-    if (line.starts_with("spawn=")) twin::parse_spawn_cost(value);
-    if (line.starts_with("cell=")) twin::parse_compute_cost(value);
   }
-  twin::read_queue_limits(platform, "f");
+  twin::read_terms(platform, "f");
   const std::optional<twin::Twin> twin = twin::read_twin(platform, "f");
   if (!twin) return;
   const twin::LevelMap levels(*twin, platform);

@@ -51,6 +51,8 @@ foreach(file IN LISTS files)
     elseif(directive MATCHES "<(simgrid|smpi|xbt)/" AND NOT side STREQUAL "simulator"
            AND NOT file MATCHES "^comm/.*\\.smpi\\.cpp$")
       message(SEND_ERROR "${file}: only comm and the simulator may use SimGrid")
+    elseif(directive MATCHES "<(dlfcn|simgrid/kernel/)" AND NOT file MATCHES "^backends/sim/seam/")
+      message(SEND_ERROR "${file}: only the seam may reach into SimGrid")
     elseif(directive MATCHES "^#if" AND folder STREQUAL "kernels" AND NOT file MATCHES "/harness/")
       message(SEND_ERROR "${file}: a kernel is the same on every back end")
     endif()

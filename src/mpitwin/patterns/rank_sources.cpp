@@ -10,7 +10,7 @@
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/spawn.hpp"
-#include "mpitwin/twin/terms/resize_cost.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::patterns::detail {
 namespace {
@@ -75,8 +75,8 @@ Enlarged wake_parked(const plan::Roster& next, MPI_Comm members, MPI_Comm launch
 }
 
 Enlarged wake_stand_ins(const plan::Roster& next, MPI_Comm members, MPI_Comm launch) {
-  const auto learnt = comm::platform_property(twin::spawn_cost_property);
-  const twin::SpawnCost cost = learnt ? twin::parse_spawn_cost(*learnt) : twin::SpawnCost{};
+  const auto learnt = comm::platform_property(twin::spawn_prop);
+  const twin::SpawnCost cost = learnt ? twin::read_spawn_cost(*learnt) : twin::SpawnCost{};
   const int from = comm::size_of(members);
   const int to = count_of(next.members);
   comm::pause(cost.spawn.of(from, to) + cost.merge.of(from, to));

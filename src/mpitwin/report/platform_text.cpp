@@ -7,8 +7,6 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/tabular.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
-#include "mpitwin/twin/terms/queue.hpp"
-#include "mpitwin/twin/terms/resize_cost.hpp"
 #include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::report {
@@ -43,12 +41,7 @@ std::string summary(const topology::Topology& cluster) {
 
 std::optional<std::string> fault_in_twin(const topology::Topology& cluster) {
   try {
-    twin::read_twin(cluster);
-    twin::read_queue_limits(cluster);
-    for (const auto& [name, value] : cluster.props) {
-      if (name == twin::spawn_cost_property) twin::parse_spawn_cost(value);
-      if (name == twin::compute_cost_property) twin::parse_compute_cost(value);
-    }
+    twin::read_terms(cluster);
   } catch (const InputError& error) {
     return error.what();
   }

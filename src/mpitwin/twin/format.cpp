@@ -15,6 +15,11 @@
 namespace mpitwin::twin {
 namespace {
 
+constexpr const char* drain_time_prop = "mpitwin/queue_drain_time";
+constexpr const char* flow_bytes_prop = "mpitwin/queue_flow_bytes";
+constexpr const char* busy_bytes_prop = "mpitwin/queue_busy_bytes";
+constexpr const char* compute_prop = "mpitwin/compute";
+
 constexpr std::array cost_columns{&Cost::bytes,   &Cost::time,     &Cost::send,    &Cost::isend,
                                   &Cost::receive, &Cost::transfer, &Cost::crossing};
 
@@ -201,9 +206,65 @@ void write_twin_level(const Level& level, std::size_t index, topology::Props& pr
   props[level_prop(index, "noise")] = join(noise, "; ");
 }
 
-}  // namespace
+std::optional<QueueLimits> read_queue_limits(const topology::Topology& platform,
+                                             const std::string& file) {
+  const auto& props = platform.props;
+  if (!props.contains(drain_time_prop) && !props.contains(flow_bytes_prop) &&
+      !props.contains(busy_bytes_prop))
+    return {};
+  QueueLimits limits;
+  const auto read = [&](double& limit, const char* name, const auto& parse, const char* expected) {
+    const auto prop = props.find(name);
+    if (prop == props.end()) return;
+    const auto value = parse(prop->second);
+    if (!value)
+      throw InputError(
+          {file}, fmt::format("the prop {} must be {}, not '{}'", name, expected, prop->second));
+    limit = static_cast<double>(*value);
+  };
+  read(limits.drain_time, drain_time_prop, parse_seconds, "a time such as 2ms");
+  read(limits.flow_bytes, flow_bytes_prop, parse_bytes, "a size such as 64KiB");
+  read(limits.busy_bytes, busy_bytes_prop, parse_bytes, "a size such as 4KiB");
+  return limits;
+}
 
-std::optional<Twin> read_twin(const topology::Topology& platform, const std::string& file) {
+void write_queue_limits(const QueueLimits& limits, topology::Topology& platform) {
+  for (const char* name : {drain_time_prop, flow_bytes_prop, busy_bytes_prop})
+    platform.props.erase(name);
+  if (limits.drain_time < QueueLimits::unlimited) {
+    platform.props[drain_time_prop] = fmt::format("{:.3f}us", limits.drain_time * 1e6);
+  }
+  if (limits.flow_bytes < QueueLimits::unlimited) {
+    platform.props[flow_bytes_prop] = fmt::format("{:.0f}", limits.flow_bytes);
+  }
+  if (limits.busy_bytes > 0)
+    platform.props[busy_bytes_prop] = fmt::format("{:.0f}", limits.busy_bytes);
+}
+
+/// The four members of the spawn's cost, and then those of the merge's.
+SpawnCost read_spawn(const TwinProps& props) {
+  const TwinProps::Numbers numbers = props.row(spawn_prop, 8);
+  const auto part = [&numbers](std::size_t first) {
+    return GrowthCost{numbers[first], numbers[first + 1], numbers[first + 2],
+                      static_cast<int>(std::min<double>(numbers[first + 3], limits::ranks))};
+  };
+  return {.spawn = part(0), .merge = part(4)};
+}
+
+void write_terms(const Twin& twin, topology::Topology& platform) {
+  write_queue_limits(twin.queues.value_or(QueueLimits{}), platform);
+  const auto text = [](const GrowthCost& part) {
+    return fmt::format("{:.6g} {:.6g} {:.6g} {}", part.fixed, part.per_process, part.per_member,
+                       part.most_members);
+  };
+  if (twin.spawn)
+    platform.props[spawn_prop] = text(twin.spawn->spawn) + ' ' + text(twin.spawn->merge);
+  if (twin.compute)
+    platform.props[compute_prop] =
+        fmt::format("{:.4g} {:g}", twin.compute->cell_time, twin.compute->shared_cpus);
+}
+
+std::optional<Twin> read_calibration(const topology::Topology& platform, const std::string& file) {
   const std::string marker(twin_marker);
   if (!platform.props.contains(marker)) return std::nullopt;
   const TwinProps props(platform.props, file);
@@ -231,7 +292,36 @@ std::optional<Twin> read_twin(const topology::Topology& platform, const std::str
   return twin;
 }
 
+}  // namespace
+
+bool mentions_twin(std::string_view text) {
+  return text.find(twin_marker) != text.npos || text.find("mpitwin/queue") != text.npos;
+}
+
+SpawnCost read_spawn_cost(const std::string& value) {
+  return read_spawn({{{spawn_prop, value}}, ""});
+}
+
+Twin read_terms(const topology::Topology& platform, const std::string& file) {
+  Twin twin = read_calibration(platform, file).value_or(Twin{});
+  const TwinProps props(platform.props, file);
+  twin.queues = read_queue_limits(platform, file);
+  if (platform.props.contains(spawn_prop)) twin.spawn = read_spawn(props);
+  if (platform.props.contains(compute_prop)) {
+    const TwinProps::Numbers numbers = props.row(compute_prop, 2);
+    twin.compute = {numbers[0], numbers[1]};
+  }
+  return twin;
+}
+
+std::optional<Twin> read_twin(const topology::Topology& platform, const std::string& file) {
+  if (!platform.props.contains(std::string(twin_marker))) return std::nullopt;
+  return read_terms(platform, file);
+}
+
 void write_twin(const Twin& twin, topology::Topology& platform) {
+  write_terms(twin, platform);
+  if (twin.levels.empty() && twin.library.empty()) return;
   topology::Props& props = platform.props;
   props[std::string(twin_marker)] = std::to_string(twin_format_version);
   props[twin_prop("burst")] = fmt::format("{}", twin.burst);

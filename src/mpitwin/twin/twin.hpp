@@ -12,6 +12,8 @@
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/topology.hpp"
 #include "mpitwin/twin/link_kinds.hpp"
+#include "mpitwin/twin/terms/queue.hpp"
+#include "mpitwin/twin/terms/resize_cost.hpp"
 
 /// What a twin knows beyond its links. It rides in the outermost zone's `<prop>` elements, which
 /// stock SimGrid ignores; docs/calibration.md describes them.
@@ -98,16 +100,28 @@ struct Twin {
   std::string library;
   /// The links as they were calibrated.
   std::vector<LinkKind> links;
+  /// A plain platform may have these terms too.
+  std::optional<QueueLimits> queues;
+  std::optional<SpawnCost> spawn;
+  std::optional<ComputeCost> compute;
 
   bool operator==(const Twin&) const = default;
 };
 
 inline constexpr int twin_format_version = 2;
-/// The prop that holds that version, and so marks a twin. Further terms keep props of their own.
+/// The prop that holds that version, and so marks a twin.
 inline constexpr std::string_view twin_marker = "mpitwin/twin";
 
 /// Empty for a plain platform. Throws InputError, naming `file`, if the props are corrupt or newer.
 std::optional<Twin> read_twin(const topology::Topology& platform, const std::string& file = {});
+/// The same, but a plain platform gives a twin without levels, and with the terms that it has.
+Twin read_terms(const topology::Topology& platform, const std::string& file = {});
+/// For simulated ranks, which see a twin's props one at a time. It throws InputError.
+inline constexpr const char* spawn_prop = "mpitwin/spawn";
+SpawnCost read_spawn_cost(const std::string& value);
+/// False if a platform file certainly has none of our props.
+bool mentions_twin(std::string_view text);
+/// Without levels or a library, `platform` gets the other terms and stays a plain one.
 void write_twin(const Twin& twin, topology::Topology& platform);
 
 /// A twin's levels, laid over a platform. A switch without a level of its own, such as one that a

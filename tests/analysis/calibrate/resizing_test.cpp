@@ -35,16 +35,16 @@ Calibration learnt_from(const Input& input) {
 
 TEST(Resizing, RecoversAPlantedCost) {
   const Calibration learnt = learnt_from(planted_spawns("emu", "spawn"));
-  const auto cost = twin::parse_spawn_cost(learnt.platform.props.at(twin::spawn_cost_property));
+  const auto cost = twin::read_spawn_cost(learnt.platform.props.at(twin::spawn_prop));
   EXPECT_NEAR(cost.spawn.of(2, 12), 0.3, 1e-6);
   EXPECT_NEAR(cost.merge.of(2, 12), 0.005, 1e-6);
-  EXPECT_EQ(learnt.platform.props.at(twin::compute_cost_property), "3e-09 2");
+  EXPECT_EQ(learnt.platform.props.at("mpitwin/compute"), "3e-09 2");
   EXPECT_EQ(learnt.twin.fitted.size(), 6U);
 }
 
 TEST(Resizing, NeitherAPoolNorASimulationTeachesTheCostOfASpawn) {
-  EXPECT_FALSE(learnt_from(planted_spawns("mpi", "pool"))
-                   .platform.props.contains(twin::spawn_cost_property));
+  EXPECT_FALSE(
+      learnt_from(planted_spawns("mpi", "pool")).platform.props.contains(twin::spawn_prop));
   EXPECT_TRUE(learnt_from(planted_spawns("sim", "spawn")).platform.props.empty());
 }
 

@@ -20,5 +20,6 @@ int main(int argc, char** argv) {
     show("turn", out, COUNT);
   }
   for (int i = 0; i < 2; ++i) MPI_Request_free(&requests[i]);
+  for (int done = 0; !done;) MPI_Test(&requests[0], &done, MPI_STATUS_IGNORE);
   MPI_Finalize();
 }

@@ -17,8 +17,8 @@ int main(int argc, char** argv) {
   std::vector<int> sent(ranks), received(ranks), from(ranks), to(ranks);
   for (const int key : keys) ++sent[static_cast<std::size_t>(key * size / 65537)];
   MPI_Alltoall(sent.data(), 1, MPI_INT, received.data(), 1, MPI_INT, MPI_COMM_WORLD);
-  std::exclusive_scan(sent.begin(), sent.end(), from.begin(), 0);
-  std::exclusive_scan(received.begin(), received.end(), to.begin(), 0);
+  std::partial_sum(sent.begin(), sent.end() - 1, from.begin() + 1);
+  std::partial_sum(received.begin(), received.end() - 1, to.begin() + 1);
   const int count = to.back() + received.back();
   std::vector<int> mine(static_cast<std::size_t>(count));
   MPI_Alltoallv(keys.data(), sent.data(), from.data(), MPI_INT, mine.data(), received.data(),

@@ -3,22 +3,29 @@
 #include <gtest/gtest.h>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/topology/generate.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::twin {
 namespace {
 
 TEST(ResizeCost, ReadsWhatItWrites) {
   const SpawnCost cost{.spawn = {0.25, 0.0125, 0.001, 4}, .merge = {1e-3, 0}};
-  EXPECT_EQ(parse_spawn_cost(to_property(cost)), cost);
+  topology::Topology platform = topology::flat(2);
+  const Twin terms{.spawn = cost, .compute = ComputeCost{3, 2}};
+  write_twin(terms, platform);
+  EXPECT_TRUE(read_terms(platform) == terms);
   EXPECT_DOUBLE_EQ(cost.spawn.of(2, 6), 0.25 + 4 * 0.0125 + (2 + 3 + 4 + 4) * 0.001);
 }
 
 TEST(ResizeCost, RefusesAnythingButItsNumbers) {
   for (const char* text :
        {"", "1 2 3 4", "1 2 3 4 5 6 7 -8", "1ms 2 3 4 5 6 7 8", "1 2 3 4 x 5 6 7 8"}) {
-    EXPECT_THROW(parse_spawn_cost(text), InputError) << text;
+    EXPECT_THROW(read_spawn_cost(text), InputError) << text;
   }
-  EXPECT_THROW(parse_compute_cost("nan 0"), InputError);
+  topology::Topology platform = topology::flat(2);
+  platform.props["mpitwin/compute"] = "nan 0";
+  EXPECT_THROW(read_terms(platform), InputError);
 }
 
 TEST(ResizeCost, RecoversAPlantedCost) {
@@ -35,9 +42,9 @@ TEST(ResizeCost, FitsNoMoreThanTheStepsShowAndNothingNegative) {
 }
 
 TEST(ResizeCost, RanksBeyondTheSharedCpusSlowEachOther) {
-  EXPECT_EQ(parse_compute_cost("3 2").cell_time_among(1), 3);
-  EXPECT_EQ(parse_compute_cost("3 2").cell_time_among(8), 12);
-  EXPECT_EQ(parse_compute_cost("3 0").cell_time_among(8), 3);
+  EXPECT_EQ((ComputeCost{3, 2}).cell_time_among(1), 3);
+  EXPECT_EQ((ComputeCost{3, 2}).cell_time_among(8), 12);
+  EXPECT_EQ((ComputeCost{3, 0}).cell_time_among(8), 3);
 }
 
 TEST(ResizeCost, BreakEvenIsTheFirstIterationInProfit) {

@@ -72,15 +72,12 @@ void add_resize_costs(const std::vector<Input>& inputs, Calibration& calibration
     if (input.result.provenance.backend == "sim") continue;
     gather_resizes(input.result, evidence, calibration.twin);
   }
-  topology::Props& props = calibration.platform.props;
-  if (!evidence.cell_times.empty()) {
-    props[twin::compute_cost_property] = twin::to_property(
-        twin::ComputeCost{stats::median(evidence.cell_times), evidence.shared_cpus});
-  }
+  if (!evidence.cell_times.empty())
+    calibration.twin.compute = {stats::median(evidence.cell_times), evidence.shared_cpus};
   if (evidence.spawn.empty() || evidence.merge.empty()) return;
 
   const twin::SpawnCost cost{cost_fitted_to(evidence.spawn), cost_fitted_to(evidence.merge)};
-  props[twin::spawn_cost_property] = twin::to_property(cost);
+  calibration.twin.spawn = cost;
   std::set<int> steps;
   for (const auto& [sizes, samples] : evidence.spawn) steps.insert(sizes.second - sizes.first);
   const int fewest = *steps.begin();

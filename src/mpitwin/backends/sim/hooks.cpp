@@ -1,6 +1,5 @@
 #include "mpitwin/backends/sim/hooks.hpp"
 
-#include <dlfcn.h>
 #include <smpi/smpi.h>
 
 #include <algorithm>
@@ -8,18 +7,16 @@
 #include <limits>
 #include <map>
 #include <memory>
-#include <simgrid/kernel/resource/Model.hpp>
-#include <simgrid/kernel/resource/NetworkModelIntf.hpp>
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
-#include <simgrid/s4u/NetZone.hpp>
 #include <unordered_map>
 #include <unordered_set>
 #include <xbt/config.hpp>
 
 #include "mpitwin/backends/sim/queues.hpp"
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/twin/terms/traffic.hpp"
@@ -27,24 +24,13 @@
 namespace mpitwin::simulator {
 namespace {
 
+using seam::Links;
 using simgrid::s4u::Engine;
 using simgrid::s4u::Host;
 using simgrid::s4u::Link;
-using Links = std::vector<Link*>;
 
 /// SimGrid treats a flow without latency, or without bytes, as a special case.
 constexpr double instant = 1e-12;
-
-/// SimGrid refuses a callback beside network/latency-factor or network/bandwidth-factor. The hooks
-/// apply these themselves, so it is told that they are unset while it takes the callbacks.
-bool hides_link_factors = false;
-
-template <class Action>
-void with_link_factors_hidden(const Action& action) {
-  hides_link_factors = true;
-  action();
-  hides_link_factors = false;
-}
 
 twin::RouteValues values_of(const Links& links) {
   twin::RouteValues route{.bandwidth = std::numeric_limits<double>::max()};
@@ -59,11 +45,11 @@ twin::RouteValues values_of(const Links& links) {
 class TwinNetwork {
  public:
   TwinNetwork(const LoadedTwin& loaded, const std::vector<std::string>& rank_hosts,
-              std::uint64_t seed, simgrid::kernel::resource::Model& network)
+              std::uint64_t seed)
       : levels_(loaded.twin, loaded.platform),
         traffic_(count_of(loaded.platform.hosts()), seed, loaded.twin.burst) {
-    if (const auto limits = twin::read_queue_limits(loaded.platform)) {
-      queues_.emplace(*limits, network, bandwidth_scale_);
+    if (loaded.twin.queues) {
+      queues_.emplace(*loaded.twin.queues, bandwidth_scale_);
       Engine::on_time_advance_cb([&queues = *queues_](double) { queues.follow(); });
     }
     for (const std::string& name : rank_hosts) {
@@ -75,7 +61,6 @@ class TwinNetwork {
       buffered_limit_ = simgrid::config::get_value<int>("smpi/send-is-detached-thresh");
   }
 
-  /// SimGrid asks for a message's bandwidth factor, and at once for its latency factor.
   double bandwidth_factor(double size, const Host* from, const Host* to, const Links& links) {
     const twin::RouteValues route = values_of(links);
     const double bytes = size - smpi_envelope;
@@ -165,14 +150,6 @@ class TwinNetwork {
   std::vector<twin::CrossedLink> crossed_;
 };
 
-void follow_twin(simgrid::kernel::resource::NetworkModelIntf& network,
-                 const std::shared_ptr<TwinNetwork>& twin) {
-  network.set_bw_factor_cb(
-      [twin](double size, const Host* from, const Host* to, const Links& links,
-             const auto& /*zones*/) { return twin->bandwidth_factor(size, from, to, links); });
-  network.set_lat_factor_cb([twin](const auto&...) { return twin->latency_factor(); });
-}
-
 void charge_overheads(const std::shared_ptr<TwinNetwork>& twin) {
   for (const auto& [operation, part] : {std::pair{SmpiOperation::SEND, &twin::Cost::send},
                                         std::pair{SmpiOperation::ISEND, &twin::Cost::isend}}) {
@@ -198,13 +175,11 @@ double link_factor(const char* name) {
 std::optional<LoadedTwin> load_twin(const std::string& path) {
   // A plain platform is SimGrid's alone to read: it accepts more than mpitwin does.
   const std::string text = read_file(path);
-  const auto mentions = [&text](std::string_view prop) { return text.find(prop) != text.npos; };
-  if (!mentions(twin::twin_marker) && !mentions(twin::queue_marker)) return std::nullopt;
+  if (!twin::mentions_twin(text)) return std::nullopt;
   topology::Topology platform = topology::parse(text, path);
-  std::optional<twin::Twin> twin = twin::read_twin(platform, path);
-  if (twin::read_queue_limits(platform, path) && !twin) twin.emplace();  // queues alone
-  if (!twin) return std::nullopt;
-  return LoadedTwin{std::move(platform), std::move(*twin)};
+  twin::Twin twin = twin::read_terms(platform, path);
+  if (twin.levels.empty() && twin.library.empty() && !twin.queues) return std::nullopt;
+  return LoadedTwin{std::move(platform), std::move(twin)};
 }
 
 void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
@@ -215,26 +190,16 @@ void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<st
       config::get_value<std::string>("host/model") == "ptask_L07") {
     return;
   }
-  auto& network = *Engine::get_instance()->get_netzone_root()->get_network_model();
-  if (loaded) {
-    auto& transfers = dynamic_cast<simgrid::kernel::resource::Model&>(network);
-    const auto twin = std::make_shared<TwinNetwork>(*loaded, hosts, seed, transfers);
-    with_link_factors_hidden([&] { follow_twin(network, twin); });
-    if (!loaded->twin.levels.empty()) charge_overheads(twin);
-  } else {
-    const auto without_envelope = [scale = link_factor("network/bandwidth-factor")](
-                                      double size, const auto&...) {
-      return scale * size / std::max(size - smpi_envelope, 1e-3);
-    };
-    with_link_factors_hidden([&] { network.set_bw_factor_cb(without_envelope); });
+  if (!loaded) {
+    return seam::set_factors(
+        [scale = link_factor("network/bandwidth-factor")](double size, const auto&...) {
+          return scale * size / std::max(size - smpi_envelope, 1e-3);
+        });
   }
+  const auto twin = std::make_shared<TwinNetwork>(*loaded, hosts, seed);
+  seam::set_factors(std::bind_front(&TwinNetwork::bandwidth_factor, twin),
+                    [twin](const auto&...) { return twin->latency_factor(); });
+  if (!loaded->twin.levels.empty()) charge_overheads(twin);
 }
 
 }  // namespace mpitwin::simulator
-
-// The dynamic linker prefers this definition to SimGrid's own.
-bool simgrid::config::is_default(const char* name) {
-  static const auto original = reinterpret_cast<decltype(&is_default)>(
-      dlsym(RTLD_NEXT, "_ZN7simgrid6config10is_defaultEPKc"));
-  return mpitwin::simulator::hides_link_factors || original(name);
-}

@@ -1,6 +1,5 @@
 #include "mpitwin/backends/sim/memory_guard.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -10,8 +9,8 @@
 #include <cstdlib>
 #include <new>
 #include <string>
-#include <xbt/backtrace.hpp>
 
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/memory_limits.hpp"
 
@@ -70,6 +69,10 @@ void guard_address_space() {
                               "raise it, use fewer ranks or smaller sizes, or give the ranks of "
                               "exec smaller stacks with --cfg contexts/stack-size:KIB");
   std::set_new_handler([] { address_space_bound->give_up(); });
+  seam::on_failed_assertion([] {
+    if (errno == ENOMEM || address_space_bound->is_near(memory_use().address_space))
+      address_space_bound->give_up();
+  });
 }
 
 void check_resident_memory() {
@@ -78,14 +81,3 @@ void check_resident_memory() {
 }
 
 }  // namespace mpitwin::simulator
-
-// SimGrid meets a failed allocation with an assertion, which calls this. The dynamic linker prefers
-// ours to its own.
-void xbt_backtrace_display_current() {
-  using namespace mpitwin::simulator;
-  if (address_space_bound &&
-      (errno == ENOMEM || address_space_bound->is_near(memory_use().address_space))) {
-    address_space_bound->give_up();
-  }
-  reinterpret_cast<void (*)()>(dlsym(RTLD_NEXT, "xbt_backtrace_display_current"))();
-}

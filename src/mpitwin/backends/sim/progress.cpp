@@ -8,6 +8,7 @@
 #include <simgrid/s4u/Link.hpp>
 
 #include "mpitwin/backends/sim/memory_guard.hpp"
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/base/this_process.hpp"
 
 namespace mpitwin::simulator {
@@ -28,7 +29,7 @@ struct Stretch {
   double began = seconds_on(CLOCK_MONOTONIC_COARSE);
   double cpu_before = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
   double steps = 0;
-  /// A message has arrived, or a host or rank was made.
+  /// A message was sent or has arrived, or a host or rank was made.
   bool has_gained = false;
 
   bool shows_life() const {
@@ -42,6 +43,15 @@ struct Stretch {
 
 Stretch stretch;
 
+/// Something small was done: a host was made, a rank came back from MPI, or time advanced.
+void count_step() {
+  ++stretch.steps;
+  if (seconds_on(CLOCK_MONOTONIC_COARSE) - stretch.began < seconds_between_looks) return;
+  if (stretch.shows_life()) pulse();
+  check_resident_memory();
+  stretch = {};
+}
+
 }  // namespace
 
 void watch_progress() {
@@ -49,18 +59,12 @@ void watch_progress() {
     stretch.has_gained = true;
     count_step();
   };
+  seam::on_return_from_mpi(count_step);
+  seam::on_send(gain);
   simgrid::s4u::Host::on_creation_cb(gain);
   simgrid::s4u::Actor::on_creation_cb(gain);
   simgrid::s4u::Link::on_communication_state_change_cb(gain);
   simgrid::s4u::Engine::on_time_advance_cb([](double) { count_step(); });
-}
-
-void count_step() {
-  ++stretch.steps;
-  if (seconds_on(CLOCK_MONOTONIC_COARSE) - stretch.began < seconds_between_looks) return;
-  if (stretch.shows_life()) pulse();
-  check_resident_memory();
-  stretch = {};
 }
 
 }  // namespace mpitwin::simulator

@@ -7,7 +7,4 @@ namespace mpitwin::simulator {
 
 void watch_progress();
 
-/// Something small was done: a host was made, a rank came back from MPI, or time advanced.
-void count_step();
-
 }  // namespace mpitwin::simulator

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Link.hpp>
 
@@ -18,19 +17,11 @@ constexpr std::size_t transfers_per_change = 16;
 /// SimGrid takes events this close as simultaneous.
 constexpr double clock_precision = 1e-9;
 
-bool builds_queues(const simgrid::kernel::resource::Action& action) {
-  return action.get_cost() >= least_queued_bytes;
-}
-
-/// Not get_remains(), which may end the action.
-double bytes_left(const simgrid::kernel::resource::Action& action, double now) {
-  return action.get_remains_no_update() -
-         action.get_last_value() * (now - action.get_last_update());
-}
+bool builds_queues(seam::Flow flow) { return flow.bytes() >= least_queued_bytes; }
 
 }  // namespace
 
-void Queues::trace(std::vector<int>& route, const std::vector<simgrid::s4u::Link*>& links) {
+void Queues::trace(std::vector<int>& route, const seam::Links& links) {
   route.clear();
   for (const simgrid::s4u::Link* link : links) {
     if (!link->is_shared()) continue;
@@ -41,18 +32,18 @@ void Queues::trace(std::vector<int>& route, const std::vector<simgrid::s4u::Link
 }
 
 double Queues::admit(double bytes, double delay, topology::HostId from, topology::HostId to,
-                     const std::vector<simgrid::s4u::Link*>& links) {
-  const Action& action = network_.get_started_action_set()->back();
+                     const seam::Links& links) {
+  const seam::Flow flow = seam::Flow::newest();
   ++admitted_;
-  settle_if_changed(&action);
-  if (!has_backlog_ && !builds_queues(action)) return 0;
+  settle_if_changed(flow.identity());
+  if (!has_backlog_ && !builds_queues(flow)) return 0;
 
   const double now = simgrid::s4u::Engine::get_clock();
   route_.clear();
   if (from != to) trace(route_, links);
-  if (!builds_queues(action)) return standing_.wait(now, route_, bytes);
+  if (!builds_queues(flow)) return standing_.wait(now, route_, bytes);
 
-  Transfer& transfer = transfers_[&action];
+  Transfer& transfer = transfers_[flow.identity()];
   transfer.connection = at(from) << 32U | at(to);
   transfer.route = route_;
   transfer.latency = 0;
@@ -73,8 +64,8 @@ void Queues::follow() {
   settle_if_changed(nullptr);
 }
 
-void Queues::settle_if_changed(const Action* newcomer) {
-  const std::size_t under_way = network_.get_started_action_set()->size();
+void Queues::settle_if_changed(const void* newcomer) {
+  const std::size_t under_way = seam::Flow::count();
   const std::size_t ended = under_way_ + admitted_ - under_way;
   if (!has_backlog_ || (overdue_ + ended) * transfers_per_change < under_way) return;
   settle(newcomer);
@@ -82,42 +73,42 @@ void Queues::settle_if_changed(const Action* newcomer) {
   admitted_ = overdue_ = 0;
 }
 
-void Queues::settle(const Action* newcomer) {
+void Queues::settle(const void* newcomer) {
   const double now = simgrid::s4u::Engine::get_clock();
   backlogs_.clear();
   backlog_of_connection_.clear();
   flowing_.clear();
   double longest_latency = 0;
-  for (Action& action : *network_.get_started_action_set()) {
-    if (&action == newcomer || !builds_queues(action)) continue;
-    Transfer& transfer = transfers_.at(&action);
+  seam::Flow::for_each([&](seam::Flow flow) {
+    if (flow.identity() == newcomer || !builds_queues(flow)) return;
+    Transfer& transfer = transfers_.at(flow.identity());
     const auto [entry, is_new] =
         backlog_of_connection_.try_emplace(transfer.connection, backlogs_.size());
     if (is_new) backlogs_.push_back({transfer.route});
-    backlogs_[entry->second].bytes += bytes_left(action, now);
-    flowing_.emplace_back(&action, &transfer);
+    backlogs_[entry->second].bytes += flow.bytes_left(now);
+    flowing_.emplace_back(flow, &transfer);
     longest_latency = std::max(longest_latency, transfer.latency);
-  }
+  });
   has_backlog_ = !backlogs_.empty();
   standing_.settle(now, backlogs_);
   waiting_.clear();
   // Beside the wait in a queue, the routes' latencies count for nothing.
-  for (const auto& [action, transfer] : flowing_) {
-    reweigh(*action, *transfer, longest_latency * standing_.handicap(transfer->route));
+  for (const auto& [flow, transfer] : flowing_) {
+    reweigh(flow, *transfer, longest_latency * standing_.handicap(transfer->route));
   }
   std::ranges::sort(waiting_, std::greater{});
 }
 
-void Queues::reweigh(Action& action, Transfer& transfer, double penalty) {
+void Queues::reweigh(seam::Flow flow, Transfer& transfer, double penalty) {
   if (std::abs(penalty - transfer.penalty) < 0.02 * penalty) return;
-  if (transfer.latency == 0 || !network_.is_update_lazy()) return;
+  if (transfer.latency == 0) return;
   // A new penalty would end the wait.
-  if (action.get_type() == simgrid::kernel::resource::ActionHeap::Type::latency) {
+  if (!flow.has_begun_to_flow()) {
     waiting_.push_back(transfer.flows_from);
     return;
   }
   transfer.penalty = penalty;
-  action.set_sharing_penalty(penalty);
+  flow.set_penalty(penalty);
 }
 
 }  // namespace mpitwin::simulator

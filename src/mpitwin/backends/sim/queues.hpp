@@ -1,11 +1,10 @@
 #pragma once
 
-#include <simgrid/forward.h>
-
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
 
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/twin/terms/standing_queues.hpp"
 
 namespace mpitwin::simulator {
@@ -13,41 +12,36 @@ namespace mpitwin::simulator {
 /// A platform's queues, laid over SimGrid's links and the transfers under way on them.
 class Queues {
  public:
-  Queues(const twin::QueueLimits& limits, simgrid::kernel::resource::Model& network,
-         double bandwidth_scale)
-      : standing_(limits), network_(network), bandwidth_scale_(bandwidth_scale) {}
+  Queues(const twin::QueueLimits& limits, double bandwidth_scale)
+      : standing_(limits), bandwidth_scale_(bandwidth_scale) {}
 
   /// Takes in the transfer that SimGrid is creating, which would begin to flow after `delay`, and
   /// returns how much longer it queues.
   double admit(double bytes, double delay, topology::HostId from, topology::HostId to,
-               const std::vector<simgrid::s4u::Link*>& links);
+               const seam::Links& links);
 
   /// After each step of the clock: gives the transfers the shares that their queues leave them.
   void follow();
 
  private:
-  using Action = simgrid::kernel::resource::Action;
-
   struct Transfer {
     std::uint64_t connection = 0;
     std::vector<int> route;
-    /// SimGrid shares a link in inverse proportion to penalties, which begin as these latencies.
     double latency = 0;
     double penalty = 0;
     double flows_from = 0;
   };
 
-  void trace(std::vector<int>& route, const std::vector<simgrid::s4u::Link*>& links);
-  void settle_if_changed(const Action* newcomer);
-  void settle(const Action* newcomer);
-  void reweigh(Action& action, Transfer& transfer, double penalty);
+  void trace(std::vector<int>& route, const seam::Links& links);
+  void settle_if_changed(const void* newcomer);
+  void settle(const void* newcomer);
+  void reweigh(seam::Flow flow, Transfer& transfer, double penalty);
 
   twin::StandingQueues standing_;
-  simgrid::kernel::resource::Model& network_;
   double bandwidth_scale_;
   std::unordered_map<const simgrid::s4u::Link*, int> link_ids_;
-  /// An entry outlives its action, until another takes the same address.
-  std::unordered_map<const Action*, Transfer> transfers_;
+  /// An entry outlives its flow, until another takes the same address.
+  std::unordered_map<const void*, Transfer> transfers_;
 
   /// As of the latest settling.
   std::vector<twin::StandingQueues::Backlog> backlogs_;
@@ -62,7 +56,7 @@ class Queues {
 
   /// Kept to save allocations.
   std::vector<int> route_;
-  std::vector<std::pair<Action*, Transfer*>> flowing_;
+  std::vector<std::pair<seam::Flow, Transfer*>> flowing_;
 };
 
 }  // namespace mpitwin::simulator

@@ -14,7 +14,6 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/base/units.hpp"
-#include "mpitwin/twin/terms/queue.hpp"
 
 namespace mpitwin::simulator {
 namespace {
@@ -131,7 +130,7 @@ void hand_over_to_hooks(const LoadedTwin& loaded) {
   };
   require("network/model", {"CM02", "SMPI"});
   require("host/model", {"default", "compound"});
-  if (twin::read_queue_limits(loaded.platform)) require("network/optim", {"Lazy"});
+  if (loaded.twin.queues) require("network/optim", {"Lazy"});
   config::set_value<std::string>("network/model", "CM02");
 
   const std::vector<twin::Level>& levels = loaded.twin.levels;

@@ -14,9 +14,8 @@
 #include "mpitwin/backends/sim/census.hpp"
 #include "mpitwin/backends/sim/collectives/library.hpp"
 #include "mpitwin/backends/sim/hooks.hpp"
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/settings.hpp"
-#include "mpitwin/backends/sim/smpi_repairs.hpp"
-#include "mpitwin/backends/sim/stopwatch.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
@@ -149,8 +148,8 @@ int simulate(const Options& options) {
     for (std::size_t i = 1; i < program.size(); ++i) argv[1 + i] = program[i].data();
     exit_if_refused([&] { equip(twin, read_rank_hosts(options.hostfile), options); });
     watch_for_abort(aborted);
-    if (!receiving_takes_time(twin)) wait_for_requests_in_order();
-    if (!config::get_value<bool>("smpi/simulate-computation")) time_ranks_by_the_wall_clock();
+    if (!receiving_takes_time(twin)) seam::wait_for_requests_in_order();
+    if (!config::get_value<bool>("smpi/simulate-computation")) seam::time_ranks_by_the_wall_clock();
   });
   exit_on_deadlock();
 

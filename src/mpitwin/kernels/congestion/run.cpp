@@ -11,7 +11,7 @@
 #include "mpitwin/plan/shared_links.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/rows.hpp"
-#include "mpitwin/twin/terms/queue.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::kernels::congestion {
 namespace {
@@ -96,7 +96,7 @@ class StudyRun {
       note(Kind::warning,
            "in at least one launch victims and congestors share no link, and there no impact can "
            "be expected from the network");
-    } else if (platform && context_.job.is_simulated && !twin::read_queue_limits(*platform)) {
+    } else if (platform && context_.job.is_simulated && !twin::read_terms(*platform).queues) {
       note(Kind::remark,
            "this platform has no queues, so small messages pass saturated links undelayed and "
            "their impact is understated; `calibrate` fits the queues from a measured congestion "

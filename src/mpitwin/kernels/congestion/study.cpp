@@ -9,7 +9,7 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/twin/terms/queue.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::kernels::congestion {
 namespace {
@@ -160,7 +160,7 @@ class StudyReader {
     const int warm_up = keys_.integer("congestor_warm_up", 2, 1, limits::repetitions);
     // Without queues a receipt would take no time to speak of, but as long to simulate as a burst.
     const bool send_receipts =
-        job_.is_simulated && job_.platform && twin::read_queue_limits(*job_.platform);
+        job_.is_simulated && job_.platform && twin::read_terms(*job_.platform).queues;
     for (const std::string& name : study_.congestor_names) {
       const auto pattern = std::ranges::find(congestor_kinds, name, &CongestorKind::name)->pattern;
       study_.congestors.push_back({pattern, size, window, fuses_, warm_up, send_receipts});

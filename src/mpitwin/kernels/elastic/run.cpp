@@ -41,21 +41,19 @@ void require_enough_ranks(const harness::Context& context, const Schedule& sched
 twin::ComputeCost modelled_computing(const harness::Context& context, const Study& study) {
   if (!context.job.is_simulated) return {.cell_time = 0};
   if (study.cell_time >= 0) return {.cell_time = study.cell_time};
-  if (const auto learnt = comm::platform_property(twin::compute_cost_property)) {
-    return twin::parse_compute_cost(*learnt);
-  }
+  if (study.twin.compute) return *study.twin.compute;
   const twin::ComputeCost assumed;
   context.note(Note::Kind::remark, fmt::format("Computing is assumed to take {} a cell.",
                                                format_seconds(assumed.cell_time)));
   return assumed;
 }
 
-void note_source(const harness::Context& context, RankSource source) {
+void note_source(const harness::Context& context, const Study& study, RankSource source) {
   if (source == RankSource::pool) {
     context.note(Note::Kind::remark, "New ranks came from a pool of parked ranks.");
   } else if (!context.job.is_simulated) {
     context.note(Note::Kind::remark, "New ranks were spawned.");
-  } else if (comm::platform_property(twin::spawn_cost_property)) {
+  } else if (study.twin.spawn) {
     context.note(
         Note::Kind::remark,
         "A pool of parked ranks stood in for spawned ones, at the twin's cost of a spawn.");
@@ -116,7 +114,7 @@ void run_elastic(const harness::Context& context, const Study& study) {
   const Schedule& schedule = study.schedule;
   require_enough_ranks(context, schedule);
   const RankSource source = source_for(schedule, context.job);
-  note_source(context, source);
+  note_source(context, study, source);
   const twin::ComputeCost computing = modelled_computing(context, study);
   for (const Bytes data : study.data) {
     Grid grid = Grid::holding(data, schedule.largest());

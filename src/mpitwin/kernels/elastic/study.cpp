@@ -30,12 +30,14 @@ std::vector<Bytes> read_elastic_data(scenario::Keys& keys) {
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   // A pass takes seconds. Three samples bound their median with 75% confidence.
   const stats::StoppingRule few{.minimum = 3, .maximum = 5, .precision = 0.05, .confidence = 0.75};
-  const Study study{.schedule = read_schedule(keys),
-                    .data = read_elastic_data(keys),
-                    .iterations = keys.integer("iterations", 20, 1, limits::repetitions),
-                    .extra_work = keys.seconds("extra_work", 0),
-                    .cell_time = keys.seconds("cell_time", -1),
-                    .repetitions = read_repetitions(keys, {.rule = few, .warm_up = 0})};
+  const Study study{
+      .schedule = read_schedule(keys),
+      .data = read_elastic_data(keys),
+      .iterations = keys.integer("iterations", 20, 1, limits::repetitions),
+      .extra_work = keys.seconds("extra_work", 0),
+      .cell_time = keys.seconds("cell_time", -1),
+      .repetitions = read_repetitions(keys, {.rule = few, .warm_up = 0}),
+      .twin = job.is_simulated && job.platform ? twin::read_terms(*job.platform) : twin::Twin{}};
   if (study.schedule.sizes.front() > job.ranks()) {
     keys.refuse("schedule", fmt::format("it starts with {} ranks, but {} were launched",
                                         study.schedule.sizes.front(), job.ranks()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "mpitwin/kernels/kernel.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::kernels::elastic {
 
@@ -25,6 +26,8 @@ struct Study {
   /// Negative leaves it to the platform.
   double cell_time = -1;
   Repetitions repetitions;
+  /// Of a simulation.
+  twin::Twin twin;
 };
 
 }  // namespace mpitwin::kernels::elastic

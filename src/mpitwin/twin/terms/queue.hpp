@@ -2,10 +2,7 @@
 
 #include <limits>
 #include <optional>
-#include <string>
-#include <string_view>
-
-#include "mpitwin/topology/topology.hpp"
+#include <vector>
 
 /// The queueing term. A flow simulator shares a link's bandwidth at once among all messages, so a
 /// small one never waits behind large ones, as it does in a switch's buffer.
@@ -21,15 +18,22 @@ struct QueueLimits {
   double flow_bytes = unlimited;
   /// What a message waits for even at a link that is only just full, such as a frame under way.
   double busy_bytes = 0;
+
+  bool operator==(const QueueLimits&) const = default;
 };
 
-/// How the names of the props begin.
-inline constexpr std::string_view queue_marker = "mpitwin/queue";
+/// The congestion kernel's probe behind some greedy flows.
+struct ProbeReading {
+  int flows = 0;
+  double round_trip_time = 0;
+  /// Of all the flows together.
+  double throughput = 0;
+  /// How many links the probe has in common with the first flow.
+  int shared_links = 1;
+};
 
-/// From the outermost zone's props, one for each limit, such as "mpitwin/queue_drain_time"; empty
-/// if it has none. Throws InputError, naming `file`, if one is not a time or size.
-std::optional<QueueLimits> read_queue_limits(const topology::Topology& platform,
-                                             const std::string& file = {});
-void write_queue_limits(const QueueLimits& limits, topology::Topology& platform);
+/// A delay that grows with the flows shows their windows, and one that stays shows the buffer.
+/// Empty if no load doubled the idle round trip. `readings` ascend by flows, from 0.
+std::optional<QueueLimits> fit_queue_limits(const std::vector<ProbeReading>& readings);
 
 }  // namespace mpitwin::twin

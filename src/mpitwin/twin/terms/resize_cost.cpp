@@ -7,29 +7,11 @@
 #include <set>
 #include <vector>
 
-#include "mpitwin/base/error.hpp"
 #include "mpitwin/base/fitting/least_squares.hpp"
-#include "mpitwin/base/limits.hpp"
-#include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
 
 namespace mpitwin::twin {
 namespace {
-
-std::vector<double> numbers_in_property(const char* name, std::string_view text,
-                                        std::size_t count) {
-  const std::vector<std::string_view> words = words_of(text);
-  std::vector<double> numbers;
-  for (const std::string_view word : words) {
-    if (const double value = parse_number(word).value_or(-1); value >= 0) numbers.push_back(value);
-  }
-  if (words.size() != count || numbers.size() != count) {
-    throw InputError(
-        fmt::format("the platform's property {} is '{}'; it must hold {} numbers, none negative",
-                    name, text, count));
-  }
-  return numbers;
-}
 
 /// Summed over the processes that are added, one after another.
 double members_met(int from, int to, int most_members) {
@@ -72,34 +54,8 @@ std::string describe(const SpawnCost& cost) {
               : "");
 }
 
-std::string to_property(const SpawnCost& cost) {
-  const auto text = [](const GrowthCost& part) {
-    return fmt::format("{:.6g} {:.6g} {:.6g} {}", part.fixed, part.per_process, part.per_member,
-                       part.most_members);
-  };
-  return text(cost.spawn) + ' ' + text(cost.merge);
-}
-
-SpawnCost parse_spawn_cost(std::string_view text) {
-  const std::vector<double> numbers = numbers_in_property(spawn_cost_property, text, 8);
-  const auto part = [&numbers](std::size_t first) {
-    return GrowthCost{numbers[first], numbers[first + 1], numbers[first + 2],
-                      static_cast<int>(std::min<double>(numbers[first + 3], limits::ranks))};
-  };
-  return {.spawn = part(0), .merge = part(4)};
-}
-
 double ComputeCost::cell_time_among(int ranks) const {
   return shared_cpus > 0 ? cell_time * std::max(1.0, ranks / shared_cpus) : cell_time;
-}
-
-std::string to_property(const ComputeCost& cost) {
-  return fmt::format("{:.4g} {:g}", cost.cell_time, cost.shared_cpus);
-}
-
-ComputeCost parse_compute_cost(std::string_view text) {
-  const std::vector<double> numbers = numbers_in_property(compute_cost_property, text, 2);
-  return {numbers[0], numbers[1]};
 }
 
 std::optional<double> break_even(double cost, double before, double after) {

@@ -3,7 +3,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 
 namespace mpitwin::twin {
@@ -49,19 +48,8 @@ struct ComputeCost {
   double shared_cpus = 0;
 
   double cell_time_among(int ranks) const;
+  bool operator==(const ComputeCost&) const = default;
 };
-
-/// The properties of a twin's root zone that hold the two.
-inline constexpr const char* spawn_cost_property = "mpitwin/spawn";
-inline constexpr const char* compute_cost_property = "mpitwin/compute";
-
-/// The four members of the spawn's cost, and then those of the merge's.
-std::string to_property(const SpawnCost& cost);
-std::string to_property(const ComputeCost& cost);
-
-/// The values of those properties. They throw InputError.
-SpawnCost parse_spawn_cost(std::string_view text);
-ComputeCost parse_compute_cost(std::string_view text);
 
 /// After how many iterations a resize that costs `cost` has paid for itself, if an iteration costs
 /// `before` without it and `after` with it, all in one unit. Nothing if it never does.

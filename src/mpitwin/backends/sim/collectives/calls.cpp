@@ -6,7 +6,7 @@
 #include <xbt/config.hpp>
 
 #include "mpitwin/backends/sim/collectives/library.hpp"
-#include "mpitwin/backends/sim/smpi_internals.hpp"
+#include "mpitwin/backends/sim/seam/smpi_internals.hpp"
 #include "mpitwin/base/index.hpp"
 
 namespace mpitwin::simulator::collectives {

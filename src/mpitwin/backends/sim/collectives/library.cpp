@@ -10,7 +10,7 @@
 #include <xbt/config.hpp>
 
 #include "mpitwin/backends/sim/collectives/calls.hpp"
-#include "mpitwin/backends/sim/smpi_internals.hpp"
+#include "mpitwin/backends/sim/seam/smpi_internals.hpp"
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/simulator_properties.hpp"
 #include "mpitwin/base/text.hpp"

@@ -7,7 +7,7 @@
 #include <simgrid/s4u/Actor.hpp>
 #include <vector>
 
-#include "mpitwin/backends/sim/smpi_internals.hpp"
+#include "mpitwin/backends/sim/seam/smpi_internals.hpp"
 #include "mpitwin/base/index.hpp"
 
 namespace mpitwin::simulator::collectives {

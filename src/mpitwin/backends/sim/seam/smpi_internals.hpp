@@ -1,6 +1,20 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <smpi/smpi.h>
+
+namespace mpitwin::simulator::seam {
+
+/// SimGrid's definition of a function that we define too.
+template <class Function>
+Function simgrids_own(Function /*ours*/, const char* symbol) {
+  return reinterpret_cast<Function>(dlsym(RTLD_NEXT, symbol));
+}
+
+/// Whether a message from `buffer` needs no bytes, as all ranks share that memory.
+bool is_shared_payload(const void* buffer, MPI_Datatype type);
+
+}  // namespace mpitwin::simulator::seam
 
 // What mpitwin-sim uses of SMPI beyond its installed headers. The library exports all of these.
 // NOLINTBEGIN(readability-identifier-naming): SimGrid's names

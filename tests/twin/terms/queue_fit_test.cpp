@@ -1,10 +1,10 @@
-#include "mpitwin/analysis/calibrate/queue.hpp"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-namespace mpitwin::calibrate {
+#include "mpitwin/twin/terms/queue.hpp"
+
+namespace mpitwin::twin {
 namespace {
 
 /// What a probe with an idle round trip of 50 us reads on a link of 1 MB/s.
@@ -53,4 +53,4 @@ TEST(QueueFit, InventsNoQueue) {
 }
 
 }  // namespace
-}  // namespace mpitwin::calibrate
+}  // namespace mpitwin::twin

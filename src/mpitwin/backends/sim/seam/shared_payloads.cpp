@@ -1,20 +1,16 @@
 // SMPI copies each eager message until it is received, even out of a buffer that ranks share and
 // whose content thus means nothing. Here such a message is given a size, and no bytes.
-#include "mpitwin/backends/sim/shared_payloads.hpp"
-
-#include <dlfcn.h>
-#include <smpi/smpi.h>
-
 #include <cstdlib>
 #include <unordered_set>
 #include <vector>
 
-// The dynamic linker prefers our definitions to SimGrid's own.
+#include "mpitwin/backends/sim/seam/smpi_internals.hpp"
+
 #define MPITWIN_SET_SOURCE "_ZN7simgrid6kernel8activity8CommImpl12set_src_buffEPhm"
 #define MPITWIN_COPY_PAYLOAD \
   "_Z30smpi_comm_copy_buffer_callbackPN7simgrid6kernel8activity8CommImplEPvm"
 
-namespace mpitwin::simulator {
+namespace mpitwin::simulator::seam {
 
 using Transfer = simgrid::kernel::activity::CommImpl;
 
@@ -37,8 +33,7 @@ bool is_shared_payload(const void* buffer, MPI_Datatype type) {
 }
 
 Transfer* set_source(Transfer* transfer, void* buffer, std::size_t bytes) {
-  static const auto original =
-      reinterpret_cast<decltype(&set_source)>(dlsym(RTLD_NEXT, MPITWIN_SET_SOURCE));
+  static const auto original = simgrids_own(&set_source, MPITWIN_SET_SOURCE);
   if (buffer == nullptr && bytes > 0) {
     buffer = *stand_ins.insert(std::malloc(1)).first;
   } else if (!stand_ins.empty()) {
@@ -47,12 +42,12 @@ Transfer* set_source(Transfer* transfer, void* buffer, std::size_t bytes) {
   return original(transfer, buffer, bytes);
 }
 
-}  // namespace mpitwin::simulator
+}  // namespace mpitwin::simulator::seam
 
-void smpi_comm_copy_buffer_callback(mpitwin::simulator::Transfer* comm, void* buff,
+void smpi_comm_copy_buffer_callback(mpitwin::simulator::seam::Transfer* comm, void* buff,
                                     size_t buff_size) {
-  static const auto original = reinterpret_cast<decltype(&smpi_comm_copy_buffer_callback)>(
-      dlsym(RTLD_NEXT, MPITWIN_COPY_PAYLOAD));
-  if (mpitwin::simulator::stand_ins.erase(buff) == 0) return original(comm, buff, buff_size);
+  static const auto original =
+      mpitwin::simulator::seam::simgrids_own(&smpi_comm_copy_buffer_callback, MPITWIN_COPY_PAYLOAD);
+  if (mpitwin::simulator::seam::stand_ins.erase(buff) == 0) return original(comm, buff, buff_size);
   std::free(buff);
 }

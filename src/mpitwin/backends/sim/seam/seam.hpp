@@ -1,0 +1,69 @@
+#pragma once
+
+#include <simgrid/forward.h>
+#include <smpi/smpi.h>
+
+#include <functional>
+#include <vector>
+
+/// All that reaches past SimGrid's public interface. Where this folder defines one of SimGrid's
+/// functions, the dynamic linker prefers ours.
+namespace mpitwin::simulator::seam {
+
+using Links = std::vector<simgrid::s4u::Link*>;
+/// What multiplies a message's latency or bandwidth. `size` includes SMPI's envelope.
+using Factor = std::function<double(double size, const simgrid::s4u::Host* from,
+                                    const simgrid::s4u::Host* to, const Links& links)>;
+
+/// SimGrid asks for a message's bandwidth factor, and at once for its latency factor. These
+/// replace the options network/bandwidth-factor and network/latency-factor.
+void set_factors(const Factor& bandwidth, const Factor& latency = {});
+
+/// A message in the network.
+class Flow {
+ public:
+  /// The one that SimGrid is creating.
+  static Flow newest();
+  static std::size_t count();
+  static void for_each(const std::function<void(Flow)>& visit);
+
+  /// Another may take it once this one has ended.
+  const void* identity() const { return action_; }
+  double bytes() const;
+  double bytes_left(double now) const;
+  bool has_begun_to_flow() const;
+  /// Flows share a link in inverse proportion to their penalties, which begin as their latencies.
+  /// Only for one that has begun to flow.
+  void set_penalty(double penalty) const;
+
+ private:
+  explicit Flow(simgrid::kernel::resource::Action* action) : action_(action) {}
+  simgrid::kernel::resource::Action* action_;
+};
+
+/// A send as a rank makes it, between two actors.
+struct Send {
+  aid_t sender = 0;
+  aid_t receiver = 0;
+  int elements = 0;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Comm comm = MPI_COMM_NULL;
+  bool is_of_collective = false;
+};
+void on_send(std::function<void(const Send&)> listener);
+/// Called whenever a rank comes back from MPI.
+void on_return_from_mpi(void (*listener)());
+/// Called before SimGrid prints the backtrace of a failed assertion, as on a failed allocation.
+void on_failed_assertion(void (*listener)());
+
+/// SMPI 3.32 waits for n requests by waiting n times for any of them, in n² steps, and its default
+/// collectives wait for one request a rank. From now on, long lists are waited for in their order.
+/// That ends at the same simulated time, provided that completing a receive takes none.
+void wait_for_requests_in_order();
+
+/// SMPI 3.32 reads the thread's CPU clock on entering and leaving every MPI call, even if it does
+/// not simulate computation. These system calls cost nearly as much as all the rest of a short
+/// message. From now on it reads the wall clock, which needs none.
+void time_ranks_by_the_wall_clock();
+
+}  // namespace mpitwin::simulator::seam
