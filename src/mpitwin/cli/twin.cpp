@@ -11,6 +11,7 @@
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/backends/mpi/slurm.hpp"
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/safekeeping.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/report/report.hpp"
@@ -153,6 +154,7 @@ ExitStatus make_twin(const TwinArguments& arguments) {
   launch::rank_program(options);  // a missing half is the first thing to hear of
   launch::simulator_program();
   make_directory(arguments.out);
+  const DirectoryLock lock(arguments.out);
   const std::string twin = arguments.out + "/twin.xml";
   const std::string page = arguments.out + "/report.html";
 

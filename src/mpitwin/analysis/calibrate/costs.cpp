@@ -21,6 +21,19 @@ double extended_time(const Curves& path, double bytes) {
   return path.time(bytes) + std::max(bytes - last.bytes, 0.0) / path.rate;
 }
 
+/// A call's cost below `limit`. At the limit it starts to include the wait for its peer, so the
+/// sizes from there on say nothing: it goes on as the last two below them do.
+double overhead_below(const fitting::Curve& measured, double limit, double bytes) {
+  const auto& knots = measured.knots();
+  const auto beyond = std::ranges::lower_bound(knots, limit, {}, &fitting::Knot::bytes);
+  if (bytes >= limit) return 0;
+  if (beyond == knots.end() || beyond - knots.begin() < 2 || bytes <= beyond[-1].bytes)
+    return measurable(measured(bytes));
+  const auto [before, last] = std::pair(beyond[-2], beyond[-1]);
+  const double slope = std::max((last.seconds - before.seconds) / (last.bytes - before.bytes), 0.0);
+  return measurable(std::min(last.seconds + slope * (bytes - last.bytes), measured(bytes)));
+}
+
 class CostSplitter {
  public:
   CostSplitter(const Curves& path, const Curves& ends, const Carrier& carrier)
@@ -66,8 +79,8 @@ class CostSplitter {
     twin::Cost cost{.bytes = bytes, .time = extended_time(path_, bytes)};
     cost.transfer = std::min(transfer, cost.time);
     const double room = cost.time - cost.transfer;
-    const double send = bytes < buffered_limit_ ? measurable(ends_.send(bytes)) : 0;
-    const double receive = bytes < eager_limit_ ? measurable(ends_.receive(bytes)) : 0;
+    const double send = overhead_below(ends_.send, buffered_limit_, bytes);
+    const double receive = overhead_below(ends_.receive, eager_limit_, bytes);
     const double scale = send + receive > room ? room / (send + receive) : 1;
     cost.send = send * scale;
     cost.receive = receive * scale;

@@ -61,6 +61,7 @@ void watch_progress() {
   };
   seam::on_return_from_mpi(count_step);
   seam::on_send(gain);
+  seam::on_delivery(gain);
   simgrid::s4u::Host::on_creation_cb(gain);
   simgrid::s4u::Actor::on_creation_cb(gain);
   simgrid::s4u::Link::on_communication_state_change_cb(gain);

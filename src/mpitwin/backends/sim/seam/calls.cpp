@@ -15,6 +15,7 @@ namespace {
 enum RequestFlag : unsigned {
   persistent = 0x1,
   sending = 0x4,
+  immediate = 0x20,
   synchronous = 0x40,
   one_sided = 0x200,
   buffered = 0x2000
@@ -51,9 +52,10 @@ void construct_request(void* request, const void* buffer, int elements, MPI_Data
   if ((flags & sending) != 0) {
     const bool is_two_sided = (flags & one_sided) == 0;
     if (is_shared_payload(buffer, type)) buffer = nullptr;
-    // SMPI loses a persistent send's message if the request is started again before that arrives.
-    if (is_two_sided && tag >= 0 && (flags & (persistent | buffered)) == persistent)
-      flags |= synchronous;
+    // SMPI loses the message of MPI_Send_init if its request is started again before that arrives.
+    const bool is_restartable =
+        tag >= 0 && (flags & (persistent | buffered | immediate)) == persistent;
+    if (is_two_sided && is_restartable) flags |= synchronous;
     for (const auto& listener : send_listeners)
       listener({sender, receiver, elements, type, comm, is_two_sided && tag < 0});
   }

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/seam/smpi_internals.hpp"
 
 #define MPITWIN_SET_SOURCE "_ZN7simgrid6kernel8activity8CommImpl12set_src_buffEPhm"
@@ -21,8 +22,11 @@ namespace {
 
 /// Stand-ins for the payloads in flight: without any, a receiver would not learn the size.
 std::unordered_set<void*> stand_ins;
+void (*delivery_listener)() = [] {};
 
 }  // namespace
+
+void on_delivery(void (*listener)()) { delivery_listener = listener; }
 
 bool is_shared_payload(const void* buffer, MPI_Datatype type) {
   // Those that are sent as they lie, and that our kernels use.
@@ -48,6 +52,7 @@ void smpi_comm_copy_buffer_callback(mpitwin::simulator::seam::Transfer* comm, vo
                                     size_t buff_size) {
   static const auto original =
       mpitwin::simulator::seam::simgrids_own(&smpi_comm_copy_buffer_callback, MPITWIN_COPY_PAYLOAD);
+  mpitwin::simulator::seam::delivery_listener();
   if (mpitwin::simulator::seam::stand_ins.erase(buff) == 0) return original(comm, buff, buff_size);
   std::free(buff);
 }
