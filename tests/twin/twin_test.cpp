@@ -224,6 +224,41 @@ TEST(Traffic, TheWaitForTokensFollowsBandwidth) {
   EXPECT_NEAR(ShapedPair(100e6).steady_ping_pong(), 10e-6, 1e-9);
 }
 
+TEST(Traffic, ALuckyMessageLeavesNoDebtOfTokens) {
+  Level level{.reference = {10e-6, 1e6},
+              .costs = {{0, 10e-6}, {1000, 10e-6}, {.bytes = 101e3, .time = 0.1, .transfer = 0.1}},
+              .noise = {{.bytes = 1000}, {.bytes = 101e3}}};
+  level.noise[0].ratios.fill(1);
+  level.noise[1].ratios.fill(0.9);
+  const std::array links{CrossedLink{&level, 1e6}};
+  Traffic traffic(2, 1, 1000);
+  const double end = traffic.admit(level, {0, 1, 101e3, 0, level.reference, links}).time();
+  ASSERT_NEAR(end, 0.09, 1e-4);
+  EXPECT_NEAR(traffic.admit(level, {0, 1, 800, end + 1e-3, level.reference, links}).time(), 10e-6,
+              1e-9);
+}
+
+TEST(OnRestedLinks, TheWaitForTokensIsNeitherAnOverheadNorNoise) {
+  Level level{.reference = {10e-6, 1e6},
+              .costs = {{0, 10e-6, 0, 0, 2e-6},
+                        {100, 10e-6, 0, 0, 2e-6},
+                        {800, 400e-6, 0, 300e-6, 398e-6},
+                        {2000, 1010e-6, 0, 0, 2e-6, 1e-3}},
+              .noise = {{.bytes = 100}}};
+  // The bucket ran dry late in the series; from then on a message took 50 us. One stalled for 20.
+  std::array ratios = level.noise[0].ratios;
+  ratios.fill(1);
+  std::fill(ratios.end() - 8, ratios.end(), 5);
+  ratios.back() = 7;
+  level.noise[0].ratios = ratios;
+  const Level rested = on_rested_links(level, 1000);
+  EXPECT_NEAR(rested.cost(800).receive, 2e-6, 1e-12);
+  EXPECT_EQ(rested.cost(800).isend, 0);
+  EXPECT_LE(rested.cost(800).time, 10.001e-6);
+  EXPECT_NEAR(rested.noise[0].ratio_at(0.95), 1, 1e-9);
+  EXPECT_NEAR(rested.noise[0].ratio_at(1), 3, 1e-9);
+}
+
 TEST(TokenBucket, SavesUpToItsDepthWhileIdle) {
   TokenBucket bucket;
   EXPECT_EQ(bucket.take(0, 60, 10, 100), 60);

@@ -7,9 +7,12 @@ namespace mpitwin::twin {
 namespace {
 
 /// Each direction of a ping-pong earns one message's tokens in two one-way times.
+double token_pace(const Level& level, double bytes) {
+  return bytes / level.reference.bandwidth / 2;
+}
+
 bool was_paced_by_tokens(const Level& measured, double bytes, double burst) {
-  const double pace = bytes / measured.reference.bandwidth / 2;
-  return bytes < 2 * burst && pace > 0.9 * measured.cost(bytes).time;
+  return bytes < 2 * burst && token_pace(measured, bytes) > 0.9 * measured.cost(bytes).time;
 }
 
 }  // namespace
@@ -32,6 +35,13 @@ double TokenBuckets::shortfall(const Message& message) {
   return (when_rested - saved) / message.route.bandwidth;
 }
 
+void TokenBuckets::settle(const Message& message, double transfer) {
+  if (burst_ == 0 || message.from == message.to) return;
+  const double ahead = std::max(message.bytes - burst_, 0.0) - transfer * message.route.bandwidth;
+  if (ahead <= 0) return;
+  for (const CrossedLink& link : message.links) buckets_[link.identity].give_back(ahead);
+}
+
 Level on_rested_links(Level level, double burst) {
   if (burst == 0 || level.name == Level::on_node) return level;
   const Level measured = level;
@@ -42,15 +52,18 @@ Level on_rested_links(Level level, double burst) {
     if (!was_paced_by_tokens(measured, cost.bytes, burst)) continue;
     const double latency = std::min(
         cost.latency(), std::lerp(small.latency(), large.latency(), cost.bytes / (2 * burst)));
-    cost.send = std::min(cost.send, std::max(small.send, large.send));
+    // The wait hides in whichever call was timed while it lasted.
+    for (double Cost::*call : {&Cost::send, &Cost::isend, &Cost::receive})
+      cost.*call = std::min(cost.*call, std::max(small.*call, large.*call));
     cost.time = cost.send + latency + cost.transfer + cost.receive;
   }
-  // A stall keeps its length. The quick samples were those that spent the tokens it had saved.
+  // A stall keeps its length. Up to the pace, samples differ only in the tokens that they found.
   for (NoiseBand& band : level.noise) {
     const double rested = level.cost(band.bytes).time;
     if (rested <= 0 || !was_paced_by_tokens(measured, band.bytes, burst)) continue;
-    const double scale = measured.cost(band.bytes).time / rested;
-    for (double& ratio : band.ratios) ratio = 1 + std::max(ratio - 1, 0.0) * scale;
+    const double median = measured.cost(band.bytes).time;
+    const double paced = std::max(median, token_pace(measured, band.bytes));
+    for (double& ratio : band.ratios) ratio = 1 + std::max(ratio * median - paced, 0.0) / rested;
   }
   return level;
 }

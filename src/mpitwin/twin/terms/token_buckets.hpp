@@ -11,6 +11,7 @@ class TokenBucket {
  public:
   /// How many of a message's bytes pass on saved tokens. Time must not run backwards.
   double take(double now, double bytes, double rate, double burst);
+  void give_back(double bytes) { spent_ -= bytes; }
 
  private:
   double spent_ = 0;
@@ -24,6 +25,9 @@ class TokenBuckets {
 
   /// Spends the message's tokens, and returns how much longer it flows than on rested links.
   double shortfall(const Message& message);
+  /// Apart from its shortfall the message flows for `transfer`. If that beats the links' rate, as
+  /// by luck, the bytes by which it does cost no tokens: later messages would pay that debt.
+  void settle(const Message& message, double transfer);
 
  private:
   double burst_;

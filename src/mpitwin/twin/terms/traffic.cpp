@@ -8,10 +8,12 @@ namespace mpitwin::twin {
 
 Passage Traffic::admit(const Level& level, const Message& message) {
   const Cost cost = level.cost(message.bytes, message.route);
-  Passage calm{cost.latency(), cost.transfer + buckets_.shortfall(message)};
+  const double shortfall = buckets_.shortfall(message);
+  Passage calm{cost.latency(), cost.transfer + shortfall};
   calm.wait += crossing_delay(message, cost, calm.time(), turns_.arrival(message.to, message.from));
   calm.wait = std::max(calm.wait, turns_.wait(message, cost));
   const Passage noisy = noise_.disturb(level, message, cost, calm);
+  buckets_.settle(message, noisy.transfer - shortfall);
   // A delay holds up no later message, or the delays of a train would add up.
   turns_.record(message, cost, message.now + std::min(calm.time(), noisy.time()));
   return noisy;
