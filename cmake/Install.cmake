@@ -68,7 +68,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "libfmt-dev, libpugixml-dev, libboost-graph-dev")
+    "libfmt-dev, libpugixml-dev, libyaml-cpp-dev, libboost-graph-dev")
 set(programs_run iproute2)
 if(mpi IN_LIST MPITWIN_FLAVOURS)
   if(MPI_CXX_LIBRARIES MATCHES "mpich")

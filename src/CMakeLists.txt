@@ -1,12 +1,16 @@
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set(MPITWIN_NEEDS_base Boost::headers $<BUILD_INTERFACE:Eigen3::Eigen>)
-set(MPITWIN_NEEDS_topology Boost::graph pugixml::pugixml)
+set(yaml yaml-cpp::yaml-cpp)
+if(NOT TARGET ${yaml})
+  set(yaml yaml-cpp) # its name before 0.8
+endif()
+set(MPITWIN_NEEDS_topology Boost::graph pugixml::pugixml ${yaml})
 set(MPITWIN_NEEDS_results ${json})
 set(MPITWIN_NEEDS_scenario tomlplusplus::tomlplusplus)
 set(MPITWIN_NEEDS_analysis ${json} Boost::serialization)
 set(MPITWIN_NEEDS_kernels Threads::Threads)
 set(MPITWIN_NEEDS_backends ${json} Threads::Threads)
-set(MPITWIN_NEEDS_report Boost::headers)
+set(MPITWIN_NEEDS_report Boost::headers PNG::PNG)
 set(MPITWIN_NEEDS_cli CLI11::CLI11)
 
 set(folders ${MPITWIN_LIBRARY_FOLDERS})

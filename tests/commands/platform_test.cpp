@@ -20,10 +20,10 @@ TEST(PlatformCommand, ChecksTheShippedPlatformsAndFindsErrors) {
     EXPECT_TRUE(exits(mpitwin({"platform", "check", file.path()}), 0));
   const Scratch scratch;
   const std::string twice =
-      scratch.write("t.conf", "SwitchName=a Nodes=n1\nSwitchName=b Nodes=n1\n");
+      scratch.write("t.conf", "SwitchName=a Nodes=n1\nSwitchName=a Nodes=n2\n");
   const auto checked = mpitwin({"platform", "check", twice});
   EXPECT_TRUE(exits(checked, 1));
-  EXPECT_TRUE(contains(checked.output, "t.conf:2: error: the host 'n1'"));
+  EXPECT_TRUE(contains(checked.output, "t.conf:2: error: 'a' is already defined"));
   EXPECT_TRUE(exits(mpitwin({"platform", "hosts", twice}), 2));
 }
 

@@ -176,7 +176,8 @@ Target chosen_target() {
       {"table", fuzz_importer},         {"model", fuzz_model},
       {"result", fuzz_result},          {"scenario", fuzz_scenario},
       {"stream", fuzz_stream},          {"twin", fuzz_twin},
-      {"pair_table", fuzz_pair_table}};
+      {"slurm_yaml", fuzz_topology},    {"ib_ports", fuzz_topology},
+      {"iblinkinfo", fuzz_topology},    {"pair_table", fuzz_pair_table}};
   const char* const name = std::getenv("FUZZ_TARGET");
   return targets.at(name == nullptr ? "" : name);
 }

@@ -114,8 +114,10 @@ TEST(HeatMap, OneSlowPairAmongAThousandHostsStaysVisible) {
   EXPECT_LT(svg.size(), 250'000);
 }
 
-TEST(Png, EndsAsTheStandardSays) {
-  EXPECT_TRUE(square_png(1, std::string(1, '\0'), {{1, 2, 3}}).ends_with("IEND\xAE\x42\x60\x82"));
+TEST(Png, HoldsItsPaletteAndEndsAsTheStandardSays) {
+  const std::string png = square_png(2, std::string{0, 1, 1, 0}, {{1, 2, 3}, {4, 5, 6}});
+  EXPECT_TRUE(contains(png, "PLTE\x01\x02\x03\x04\x05\x06"));
+  EXPECT_TRUE(png.ends_with("IEND\xAE\x42\x60\x82"));
   EXPECT_EQ(base64("fooba") + base64("f"), "Zm9vYmE=Zg==");
 }
 

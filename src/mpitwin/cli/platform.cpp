@@ -45,7 +45,7 @@ ExitStatus check_platform(const PlatformArguments& arguments) {
   if (std::ranges::count(findings, Severity::repaired, &topology::Finding::severity) == 0)
     return exit_done;
   fmt::print(
-      "mpitwin can use this file as the errors say; `platform convert` writes it repaired\n");
+      "mpitwin can use this file as the errors say; `platform convert` writes it as it is read\n");
   return exit_no;
 }
 
@@ -148,7 +148,7 @@ void add_platform(Command& root) {
         platform.subcommand(name, summary, fmt::format("mpitwin platform {} {}", name, example));
     command
         .required("FILE", arguments->file,
-                  "SimGrid XML, DOT, topology.conf, ibnetdiscover's output or a host file")
+                  "SimGrid XML, DOT, Slurm's topology, InfiniBand tools' output or a host file")
         .action(action, arguments);
     return command;
   };

@@ -3,12 +3,23 @@
 #include <filesystem>
 #include <utility>
 
+#include "mpitwin/base/decorations.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/formats/formats.hpp"
 
 namespace mpitwin::topology {
 namespace {
+
+/// The formats that a command prints, perhaps within a job.
+Topology read_listing(std::string_view text, Findings& findings) {
+  if (looks_like_slurm_yaml(text)) return read_slurm_yaml(text, findings);
+  if (looks_like_slurm(text)) return read_slurm(text, findings);
+  if (looks_like_ibnetdiscover(text)) return read_ibnetdiscover(text, findings);
+  if (looks_like_ib_ports(text)) return read_ib_ports(text, findings);
+  if (looks_like_iblinkinfo(text)) return read_iblinkinfo(text, findings);
+  return read_host_file(text, findings);
+}
 
 std::optional<Topology> read_any_format(std::string_view text, Findings& findings) {
   try {
@@ -17,9 +28,7 @@ std::optional<Topology> read_any_format(std::string_view text, Findings& finding
     if (looks_like_dot(text)) return read_dot(text, findings);
     if (trim(text).starts_with('<') || text.find("<platform") != std::string_view::npos)
       return read_simgrid(text, findings);
-    if (looks_like_slurm(text)) return read_slurm(text, findings);
-    if (looks_like_ibnetdiscover(text)) return read_ibnetdiscover(text, findings);
-    return read_host_file(text, findings);
+    return read_listing(undecorate(text).text, findings);
   } catch (const Findings::Stopped&) {
     return std::nullopt;
   }

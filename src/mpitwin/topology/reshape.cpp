@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/formats/formats.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/shapes/shape.hpp"
@@ -70,6 +71,9 @@ Link merged_link(const Topology& topology, const std::vector<LinkId>& ids,
     merged.name = std::move(name);
   for (auto id = ids.begin() + 1; id != ids.end(); ++id) {
     const Link& link = topology.link(*id);
+    for (const char* stated : {stated_bandwidth_prop, stated_latency_prop}) {
+      if (link.props.contains(stated)) merged.props.emplace(stated, "yes");
+    }
     if (are_parallel) {
       merged.bandwidth += link.bandwidth;
       merged.latency = std::min(merged.latency, latency_of(*id));
@@ -144,10 +148,7 @@ class Resizer {
 
   SwitchId copy_rack(SwitchId model) {
     Switch copy = source_.switch_at(model);
-    if (copy.uplinks.empty()) {
-      throw InputError(fmt::format(
-          "cannot add a rack like '{}': it has no uplink of its own to copy", copy.name));
-    }
+    copy.uplinks = links_above(source_, model);
     copy.name = names_.like(copy.name);
     copy.parent = keep_switch(copy.parent);
     copy.backbone = out_.renamed(copy.backbone, copy.name + "-backbone");
@@ -184,8 +185,6 @@ class Resizer {
 
 Topology with_single_uplinks(const Topology& topology, bool are_parallel) {
   std::vector<int> owners(topology.links().size());
-  double widest = 0;
-  for (const Link& link : topology.links()) widest += link.bandwidth;
   for (const Host& host : topology.hosts()) {
     for (const LinkId id : host.uplinks) ++owners[at(id)];
   }
@@ -195,7 +194,7 @@ Topology with_single_uplinks(const Topology& topology, bool are_parallel) {
 
   Rebuilder out(topology);
   const auto single = [&](const std::vector<LinkId>& ids, std::string name) {
-    if (ids.empty()) return std::vector{out.add({.name = std::move(name), .bandwidth = widest})};
+    if (ids.empty()) return ids;
     return std::vector{out.add(merged_link(topology, ids, owners, are_parallel, std::move(name)))};
   };
   for (Switch each : topology.switches()) {
@@ -212,7 +211,16 @@ Topology with_single_uplinks(const Topology& topology, bool are_parallel) {
 }
 
 Topology as_tree(const Topology& topology) {
-  return with_single_uplinks(topology, !topology.is_tree());
+  double widest = 0;
+  for (const Link& link : topology.links()) widest += link.bandwidth;
+  Topology whole = topology;
+  const auto complete = [&](std::vector<LinkId>& uplinks) {
+    if (uplinks.empty()) uplinks = {whole.add_link({.bandwidth = widest})};
+  };
+  for (SwitchId id = 1; id < count_of(whole.switches()); ++id)
+    complete(whole.switch_at(id).uplinks);
+  for (HostId id = 0; id < count_of(whole.hosts()); ++id) complete(whole.host(id).uplinks);
+  return with_single_uplinks(whole, !topology.is_tree());
 }
 
 Topology resized(const Topology& topology, std::optional<int> rack_count,

@@ -38,6 +38,15 @@ TEST(HostFile, ReadsEachLaunchersForm) {
   EXPECT_TRUE(contains(errors_in("# nothing"), "there is no host"));
 }
 
+TEST(HostFile, ReadsLsfsLists) {
+  for (const char* list :
+       {"b1 3 a1 2", "b1 b1 b1 a1 a1", "LSB_MCPU_HOSTS=\"b1 1 a1 2 b1 2 \"", "3*b1:2*a1"})
+    EXPECT_EQ(to_text(parse(list, "f"), Format::host_file), "b1 slots=3\na1 slots=2\n") << list;
+  EXPECT_EQ(outline(parse("n1 n2", "f")), "switch(n1 n2)");
+  EXPECT_TRUE(contains(errors_in("a 4 b"), "is no line"));
+  EXPECT_TRUE(contains(errors_in("a 4 b 0"), "not a number of slots"));
+}
+
 TEST(Slurm, ReadsATreeWithKeysInAnyCase) {
   const Topology tree = parse(
       "switchname=top SWITCHES=s[0-1]\nSwitchName = s0 Nodes=a[1-2],\\\nb\n"
@@ -161,15 +170,10 @@ TEST(Formats, AHostFileIsNotWrittenWithANameThatItsReaderRefuses) {
                        "cannot hold the name"));
 }
 
-TEST(Formats, PublicFilesConvertOrNameTheirFault) {
+TEST(Formats, PublicFilesConvert) {
   REQUIRE_PUBLIC_DATA();
   for (const char* directory : {"slurm", "ibnetdiscover", "simgrid"}) {
     for (const auto& file : std::filesystem::directory_iterator(test::data_path(directory))) {
-      if (file.path().stem() == "no_root_host_listed_twice") {
-        EXPECT_TRUE(
-            contains(test::refusal([&] { load(file.path()); }), ":5: the host 'circe-n051'"));
-        continue;
-      }
       const Topology topology = load(file.path());
       const std::string xml = to_simgrid_xml(topology);
       EXPECT_EQ(errors_in(xml), "") << file;

@@ -1,5 +1,6 @@
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/topology/generate.hpp"
+#include "mpitwin/topology/reach.hpp"
 #include "mpitwin/topology/write.hpp"
 #include "topology/helpers.hpp"
 
@@ -183,6 +184,39 @@ TEST(SimGrid, ShortestPathsMustLeadBothWays) {
     EXPECT_TRUE(contains(errors_in(platform_text(chain + "</zone>")), "no route from 'b' to 'a'"));
     EXPECT_EQ(links_between(from_xml(chain + one_way("c", "a", "n") + "</zone>"), "b", "a"), "m n");
   }
+}
+
+TEST(SimGrid, AMissingRouteMattersOnlyToHostsThatNeedIt) {
+  for (const char* routing : {"Full", "Floyd", "Dijkstra"}) {
+    const Topology read = from_xml(fmt::format("<zone id='z' routing='{}'>", routing) +
+                                   xml_hosts("a b c d e") + xml_links("l m") +
+                                   xml_route("a", "b", "l") + xml_route("c", "d", "m") + "</zone>");
+    for (const Topology& gapped : {read, parse(to_simgrid_xml(read), "f")}) {
+      const auto why_refused = [&gapped](const std::vector<std::string>& hosts) {
+        return test::refusal([&] { require_routes(gapped, hosts); });
+      };
+      EXPECT_EQ(links_between(gapped, "c", "d"), "m");
+      EXPECT_EQ(why_refused({"a", "b", "a"}), "(accepted)");
+      EXPECT_EQ(why_refused({"d", "c"}), "(accepted)");
+      EXPECT_EQ(why_refused({"a", "e"}), "there is no route from 'a' to 'e'");
+      EXPECT_TRUE(contains(why_refused({"a", "b", "c", "d"}), "there is no route"));
+    }
+  }
+}
+
+TEST(SimGrid, ALaterVersionsTableOfFactorsIsTranslatedAndOtherValuesAreChecked) {
+  const auto with_option = [](const char* name, const char* value) {
+    return platform_text(fmt::format(
+        "<config><prop id='{}' value='{}'/></config><zone id='z' routing='Full'>{}</zone>", name,
+        value, xml_hosts("a")));
+  };
+  EXPECT_EQ(parse(with_option("network/bandwidth-factor", "0:0.5;4096:0.8"), "f").config,
+            (Props{{"smpi/bw-factor", "0:0.5;4096:0.8"}}));
+  EXPECT_TRUE(contains(errors_in(with_option("network/latency-factor", "0:2")),
+                       "'network/latency-factor' 'smpi/lat-factor'"));
+  EXPECT_EQ(errors_in(with_option("network/latency-factor", "2")), "");
+  EXPECT_TRUE(contains(errors_in(with_option("network/TCP-gamma", "4MiB")),
+                       "f:4: the option 'network/TCP-gamma' takes a plain number"));
 }
 
 TEST(SimGrid, NamesEachFaultAndItsLine) {

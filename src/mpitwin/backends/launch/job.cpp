@@ -15,6 +15,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/placements.hpp"
 #include "mpitwin/results/summary.hpp"
+#include "mpitwin/topology/reach.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 #include "mpitwin/twin/upgrade.hpp"
@@ -61,6 +62,13 @@ Job plan_on_platform(const scenario::Scenario& scenario, const Options& options)
   if (candidates.empty()) candidates = candidates_in(*job.platform, false);
   place_job(job, scenario, candidates,
             scenario.hosts.empty() ? scenario.platform : "the list 'hosts'");
+  try {
+    topology::require_routes(
+        *job.platform, job.draw_hosts ? transformed(candidates, &Candidate::name) : job.hosts);
+  } catch (const InputError& error) {
+    throw InputError({scenario.platform},
+                     fmt::format("{}; list 'hosts' that reach each other", error.what()));
+  }
   if (backend != Backend::sim) return job;
 
   if (job.ranks > limits::simulated_ranks) {

@@ -10,7 +10,7 @@ namespace mpitwin::report {
 
 using Colour = std::array<std::uint8_t, 3>;
 
-/// An uncompressed square PNG. `pixels` holds, row by row, positions in `palette`.
+/// A square PNG. `pixels` holds, row by row, positions in `palette`.
 std::string square_png(std::size_t side, std::string_view pixels,
                        const std::vector<Colour>& palette);
 

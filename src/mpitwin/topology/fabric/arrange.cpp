@@ -30,6 +30,7 @@ class Arranger {
     place_hosts();
     add_root();
     assign_cables();
+    join_loose_parts();
     add_switches();
     report();
     return is_tree_;
@@ -152,7 +153,7 @@ class Arranger {
       if (level(lower) == none) continue;
       const int home = group(group_of_[at(lower)]).parent;
       if (level(lower) == 0 && level(upper) > 0 && home != group_of_[at(upper)]) {
-        ++stray_ports_;
+        if (stray_ports_++ == 0) stray_ = &cable;
         continue;
       }
       std::vector<int> near = path_to_root(cable.from);
@@ -173,6 +174,13 @@ class Arranger {
   void add_uplinks(int id, Iterator first, Iterator last) {
     for (; first != last; ++first) group(id).uplinks.push_back(first->link);
     if (++group(id).cables > 1) is_tree_ = false;
+  }
+
+  void join_loose_parts() {
+    for (const int top : tops_) {
+      if (top != root_ && group(top).cables == 0 && fabric_.assume_link)
+        group(top).uplinks = {fabric_.assume_link()};
+    }
   }
 
   std::string unique_name(const Group& named) {
@@ -225,6 +233,22 @@ class Arranger {
       findings_.remark(cable.line, text);
   }
 
+  /// In a file that somebody typed, it is rather a slip than a way to cable a host.
+  void report_stray(const Fabric::Cable& cable) {
+    const auto [host, other] = ends(cable);
+    const Fabric::Node home = group(group(group_of_[at(host)]).parent).members.front();
+    const std::string text = fmt::format(
+        "the host '{0}' is under two leaves, '{1}' and '{2}', that are not twin rails; it counts "
+        "under '{1}' alone{3}",
+        fabric_.name_of(host), fabric_.name_of(home), fabric_.name_of(other),
+        stray_ports_ > 1 ? fmt::format(", and {} more such ports are not counted", stray_ports_ - 1)
+                         : "");
+    if (fabric_.is_directed || fabric_.must_have_levels)
+      findings_.repaired(cable.line, text);
+    else
+      findings_.remark(cable.line, text);
+  }
+
   void report() {
     const auto first_device = [this](int id) -> const Fabric::Device& {
       return fabric_.devices[at(group(id).members.front())];
@@ -247,11 +271,7 @@ class Arranger {
                                    first.name, merged.members.size() - 1));
     }
     if (sideways_) report_sideways(*sideways_);
-    if (stray_ports_ > 0) {
-      findings_.remark(0, fmt::format("{} host ports lead to another switch than most of their "
-                                      "host's bandwidth does, and are not counted",
-                                      stray_ports_));
-    }
+    if (stray_) report_stray(*stray_);
   }
 
   Fabric fabric_;
@@ -267,6 +287,7 @@ class Arranger {
   std::map<std::string, int> repeats_;
   bool is_tree_ = true;
   int stray_ports_ = 0;
+  const Fabric::Cable* stray_ = nullptr;
   const Fabric::Cable* sideways_ = nullptr;
 };
 

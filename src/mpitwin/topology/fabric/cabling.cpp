@@ -9,6 +9,17 @@
 
 namespace mpitwin::topology {
 
+void remark_on_assumed_values(const Topology& topology, Findings& findings) {
+  if (topology.bandwidths_assumed) {
+    findings.remark(0, "a cable whose bandwidth the file does not give is assumed to carry " +
+                           format_rate(assumed_link.bandwidth));
+  }
+  if (topology.latencies_assumed) {
+    findings.remark(0, "a cable whose latency the file does not give is assumed to take " +
+                           format_seconds(assumed_link.latency));
+  }
+}
+
 Fabric::Node Cabling::host(const std::string& name, std::size_t line) {
   const auto [entry, is_new] = hosts_.emplace(name, none);
   if (!is_new) return entry->second;
@@ -40,29 +51,20 @@ void Cabling::connect(Fabric::Node from, Fabric::Node to, std::size_t line,
 }
 
 Topology Cabling::finish() && {
+  fabric.assume_link = [this] { return add_link({}, {}); };
   const bool is_tree = arrange(std::move(fabric), topology_, findings_);
   if (!is_tree) {
     findings_.remark(0,
                      "this is not a tree: parallel cables become one link of their summed "
                      "bandwidth, as if traffic spread evenly over them");
   }
-  for (SwitchId id = 1; id < count_of(topology_.switches()); ++id) {
-    if (topology_.switch_at(id).uplinks.empty())
-      topology_.switch_at(id).uplinks = {add_link({}, {})};
-  }
-  for (HostId id = 0; id < count_of(topology_.hosts()); ++id) {
-    if (topology_.host(id).uplinks.empty()) topology_.host(id).uplinks = {add_link({}, {})};
-  }
   if (topology_.bandwidths_assumed) {
     for (const LinkId id : with_bandwidth_) topology_.link(id).props[stated_bandwidth_prop] = "yes";
-    findings_.remark(0, "a cable whose bandwidth the file does not give is assumed to carry " +
-                            format_rate(assumed_link.bandwidth));
   }
   if (topology_.latencies_assumed) {
     for (const LinkId id : with_latency_) topology_.link(id).props[stated_latency_prop] = "yes";
-    findings_.remark(0, "a cable whose latency the file does not give is assumed to take " +
-                            format_seconds(assumed_link.latency));
   }
+  remark_on_assumed_values(topology_, findings_);
   Topology tree = with_single_uplinks(topology_, !is_tree);
   add_loopback(tree, assumed_loopback);
   return tree;

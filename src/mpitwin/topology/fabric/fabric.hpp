@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,8 @@ struct Fabric {
   bool may_be_disjoint = false;
   /// Whether a cycle that is not parallel uplinks is an error rather than a way to cable a cluster.
   bool must_have_levels = false;
+  /// Makes up the link from a part that no cable joins to the switch that is assumed above it.
+  std::function<LinkId()> assume_link;
 };
 
 /// Reports the names that XML, SVG or a launcher's host file could not hold.
@@ -76,5 +79,8 @@ bool arrange(Fabric fabric, Topology& topology, Findings& findings);
 /// A level for each device: 0 for hosts, and above that of its children for a switch. In a tree
 /// this may add implied switches. Switches that lead to no host get `none`.
 std::vector<int> levels_of(Fabric& fabric, Findings& findings);
+
+/// The same for an undirected fabric that is no tree.
+std::vector<int> mesh_levels(const Fabric& fabric);
 
 }  // namespace mpitwin::topology

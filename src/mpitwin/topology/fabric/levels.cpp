@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
-#include <boost/graph/breadth_first_search.hpp>
 #include <boost/graph/connected_components.hpp>
 #include <boost/graph/depth_first_search.hpp>
 #include <boost/range/iterator_range.hpp>
@@ -225,43 +224,6 @@ Levels forest_levels(Fabric& fabric) {
   return levels;
 }
 
-/// Switches with hosts, less those that join several better-filled ones: spines often carry a few
-/// service nodes.
-std::vector<Vertex> leaf_switches(const Fabric& fabric, const Wiring& wiring) {
-  std::vector<int> hosts(fabric.devices.size());
-  for (const Fabric::Cable& cable : fabric.cables) {
-    if (fabric.is_host(cable.from) != fabric.is_host(cable.to))
-      ++hosts[at(fabric.is_host(cable.from) ? cable.to : cable.from)];
-  }
-  std::vector<Vertex> leaves;
-  for (Vertex vertex = 0; vertex < hosts.size(); ++vertex) {
-    std::set<Vertex> fuller;
-    for (const Vertex other : neighbours(vertex, wiring)) {
-      if (hosts[other] > hosts[vertex]) fuller.insert(other);
-    }
-    if (hosts[vertex] > 0 && fuller.size() < 2) leaves.push_back(vertex);
-  }
-  return leaves;
-}
-
-Levels mesh_levels(const Fabric& fabric, const Wiring& wiring) {
-  Levels levels(fabric.devices.size(), none);
-  std::vector<boost::default_color_type> colours(levels.size(), boost::white_color);
-  for (Vertex vertex = 0; vertex < levels.size(); ++vertex) {
-    if (!is_host_vertex(fabric, vertex)) continue;
-    levels[vertex] = 0;
-    colours[vertex] = boost::black_color;  // hosts do not forward
-  }
-  const std::vector<Vertex> leaves = leaf_switches(fabric, wiring);
-  for (const Vertex leaf : leaves) levels[leaf] = 1;
-  boost::queue<Vertex> queue;
-  boost::breadth_first_visit(
-      wiring, leaves.begin(), leaves.end(), queue,
-      boost::make_bfs_visitor(boost::record_distances(levels.data(), boost::on_tree_edge())),
-      colours.data());
-  return levels;
-}
-
 bool is_forest(const Wiring& wiring) {
   std::vector<std::size_t> component(num_vertices(wiring));
   std::vector<boost::default_color_type> colours(num_vertices(wiring));
@@ -292,7 +254,7 @@ std::vector<int> levels_of(Fabric& fabric, Findings& findings) {
     Levels levels = forest_levels(simple);
     if (levels.size() == fabric.devices.size()) return levels;
   }
-  return mesh_levels(fabric, wiring);
+  return mesh_levels(fabric);
 }
 
 }  // namespace mpitwin::topology

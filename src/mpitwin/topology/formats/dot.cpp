@@ -113,8 +113,7 @@ class DotReader {
       return;
     }
     if (cabling_.has_host(name))
-      findings_.fatal(node.line,
-                      fmt::format("the host '{}' is under two leaves, or listed twice", name));
+      findings_.fatal(node.line, fmt::format("the host '{}' is listed twice", name));
     devices_.push_back(cabling_.host(name, node.line));
     const std::string cores = attribute_of(node.attributes, "cores");
     const auto count = cores.empty() ? 1 : parse_count(cores, limits::ranks);
@@ -146,15 +145,6 @@ class DotReader {
     } else if (graph_.is_directed && fabric.is_host(head)) {
       findings_.fatal(edge.line, fmt::format("'{}' is a host, but has '{}' below it",
                                              fabric.name_of(head), fabric.name_of(tail)));
-    } else if (fabric.is_host(tail) != fabric.is_host(head)) {
-      const auto [host, leaf] =
-          fabric.is_host(tail) ? std::pair(tail, head) : std::pair(head, tail);
-      const Fabric::Node first = leaf_of_.emplace(host, leaf).first->second;
-      if (first != leaf) {
-        findings_.fatal(edge.line, fmt::format("the host '{}' is under two leaves: '{}' and '{}'",
-                                               fabric.name_of(host), fabric.name_of(first),
-                                               fabric.name_of(leaf)));
-      }
     }
     cabling_.connect(tail, head, edge.line, quantity(edge, "bandwidth"), quantity(edge, "latency"));
   }
@@ -165,7 +155,6 @@ class DotReader {
   std::vector<std::set<std::size_t>> above_;
   std::vector<std::set<std::size_t>> below_;
   std::vector<Fabric::Node> devices_;
-  std::unordered_map<Fabric::Node, Fabric::Node> leaf_of_;
 };
 
 std::string dot_quoted(std::string_view text) {

@@ -16,12 +16,19 @@ namespace mpitwin::topology {
 Topology read_simgrid(std::string_view text, Findings& findings);
 Topology read_dot(std::string_view text, Findings& findings);
 Topology read_slurm(std::string_view text, Findings& findings);
+Topology read_slurm_yaml(std::string_view text, Findings& findings);
 Topology read_ibnetdiscover(std::string_view text, Findings& findings);
+/// The output of `ibnetdiscover -p`.
+Topology read_ib_ports(std::string_view text, Findings& findings);
+Topology read_iblinkinfo(std::string_view text, Findings& findings);
 Topology read_host_file(std::string_view text, Findings& findings);
 
 bool looks_like_dot(std::string_view text);
 bool looks_like_slurm(std::string_view text);
+bool looks_like_slurm_yaml(std::string_view text);
 bool looks_like_ibnetdiscover(std::string_view text);
+bool looks_like_ib_ports(std::string_view text);
+bool looks_like_iblinkinfo(std::string_view text);
 
 std::string to_dot(const Topology& topology);
 std::string to_slurm(const Topology& topology);
@@ -59,7 +66,9 @@ class Cabling {
   std::vector<LinkId> with_latency_;
 };
 
-/// `as_tree`, told whether uplinks lie side by side or in a row.
+void remark_on_assumed_values(const Topology& topology, Findings& findings);
+
+/// `as_tree`, told whether uplinks lie side by side or in a row. It adds none where there is none.
 Topology with_single_uplinks(const Topology& topology, bool are_parallel);
 
 /// One fat pipe for all hosts.

@@ -27,7 +27,7 @@ HostEntry parse_host_entry(std::string_view line) {
   const auto unknown = [line] {
     return InputError(fmt::format(
         "'{:.60}' is no line of a host file (HOST, HOST:N or HOST slots=N), and the file is not "
-        "SimGrid XML, DOT, topology.conf or the output of ibnetdiscover",
+        "SimGrid XML, DOT, Slurm's topology or the output of ibnetdiscover or iblinkinfo",
         line));
   };
   std::string joined;  // Open MPI allows spaces around '='
@@ -61,6 +61,37 @@ HostEntry parse_host_entry(std::string_view line) {
   return entry;
 }
 
+/// LSF has all hosts in one line: "a 2 b 2" in LSB_MCPU_HOSTS, "a a b b" in LSB_HOSTS, and
+/// "2*a:2*b" from bjobs. Empty for any other line.
+std::vector<HostEntry> parse_lsf_hosts(std::string_view line) {
+  const auto assignment = line.starts_with("LSB_") ? parse_assignment(line) : std::nullopt;
+  std::string list = assignment ? assignment->second : std::string(line);
+  const bool has_stars = list.find('*') != std::string::npos;
+  std::ranges::replace_if(
+      list, [&](char c) { return c == '"' || c == '\'' || (has_stars && c == ':'); }, ' ');
+  const std::vector<std::string_view> words = words_of(list);
+  const bool has_counts = words.size() > 1 && parse_integer(words[1]);
+  if (has_counts && words.size() % 2 != 0) return {};
+
+  std::vector<HostEntry> entries;
+  for (std::size_t next = 0; next < words.size(); next += has_counts ? 2 : 1) {
+    const std::size_t star = words[next].find('*');
+    const std::string name(words[next].substr(star + 1));
+    if (!is_plain_name(name) || parse_integer(name)) return {};
+    const std::string_view slots =
+        star != std::string_view::npos ? words[next].substr(0, star) : "1";
+    if (!parse_integer(has_counts ? words[next + 1] : slots)) return {};
+    entries.push_back({{name}, slot_count(has_counts ? words[next + 1] : slots)});
+  }
+  // Bare words may be a sentence, unless each is numbered or stands beside its repetition.
+  const auto is_numbered = [](std::string_view word) {
+    return word.find_first_of("0123456789") != word.npos;
+  };
+  const bool is_list = assignment || has_counts || std::ranges::all_of(words, is_numbered) ||
+                       std::ranges::adjacent_find(words) != words.end();
+  return is_list ? entries : std::vector<HostEntry>();
+}
+
 }  // namespace
 
 Topology read_host_file(std::string_view text, Findings& findings) {
@@ -72,7 +103,9 @@ Topology read_host_file(std::string_view text, Findings& findings) {
     const std::string_view content = trim(whole.substr(0, whole.find('#')));
     if (content.empty()) continue;
     try {
-      entries.emplace_back(number, parse_host_entry(content));
+      std::vector<HostEntry> found = parse_lsf_hosts(content);
+      if (found.empty()) found = {parse_host_entry(content)};
+      for (HostEntry& entry : found) entries.emplace_back(number, std::move(entry));
     } catch (const InputError& error) {
       findings.stop(number, error.what());
     }

@@ -1,3 +1,5 @@
+#include "mpitwin/topology/formats/slurm.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,19 +15,12 @@
 namespace mpitwin::topology {
 namespace {
 
-/// One line, with those that continue it; keys are in lower case.
-struct SlurmRecord {
-  std::size_t line = 0;
-  std::map<std::string, std::string> values;
-
-  bool has(const std::string& key) const { return values.contains(key); }
-};
-
 /// `scontrol show topology` adds the keys from Level on.
 const std::vector<std::string>& slurm_keys() {
-  static const std::vector<std::string> keys{"SwitchName", "Switches",       "Nodes", "LinkSpeed",
-                                             "BlockName",  "BlockSizes",     "Level", "BlockIndex",
-                                             "BlockSize",  "AggregatedBlock"};
+  static const std::vector<std::string> keys{
+      "SwitchName", "Switches", "Nodes",         "LinkSpeed", "BlockName",       "BlockSizes",
+      "RingName",   "Level",    "BlockIndex",    "BlockSize", "AggregatedBlock", "RingSize",
+      "TorusName",  "Dims",     "PlacementDims", "Anchors"};
   return keys;
 }
 
@@ -75,6 +70,8 @@ std::vector<SlurmRecord> parse_records(std::string_view text, Findings& findings
   return records;
 }
 
+constexpr std::size_t most_expanded = std::size_t{2} * most_cables;
+
 class SlurmReader {
  public:
   explicit SlurmReader(Findings& findings) : findings_(findings), cabling_(findings) {
@@ -92,6 +89,7 @@ class SlurmReader {
     for (const SlurmRecord& record : records) {
       if (record.has("blocksizes")) group_blocks(record);
     }
+    aggregate_blocks(records);
     cabling_.fabric.may_be_disjoint = !blocks_.empty();
     if (std::ranges::any_of(records, [](const auto& record) { return record.has("linkspeed"); }))
       findings_.remark(0, "LinkSpeed has no unit, and is ignored as Slurm ignores it");
@@ -124,18 +122,11 @@ class SlurmReader {
     if (record.has("blockname")) blocks_.push_back(entry->second);
   }
 
+  /// A short list can name many, so their sum has a limit too.
   std::vector<std::string> list(const SlurmRecord& record, const std::string& key) {
-    if (!record.has(key) || record.values.at(key) == "(null)") return {};
-    std::vector<std::string> names;
-    try {
-      names = expand_host_list(record.values.at(key));
-    } catch (const InputError& error) {
-      findings_.stop(record.line, error.what());
-    }
-    for (const std::string& name : names) {
-      if (words_of(name).size() > 1 || (key == "nodes" && !is_plain_name(name)))
-        findings_.stop(record.line, fmt::format("'{}' is not a name; commas separate names", name));
-    }
+    std::vector<std::string> names = record.list(key, findings_);
+    if ((expanded_ += names.size()) > most_expanded)
+      findings_.stop(record.line, "the lists are too long in all");
     return names;
   }
 
@@ -159,17 +150,43 @@ class SlurmReader {
     const std::vector<std::string> hosts = own_hosts(record);
     if (hosts.empty() && children.empty())
       findings_.remark(record.line, fmt::format("'{}' has nothing below it", *name_in(record)));
-    for (const std::string& name : hosts) add_host(name, upper, record.line);
+    for (const std::string& name : hosts) {
+      const Fabric::Node host = cabling_.host(name, record.line);
+      if (connected.insert(host).second) cabling_.connect(host, upper, record.line);
+      if (record.has("blockname")) top_of_host_.emplace(name, upper);
+    }
   }
 
-  void add_host(const std::string& name, Fabric::Node leaf, std::size_t line) {
-    const Fabric::Node host = cabling_.host(name, line);
-    const auto [entry, is_new] = leaf_of_.emplace(host, leaf);
-    if (is_new) cabling_.connect(host, leaf, line);
-    if (entry->second == leaf) return;
-    const Fabric::Device& first = cabling_.fabric.devices[at(entry->second)];
-    findings_.fatal(line, fmt::format("the host '{}' is under two leaves: '{}' (line {}) and '{}'",
-                                      name, first.name, first.line, cabling_.fabric.name_of(leaf)));
+  /// scontrol lists each group of blocks, with its size and all its hosts.
+  void aggregate_blocks(const std::vector<SlurmRecord>& records) {
+    std::map<std::int64_t, std::vector<const SlurmRecord*>> by_size;
+    for (const SlurmRecord& record : records) {
+      if (!record.has("aggregatedblock")) continue;
+      const auto size =
+          record.has("blocksize") ? parse_integer(record.values.at("blocksize")) : std::nullopt;
+      if (!size) findings_.stop(record.line, "an AggregatedBlock needs its BlockSize");
+      by_size[*size].push_back(&record);
+    }
+    std::size_t tops = blocks_.size();
+    for (const auto& [size, level] : by_size) {
+      if (std::exchange(tops, level.size()) <= 1) break;
+      for (std::size_t position = 0; position < level.size(); ++position)
+        aggregate(*level[position], add_block(size, position));
+    }
+  }
+
+  void aggregate(const SlurmRecord& record, Fabric::Node upper) {
+    std::set<Fabric::Node> connected;
+    for (const std::string& name : list(record, "nodes")) {
+      const auto top = top_of_host_.find(name);
+      if (top == top_of_host_.end() || top->second == upper) continue;
+      if (connected.insert(top->second).second) cabling_.connect(top->second, upper, record.line);
+      top->second = upper;
+    }
+  }
+
+  Fabric::Node add_block(std::int64_t size, std::size_t position) {
+    return cabling_.fabric.add_switch(fmt::format("block{}-{}", size, position));
   }
 
   /// Each size after the first is a level that joins neighbouring blocks.
@@ -185,9 +202,7 @@ class SlurmReader {
       if (ratio == 1 || lower.size() <= 1) continue;
       std::vector<Fabric::Node> upper;
       for (std::size_t block = 0; block < lower.size(); ++block) {
-        if (block % ratio == 0)
-          upper.push_back(
-              cabling_.fabric.add_switch(fmt::format("block{}-{}", size, upper.size())));
+        if (block % ratio == 0) upper.push_back(add_block(size, upper.size()));
         cabling_.connect(lower[block], upper.back(), record.line);
       }
       lower = std::move(upper);
@@ -197,8 +212,10 @@ class SlurmReader {
   Findings& findings_;
   Cabling cabling_;
   std::unordered_map<std::string, Fabric::Node> switches_;
-  std::unordered_map<Fabric::Node, Fabric::Node> leaf_of_;
   std::vector<Fabric::Node> blocks_;
+  /// The largest block so far that holds it.
+  std::unordered_map<std::string, Fabric::Node> top_of_host_;
+  std::size_t expanded_ = 0;
 };
 
 /// Slurm's names for the switches, and after them for the leaves that take their own hosts.
@@ -223,16 +240,39 @@ std::vector<std::string> slurm_switch_names(const Topology& topology) {
 
 }  // namespace
 
+std::vector<std::string> SlurmRecord::list(const std::string& key, Findings& findings) const {
+  if (!has(key) || values.at(key) == "(null)") return {};
+  std::vector<std::string> names;
+  try {
+    names = expand_host_list(values.at(key));
+  } catch (const InputError& error) {
+    findings.stop(line, error.what());
+  }
+  for (const std::string& name : names) {
+    if (words_of(name).size() > 1 || (key == "nodes" && !is_plain_name(name)))
+      findings.stop(line, fmt::format("'{}' is not a name; commas separate names", name));
+  }
+  return names;
+}
+
+Topology slurm_topology(const std::vector<SlurmRecord>& records, Findings& findings) {
+  const bool has_grids = std::ranges::any_of(records, [](const SlurmRecord& record) {
+    return record.has("ringname") || record.has("torusname");
+  });
+  return has_grids ? slurm_grids(records, findings) : SlurmReader(findings).read(records);
+}
+
 bool looks_like_slurm(std::string_view text) {
   return std::ranges::any_of(lines_of(text), [](std::string_view line) {
     const std::string key = lower_case(trim(line.substr(0, line.find('='))));
     return line.find('=') != std::string_view::npos &&
-           (key == "switchname" || key == "blockname" || key == "switches" || key == "nodes");
+           (key == "switchname" || key == "blockname" || key == "ringname" || key == "torusname" ||
+            key == "switches" || key == "nodes");
   });
 }
 
 Topology read_slurm(std::string_view text, Findings& findings) {
-  return SlurmReader(findings).read(parse_records(text, findings));
+  return slurm_topology(parse_records(text, findings), findings);
 }
 
 std::string to_slurm(const Topology& topology) {

@@ -69,6 +69,25 @@ std::string todays_name(std::string name) {
   return entry == renamed.end() ? name : entry->second;
 }
 
+/// Later versions of SimGrid take a table of sizes where 3.32 takes one factor.
+std::string name_for_value(const std::string& name, const std::string& value) {
+  if (value.find(':') == std::string::npos) return name;
+  if (name == "network/latency-factor") return "smpi/lat-factor";
+  return name == "network/bandwidth-factor" ? "smpi/bw-factor" : name;
+}
+
+/// SimGrid refuses any other value of these without saying whose it is.
+bool takes_a_number(std::string_view name) {
+  static const std::vector<std::string_view> numeric = words_of(
+      "bmf/max-iterations bmf/precision contexts/guard-size contexts/nthreads contexts/stack-size "
+      "debug/breakpoint maxmin/concurrency-limit maxmin/precision network/TCP-gamma "
+      "network/bandwidth-factor network/latency-factor network/loopback-bw network/loopback-lat "
+      "network/weight-S smpi/async-small-thresh smpi/auto-shared-malloc-thresh smpi/cpu-threshold "
+      "smpi/init smpi/iprobe smpi/iprobe-cpu-usage smpi/list-leaks smpi/send-is-detached-thresh "
+      "smpi/shared-malloc-blocksize smpi/test smpi/wtime surf/precision");
+  return std::ranges::count(numeric, name) > 0;
+}
+
 /// SimGrid reads a table's sizes as integers, and so takes 4e+05 for 4. Nothing if it has no such
 /// size.
 std::optional<std::string> with_whole_sizes(const std::string& table) {
@@ -95,7 +114,8 @@ Props stand_in_options() {
 bool add_option(Props& config, const std::string& name, const std::string& value, std::size_t line,
                 Findings& findings) {
   static const std::vector<std::string> known = option_names();
-  const std::string today = name.starts_with("tracing/") ? name : todays_name(name);
+  const std::string today =
+      name.starts_with("tracing/") ? name : name_for_value(todays_name(name), value);
   if (!name.starts_with("tracing/") && std::ranges::find(known, today) == known.end()) {
     findings.repaired(line, fmt::format("SimGrid 3.32 has no option '{}' (the nearest is '{}') and "
                                         "would abort; it is left out",
@@ -105,6 +125,10 @@ bool add_option(Props& config, const std::string& name, const std::string& value
   if (today != name)
     findings.repaired(line,
                       fmt::format("SimGrid 3.32 calls '{}' '{}'; it is renamed", name, today));
+
+  if (takes_a_number(today) && !parse_number(trim(value)))
+    findings.fatal(line,
+                   fmt::format("the option '{}' takes a plain number, not '{:.60}'", name, value));
 
   const bool is_table = today.ends_with("-factor") || today.starts_with("smpi/o");
   const auto whole = is_table ? with_whole_sizes(value) : std::nullopt;

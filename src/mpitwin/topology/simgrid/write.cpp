@@ -261,6 +261,14 @@ class PlatformWriter {
     }
   }
 
+  std::optional<Route> route_if_any(HostId from, HostId to) const {
+    try {
+      return topology_.route(from, to);
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  }
+
   void write_pairs(Xml zone, const std::vector<HostId>& hosts) const {
     if (count_of(hosts) > most_tabulated_hosts) {
       throw InputError(fmt::format(
@@ -270,12 +278,13 @@ class PlatformWriter {
     }
     for (const HostId from : hosts) {
       for (const HostId to : hosts) {
-        const Route route = topology_.route(from, to);
-        const bool is_symmetrical = topology_.route(to, from) == mirrored(route, topology_);
+        const std::optional<Route> route = route_if_any(from, to);
+        if (!route) continue;
+        const bool is_symmetrical = route_if_any(to, from) == mirrored(*route, topology_);
         if (from == to || (is_symmetrical && from > to)) continue;
         Attributes ends{{"src", topology_.host(from).name}, {"dst", topology_.host(to).name}};
         if (!is_symmetrical) ends.emplace_back("symmetrical", "NO");
-        write_route(zone, "route", ends, route);
+        write_route(zone, "route", ends, *route);
       }
     }
   }
@@ -289,7 +298,7 @@ class PlatformWriter {
     write_links(zone, false);
     write_pairs(zone, hosts);
     for (const HostId host : hosts) {
-      if (!topology_.route(host, host).empty()) write_self_route(zone, host);
+      if (!route_if_any(host, host).value_or(Route()).empty()) write_self_route(zone, host);
     }
   }
 

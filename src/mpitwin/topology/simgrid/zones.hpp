@@ -79,6 +79,8 @@ class Zones : public Routing {
   std::vector<Zone> zones;
   std::vector<Point> points;
   std::vector<PointId> point_of_host;
+  /// Some hosts have no route between them.
+  bool has_gaps = false;
 
  private:
   void append(Route& route, const Topology& topology, PointId from, PointId to, int depth) const;
@@ -94,7 +96,7 @@ class Zones : public Routing {
 /// Reports missing routes, and gives `topology` its hierarchy. Where a tree gives the same routes
 /// as the zones it becomes one; otherwise the zones stay, as its routing. `fabric` holds the hosts,
 /// as nodes `node_of_host`, and the shapes' switches.
-void adopt_zones(std::shared_ptr<const Zones> zones, const Fabric& fabric,
+void adopt_zones(std::shared_ptr<Zones> zones, const Fabric& fabric,
                  const std::vector<Fabric::Node>& node_of_host, Topology& topology,
                  Findings& findings);
 
@@ -116,7 +118,8 @@ inline constexpr std::string_view assumed = "mpitwin/assumed";
 std::vector<HostId> sample_hosts(const Zones& zones);
 
 /// Reports, zone by zone, the first pair that hosts would need a route between and that has none.
-void report_missing_routes(const Zones& zones, const Topology& topology, Findings& findings);
+/// Returns whether there is any.
+bool report_missing_routes(const Zones& zones, const Topology& topology, Findings& findings);
 
 /// The zones whose routes differ from those of `tree`, which was built from them.
 std::set<ZoneId> zones_unlike(const Topology& tree, const Zones& zones);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "mpitwin/topology/reach.hpp"
 #include "mpitwin/topology/simgrid/zones.hpp"
 
 namespace mpitwin::topology {
@@ -113,9 +114,10 @@ std::vector<HostId> sample_hosts(const Zones& zones) {
   return samples;
 }
 
-void report_missing_routes(const Zones& zones, const Topology& topology, Findings& findings) {
+bool report_missing_routes(const Zones& zones, const Topology& topology, Findings& findings) {
   const std::vector<HostId> samples = sample_hosts(zones);
   const std::vector<std::set<PointId>> gateways = gateway_members(zones);
+  bool has_gaps = false;
   for (ZoneId id = count_of(zones.zones); id-- > 0;) {
     const Zone& zone = zones.zone(id);
     if (zone.kind == Zone::Kind::shape) continue;
@@ -128,9 +130,37 @@ void report_missing_routes(const Zones& zones, const Topology& topology, Finding
     if (const auto missing = first_missing(zones, topology, zone, with_hosts, ends)) {
       const Point& from = zones.point(missing->first);
       const Point& to = zones.point(missing->second);
-      findings.fatal(std::max(from.line, to.line),
-                     fmt::format("zone '{}' has no route from '{}' to '{}'",
-                                 zones.point(zone.point).name, from.name, to.name));
+      findings.repaired(
+          std::max(from.line, to.line),
+          fmt::format("zone '{}' has no route from '{}' to '{}'; a job that needs one is refused",
+                      zones.point(zone.point).name, from.name, to.name));
+      has_gaps = true;
+    }
+  }
+  return has_gaps;
+}
+
+void require_routes(const Topology& topology, const std::vector<std::string>& hosts) {
+  const auto* const zones = dynamic_cast<const Zones*>(topology.routing.get());
+  if (zones == nullptr || !zones->has_gaps) return;
+  std::set<HostId> ids;
+  for (const std::string& name : hosts) ids.insert(topology.host_named(name));
+  // One of the hosts in each member of each zone stands for the others as a goal.
+  std::map<ZoneId, std::map<PointId, HostId>> goals;
+  for (const HostId host : ids) {
+    for (const PointId point : zones->nesting_of(zones->point_of_host[at(host)]))
+      goals[zones->point(point).zone].emplace(point, host);
+  }
+  for (const HostId host : ids) {
+    for (const PointId point : zones->nesting_of(zones->point_of_host[at(host)])) {
+      const ZoneId id = zones->point(point).zone;
+      for (const auto& [member, goal] : goals[id]) {
+        if (member == point) continue;
+        topology.route(host, goal);
+        topology.route(goal, host);
+        // Outside a full table, members that all reach one reach each other.
+        if (zones->zone(id).kind != Zone::Kind::full) break;
+      }
     }
   }
 }

@@ -240,12 +240,11 @@ std::shared_ptr<const Routing> lone_shape(const Zones& zones, const Topology& to
 
 }  // namespace
 
-void adopt_zones(std::shared_ptr<const Zones> zones, const Fabric& fabric,
+void adopt_zones(std::shared_ptr<Zones> zones, const Fabric& fabric,
                  const std::vector<Fabric::Node>& node_of_host, Topology& topology,
                  Findings& findings) {
   findings.stop_if_fatal();
-  report_missing_routes(*zones, topology, findings);
-  findings.stop_if_fatal();
+  zones->has_gaps = report_missing_routes(*zones, topology, findings);
 
   Fabric wired = ZoneWiring(*zones, topology, fabric, node_of_host, {}).take();
   const bool reuses_links = reuses_duplex_links(wired, topology);
@@ -253,7 +252,8 @@ void adopt_zones(std::shared_ptr<const Zones> zones, const Fabric& fabric,
   findings.stop_if_fatal();
   Topology tree = topology;
   Findings first_try = findings;
-  const bool is_tree = arrange(std::move(wired), tree, first_try);
+  // A tree would make up the missing routes.
+  const bool is_tree = !zones->has_gaps && arrange(std::move(wired), tree, first_try);
   std::set<ZoneId> irregular;
   if (is_tree) irregular = zones_unlike(tree, *zones);
   if (is_tree && irregular.empty() && !reuses_links) {
@@ -264,7 +264,10 @@ void adopt_zones(std::shared_ptr<const Zones> zones, const Fabric& fabric,
   for (ZoneId id = 0; !is_tree && id < count_of(zones->zones); ++id) {
     if (zones->zone(id).members.size() > 1) irregular.insert(id);
   }
-  arrange(ZoneWiring(*zones, topology, fabric, node_of_host, irregular).take(), topology, findings);
+  wired = ZoneWiring(*zones, topology, fabric, node_of_host, irregular).take();
+  wired.may_be_disjoint = zones->has_gaps;
+  if (zones->has_gaps) wired.root = none;
+  arrange(std::move(wired), topology, findings);
   topology.routing = lone_shape(*zones, topology);
   if (!topology.routing) topology.routing = std::move(zones);
 }
