@@ -13,6 +13,7 @@
 #include "mpitwin/analysis/diagnose/diagnose.hpp"
 #include "mpitwin/analysis/infer/pair_times.hpp"
 #include "mpitwin/analysis/p2p_models/cluster.hpp"
+#include "mpitwin/base/decorations.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/distribution.hpp"
@@ -59,6 +60,12 @@ void fuzz_importer(std::string_view text) {
   const auto [name, content] = first_line_and_rest(text);
   use_result(importers::import_text(
       content, name, {.ranks = text.size() % 2 == 0 ? std::optional(4) : std::nullopt}));
+}
+
+void fuzz_job_log(std::string_view text) {
+  const Undecorated plain = undecorate(text);
+  require(lines_of(plain.text).size() == plain.order.size(), "undecorating loses lines");
+  fuzz_importer(text);
 }
 
 void fuzz_result(std::string_view text) {
@@ -173,7 +180,9 @@ Target chosen_target() {
       {"slurm", fuzz_topology},         {"imb", fuzz_importer},
       {"netgauge", fuzz_importer},      {"netpipe", fuzz_importer},
       {"osu", fuzz_importer},           {"simgrid_csv", fuzz_importer},
-      {"table", fuzz_importer},         {"model", fuzz_model},
+      {"table", fuzz_importer},         {"nccl", fuzz_importer},
+      {"perftest", fuzz_importer},      {"gpcnet", fuzz_importer},
+      {"job_log", fuzz_job_log},        {"model", fuzz_model},
       {"result", fuzz_result},          {"scenario", fuzz_scenario},
       {"stream", fuzz_stream},          {"twin", fuzz_twin},
       {"slurm_yaml", fuzz_topology},    {"ib_ports", fuzz_topology},

@@ -65,10 +65,12 @@ Command& add_import_flags(Command& command, importers::Options& options) {
       .optional("--metric", options.metric, "Import: which ping_pong metric a table holds")
       .optional("--level", options.level, "Import: on_node or off_node, for a ping-pong")
       .optional("--column", options.column, "Import: the heading or number of the time column")
+      .optional("--size-column", options.size_column, "Import: that of the column of bytes")
       .optional("--ranks", options.ranks, "Import: a collective's ranks, if the file does not say")
       .optional("--ranks-per-host", options.ranks_per_host, "Import: how many shared a host")
       .flag("--round-trip", options.round_trip, "Import: a table holds whole round trips")
-      .flag("--averages", options.averages, "Import: a table holds averages, not samples");
+      .flag("--averages", options.averages, "Import: a table holds averages, not samples")
+      .flag("--pool", options.pool, "Import: runs are launches of one thing, though they disagree");
 }
 
 results::Result load_and_warn(const std::vector<std::string>& paths,

@@ -35,7 +35,7 @@ void add_import(Command& root) {
                                     "mpitwin import osu_latency.out --out latency.json");
   command
       .required("FILE", arguments->files,
-                "Output of OSU, IMB, NetPIPE, Netgauge or SimGrid's calibration, or a table")
+                "Output of a benchmark, such as OSU, IMB, nccl-tests or perftest, or a table")
       .required("--out", arguments->out, "The result to write");
   add_import_flags(command, arguments->options).action(import_files, arguments);
 }

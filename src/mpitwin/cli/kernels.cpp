@@ -17,7 +17,7 @@ void print_kernel(const kernels::Kernel& kernel) {
   std::vector<Row> rows{{"metric", "judged by validate"}};
   for (const std::string& name : kernel.metrics) {
     const bool is_judged = results::is_judged({.kernel = kernel.name, .bytes = 1, .metric = name});
-    const char* const when = metric::is_among(name, metric::tails) ? "with --strict" : "yes";
+    const char* const when = metric::is_percentile(name) ? "with --strict" : "yes";
     rows.push_back({name, is_judged ? when : "no"});
   }
   fmt::print("\n{}", to_aligned_text(rows));

@@ -50,6 +50,8 @@ inline constexpr const char* spawn_time = "spawn_time";
 inline constexpr const char* merge_time = "merge_time";
 inline constexpr const char* redistribution_time = "redistribution_time";
 inline constexpr const char* break_even = "break_even";
+/// Of imported series whose time has no name above.
+inline constexpr const char* time = "time";
 
 /// What `ping_pong` can measure.
 inline constexpr std::array of_a_message{one_way_time,     send_overhead, isend_overhead,
@@ -63,8 +65,11 @@ inline constexpr std::array ingredients{
     send_overhead, isend_overhead,     receive_overhead, gap,
     exchange_time, bandwidth,          timer_overhead,   late_receiver_send_time,
     bound_ratio,   isolated_bandwidth, loaded_bandwidth};
-/// A few samples set these, so they move far more between runs than a median.
-inline constexpr std::array tails{impact_p99};
+
+/// Such as "impact_p99". A few samples set a tail, so it moves far more between runs than a median.
+inline bool is_percentile(std::string_view name) {
+  return name.substr(0, name.find_last_not_of("0123456789.") + 1).ends_with("_p");
+}
 
 bool is_among(std::string_view name, const auto& names) {
   return std::ranges::count(names, name) > 0;
@@ -72,6 +77,11 @@ bool is_among(std::string_view name, const auto& names) {
 }  // namespace metric
 
 namespace results {
+
+/// The variant of a run that differs from the plain one: "one_way+device_to_device".
+inline std::string with_condition(const std::string& variant, const std::string& condition) {
+  return variant.empty() || condition.empty() ? variant + condition : variant + '+' + condition;
+}
 
 inline bool is_collective(const Key& key) { return key.kernel == kernel_name::collective; }
 inline bool is_stream(const Key& key) {

@@ -305,10 +305,32 @@ TEST(Calibrate, KeepsOnNodeAndOffNodeApart) {
   EXPECT_NEAR(cost_on(fitted, 3, 4, 8000).time, 10e-6, 1e-12);
 }
 
-TEST(Calibrate, WarnsOfInputsThatDisagreeAndRefusesThoseWithoutTimes) {
+TEST(Calibrate, PoolsPairsWithinAHostThatDiffer) {
+  const auto within = [](const std::string& name, double latency) {
+    return Input{name, Planted().ping_pong("one_way_time", line(latency, 8e9), "on_node").result};
+  };
+  EXPECT_TRUE(notes(fit({within("numa", 2e-7), within("sockets", 7e-7)}, {}, {.hosts = 2}),
+                    "numa and sockets disagree"));
+}
+
+TEST(Calibrate, TakesOtherBuffersOnlyIfThereIsNoPlainPingPong) {
+  const results::Key device{"ping_pong", "device_to_device", "", 2, 0, "one_way_time"};
+  const Calibration both =
+      Planted().add(device, line(9e-6, 1e9)).ping_pong("one_way_time", line(2e-6, 1e9)).fit();
+  EXPECT_NEAR(cost_on(both, 3, 4, 8000).time, 10e-6, 1e-12);
+  EXPECT_TRUE(notes(both, "device_to_device are left out"));
+  const Calibration alone = Planted().add(device, line(9e-6, 1e9)).fit();
+  EXPECT_NEAR(cost_on(alone, 3, 4, 8000).time, 17e-6, 1e-12);
+  EXPECT_TRUE(notes(alone, "those of device_to_device"));
+}
+
+TEST(Calibrate, RefusesInputsThatDisagreeOrHaveNoTimes) {
   const Input quick{"quick", Planted().ping_pong("one_way_time", line(3e-7, 8e9)).result};
   const Input slow{"slow", Planted().ping_pong("one_way_time", line(2e-6, 1e9)).result};
-  EXPECT_TRUE(notes(fit({quick, slow}, {}), "slow is pooled with an earlier input"));
+  EXPECT_TRUE(test::contains(test::refusal([&] {
+                               fit({quick, slow}, {});
+                             }),
+                             "quick and slow disagree: at 8 B they give 301 ns and 2.01 us"));
   EXPECT_TRUE(test::contains(test::refusal([] { Planted().ping_pong("gap", line(1, 1)).fit(); }),
                              "planted: no point-to-point time"));
   EXPECT_TRUE(

@@ -125,7 +125,7 @@ TEST(Imb, ReadsEachBenchmarkWithItsRanks) {
   EXPECT_EQ(micros(result, one_way(8)), 1.6);
   EXPECT_EQ(micros(result, completion("broadcast", 4, 8)), 3);
   EXPECT_EQ(micros(result, completion("barrier", 8, 0)), 6);
-  EXPECT_EQ(micros(result, {"imb", "multi_pingpong", "", 2, 8, "time"}), 8);
+  EXPECT_EQ(micros(result, {"imb", "multi_pingpong+4_groups", "", 2, 8, "time"}), 8);
   EXPECT_EQ(micros(result, one_way(4194304)), -1);
   EXPECT_TRUE(contains(warnings_of(result), "f:7: left out '4194304 time-out"));
   EXPECT_TRUE(contains(warnings_of(result), "f:12: left out '8388608 out-of-mem"));

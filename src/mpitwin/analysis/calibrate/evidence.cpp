@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <iterator>
 #include <optional>
+#include <tuple>
 
+#include "mpitwin/analysis/calibrate/conditions.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/results/agreement.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/placements.hpp"
 #include "mpitwin/results/rows.hpp"
@@ -93,7 +96,7 @@ class EvidenceSorter {
         const auto count = flows.find({key.level, key.variant});
         add_throughput(series, count == flows.end() ? 1 : count->second, moved.size() > 1);
       } else if (results::is_stream(key)) {
-        add_stream(series, metrics_for(key, ping_pong, ""));
+        add_stream(input, series, metrics_for(key, ping_pong, ""));
       } else if (key.kernel == kernel_name::ping_pong &&
                  metric::is_among(key.metric, metric::of_a_message)) {
         add_ping_pong(input, series, moved, ping_pong);
@@ -111,6 +114,7 @@ class EvidenceSorter {
   }
 
   Evidence finish() {
+    refuse_disagreements();
     const auto lacks_time = [](const Metrics& metrics) {
       return !metrics.contains(metric::one_way_time);
     };
@@ -179,20 +183,8 @@ class EvidenceSorter {
     Samples& samples = metrics[series.key.metric];
     stats::Histogram& pool =
         (series.averages_only ? samples.averages : samples.single)[series.key.bytes];
-    const stats::Histogram times = series.merged();
-    constexpr double unlike = 1.5;
-    const bool follows_another = first_input_.try_emplace(&pool, &input).first->second != &input;
-    if (series.key.metric == metric::one_way_time && follows_another &&
-        std::max(pool.median(), times.median()) >
-            unlike * std::min(pool.median(), times.median()) &&
-        ++disagreements_[input.file] == 3) {
-      evidence_.notes.push_back(fmt::format(
-          "{} is pooled with an earlier input, yet at {} it takes {} and not {}; if it measured "
-          "another path, import it with --level",
-          input.file, format_bytes(series.key.bytes), format_seconds(times.median()),
-          format_seconds(pool.median())));
-    }
-    pool.merge(times);
+    if (series.key.metric == metric::one_way_time) compare(input, series, samples);
+    pool.merge(series.merged());
     if (!series.averages_only) {
       std::ranges::copy(series.launch_medians(),
                         std::back_inserter(samples.launch_medians[series.key.bytes]));
@@ -200,10 +192,38 @@ class EvidenceSorter {
     evidence_.used.insert(series.key);
   }
 
+  /// With what an earlier input put into the same `samples`.
+  void compare(const Input& input, const results::Series& series, const Samples& samples) {
+    const Pool pool{&samples, series.averages_only, series.key.bytes};
+    const results::Agreement::Point point(series);
+    const auto& [earlier, first] = first_in_pool_.try_emplace(pool, &input, point).first->second;
+    if (earlier == &input) return;
+    const bool is_on_node = series.key.level == twin::Level::on_node;
+    agreements_[{earlier, &input, is_on_node, &samples}].add(first, point);
+  }
+
+  /// Pairs within a host share more or less of it, so they may differ.
+  void refuse_disagreements() {
+    for (const auto& [which, agreement] : agreements_) {
+      const auto objection = agreement.objection();
+      if (!objection) continue;
+      const auto& [first, second, is_on_node, samples] = which;
+      const std::string text =
+          fmt::format("{} and {} disagree: {}", first->file, second->file, *objection);
+      if (!is_on_node) {
+        throw InputError(text +
+                         ". If they measured different paths, import each with its --level; if "
+                         "they are launches of one thing, import them together with --pool");
+      }
+      evidence_.notes.push_back(text + "; they are pooled as pairs within a host");
+    }
+  }
+
   /// The time for each message of a stream is the gap.
-  void add_stream(const results::Series& series, Metrics& metrics) {
+  void add_stream(const Input& input, const results::Series& series, Metrics& metrics) {
     const double rate = series.merged().median();
     if (rate <= 0 || series.key.bytes == 0) return;
+    compare(input, series, metrics[metric::gap]);
     metrics[metric::gap].averages[series.key.bytes].add(static_cast<double>(series.key.bytes) /
                                                         rate);
     evidence_.used.insert(series.key);
@@ -268,17 +288,24 @@ class EvidenceSorter {
   std::map<std::string, topology::SwitchId> below_root_;
   std::map<Where, Path> paths_;
   std::map<std::string, Metrics> unplaced_;
-  std::map<const stats::Histogram*, const Input*> first_input_;
-  std::map<std::string, int> disagreements_;
+  /// Averages or not, at one size.
+  using Pool = std::tuple<const Samples*, bool, Bytes>;
+  std::map<Pool, std::pair<const Input*, results::Agreement::Point>> first_in_pool_;
+  std::map<std::tuple<const Input*, const Input*, bool, const Samples*>, results::Agreement>
+      agreements_;
   Evidence evidence_;
 };
 
 }  // namespace
 
 Evidence gather_evidence(const std::vector<Input>& inputs, const topology::Topology& platform) {
+  std::vector<std::string> notes;
+  const std::vector<Input> alike = under_like_conditions(inputs, notes);
   EvidenceSorter sorter(platform);
-  for (const Input& input : inputs) sorter.add(input);
-  return sorter.finish();
+  for (const Input& input : alike) sorter.add(input);
+  Evidence evidence = sorter.finish();
+  evidence.notes.insert(evidence.notes.begin(), notes.begin(), notes.end());
+  return evidence;
 }
 
 }  // namespace mpitwin::calibrate

@@ -72,8 +72,7 @@ void choose_judged(Comparison& comparison, const Options& options,
   const bool tests_a_twin =
       (comparison.measured.backend == "sim") != (comparison.simulated.backend == "sim");
   const auto is_asked = [&options](const results::Key& key) {
-    return options.is_judged(key) &&
-           (options.strict || !metric::is_among(key.metric, metric::tails));
+    return options.is_judged(key) && (options.strict || !metric::is_percentile(key.metric));
   };
   const bool has_predictions = std::ranges::any_of(comparison.pairs, [&](const Pair& pair) {
     return results::is_judged(pair.key()) && is_asked(pair.key());

@@ -37,7 +37,8 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
 std::optional<Imitation> imitate(const results::Key& key) {
   using enum Imitation::Traffic;
   if (results::is_stream(key)) return Imitation{"measure", metric::gap, trains};
-  if (key.kernel != kernel_name::ping_pong || !metric::is_among(key.metric, metric::of_a_message))
+  if (key.kernel != kernel_name::ping_pong || !key.variant.empty() ||
+      !metric::is_among(key.metric, metric::of_a_message))
     return std::nullopt;
   return Imitation{"measure", key.metric, key.metric == metric::one_way_time ? one_pair : trains};
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/index.hpp"
@@ -21,10 +22,14 @@ struct Format {
   std::string_view name;
   void (*read)(Reading&, const Section&);
   bool (*starts)(std::string_view keywords) = nullptr;
+  bool (*continues)(std::string_view keywords) = nullptr;
 };
 
 constexpr Format formats[] = {{"osu", read_osu, starts_osu},
-                              {"imb", read_imb, starts_imb},
+                              {"imb", read_imb, starts_imb, continues_imb},
+                              {"nccl", read_nccl, starts_nccl},
+                              {"perftest", read_perftest, starts_perftest},
+                              {"gpcnet", read_gpcnet, starts_gpcnet},
                               {"netgauge", read_netgauge, starts_netgauge},
                               {"simgrid", read_simgrid},
                               {"netpipe", read_netpipe},
@@ -66,33 +71,25 @@ Options checked(Options options) {
   return options;
 }
 
-/// Job scripts print lines such as "== Processes = 2048" above OSU's output, which lacks them.
-void note_job_size(std::string_view text, const std::string& keywords, JobSize& job) {
-  const auto words = words_of(keywords);
-  const bool is_imb_heading = text.find("#processes") != std::string_view::npos;
-  if (words.size() < 2 || words.size() > 4 || is_imb_heading) return;
-  for (const std::string_view name : {"processes", "ranks", "ntasks", "nprocs"}) {
-    if (const auto count = count_after(keywords, name)) job.ranks = count;
-  }
-  for (const std::string_view name : {"nodes", "nnodes"}) {
-    if (const auto count = count_after(keywords, name)) job.hosts = count;
-  }
-}
-
 /// The runs that announce themselves, of any format. Each lasts until the next.
 std::vector<Part> announced_parts(const Sheet& sheet) {
   std::vector<Part> parts;
-  JobSize job;
+  JobScript script;
   for (std::size_t index = 0; index < sheet.size(); ++index) {
     const std::string_view text = trim(sheet.text(index));
     if (text.empty() || (text[0] >= '0' && text[0] <= '9')) continue;
     const std::string keywords = keywords_of(text);
-    note_job_size(text, keywords, job);
-    for (const Format& format : formats) {
-      if (format.starts == nullptr || !format.starts(keywords)) continue;
-      if (!parts.empty()) parts.back().section.end = index;
-      parts.push_back({&format, {index, sheet.size(), job}});
+    const Format* const format = std::ranges::find_if(formats, [&](const Format& candidate) {
+      return candidate.starts != nullptr && candidate.starts(keywords);
+    });
+    if (format == std::end(formats)) {
+      script.read(text, keywords);
+      continue;
     }
+    const bool follows_its_kind = !parts.empty() && parts.back().format == format;
+    if (follows_its_kind && format->continues != nullptr && format->continues(keywords)) continue;
+    if (!parts.empty()) parts.back().section.end = index;
+    parts.push_back({format, {index, sheet.size(), script.start_run(keywords)}});
   }
   return parts;
 }
@@ -106,6 +103,8 @@ std::string_view format_of_rows(const Sheet& sheet) {
 
 std::vector<Part> parts_of(const Sheet& sheet, const std::string& wanted) {
   std::vector<Part> parts = announced_parts(sheet);
+  if (!parts.empty() && holds_netpipe_console(sheet))
+    parts.push_back({std::ranges::find(formats, "netpipe", &Format::name), {0, sheet.size()}});
   std::erase_if(parts,
                 [&](const Part& part) { return !wanted.empty() && part.format->name != wanted; });
   if (!parts.empty()) return parts;
@@ -166,6 +165,63 @@ void merge_measurement(results::Result& all, results::Result next) {
   results::add_launch(all, std::move(next));
 }
 
+Import read_text(std::string_view text, const std::string& file, const Options& options) {
+  const Options valid = checked(options);
+  if (trim(text).empty()) throw InputError({file}, "is empty");
+  if (text.starts_with("<?xml"))
+    throw InputError({file}, "is XML, such as a platform or a twin, and not a measurement");
+  const Sheet sheet(text, file);
+  if (sheet.size() == 0) throw InputError({file}, "is empty");
+  Reading reading(sheet, valid);
+  std::set<std::string> found;
+  const std::vector<Part> parts = parts_of(sheet, valid.format);
+  if (valid.format.empty()) reading.leave_out_rows_above(parts.front().section.begin);
+  for (const Part& part : parts) {
+    part.format->read(reading, part.section);
+    found.emplace(part.format->name);
+  }
+  if (!valid.column.empty() && !found.contains("table"))
+    reading.note("--column is for plain tables (--format table); here the tool's headings decide");
+  Import read = reading.finish();
+  results::Provenance& provenance = read.result.provenance;
+  provenance.backend = "import";
+  provenance.mpitwin_version = version();
+  provenance.mpi_library = library_named_in(sheet);
+  provenance.settings["imported " + file] = join({found.begin(), found.end()}, ", ");
+  return read;
+}
+
+Import read_measurement(const std::string& path, const Options& options) {
+  const std::string text = read_file(path);
+  if (!trim(text).starts_with('{')) return read_text(text, path, options);
+  Import stored{results::from_json(text, path)};
+  stored.runs.push_back({.where = {path}, .series = std::move(stored.result.series)});
+  return stored;
+}
+
+/// By halves, because a merge takes time for all that was merged before.
+results::Result merged(std::span<Import> files) {
+  if (files.size() == 1) {
+    files[0].result.series = as_launches(std::move(files[0].runs));
+    return std::move(files[0].result);
+  }
+  results::Result all = merged(files.first(files.size() / 2));
+  merge_measurement(all, merged(files.subspan(files.size() / 2)));
+  return all;
+}
+
+results::Result pooled(std::span<Import> files, const Options& options) {
+  std::vector<Run*> runs;
+  for (Import& file : files) {
+    for (Run& run : file.runs) runs.push_back(&run);
+  }
+  tell_apart(runs);
+  const auto warnings = options.pool ? std::vector<std::string>() : check_agreement(runs);
+  results::Result all = merged(files);
+  for (const std::string& text : warnings) all.add_note({results::Note::Kind::warning, "", text});
+  return all;
+}
+
 }  // namespace
 
 std::vector<std::string> format_names() {
@@ -174,39 +230,19 @@ std::vector<std::string> format_names() {
 
 results::Result import_text(std::string_view text, const std::string& file,
                             const Options& options) {
-  const Options valid = checked(options);
-  if (trim(text).empty()) throw InputError({file}, "is empty");
-  if (text.starts_with("<?xml"))
-    throw InputError({file}, "is XML, such as a platform or a twin, and not a measurement");
-  const Sheet sheet(text, file);
-  Reading reading(sheet, valid);
-  std::set<std::string> found;
-  for (const Part& part : parts_of(sheet, valid.format)) {
-    part.format->read(reading, part.section);
-    found.emplace(part.format->name);
-  }
-  results::Result result = reading.finish();
-  result.provenance.backend = "import";
-  result.provenance.mpitwin_version = version();
-  result.provenance.mpi_library = library_named_in(sheet);
-  result.provenance.settings["imported " + file] = join({found.begin(), found.end()}, ", ");
-  return result;
+  Import read = read_text(text, file, options);
+  return pooled({&read, 1}, options);
 }
 
 results::Result load_measurement(const std::string& path, const Options& options) {
-  const std::string text = read_file(path);
-  if (trim(text).starts_with('{')) return results::from_json(text, path);
-  return import_text(text, path, options);
+  return load_measurements({path}, options);
 }
 
 results::Result load_measurements(const std::vector<std::string>& paths, const Options& options) {
   if (paths.empty()) throw InputError("name at least one measurement");
-  if (paths.size() == 1) return load_measurement(paths.front(), options);
-  // By halves, because a merge takes time for all that was merged before.
-  const auto middle = paths.begin() + std::ssize(paths) / 2;
-  results::Result all = load_measurements({paths.begin(), middle}, options);
-  merge_measurement(all, load_measurements({middle, paths.end()}, options));
-  return all;
+  auto files =
+      transformed(paths, [&](const auto& path) { return read_measurement(path, options); });
+  return pooled(files, options);
 }
 
 results::Table placement_table(const std::map<int, int>& sharing_by_ranks) {

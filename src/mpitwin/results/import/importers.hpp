@@ -31,6 +31,10 @@ struct Options {
   bool round_trip = false;
   /// A plain table holds averages, not single samples.
   bool averages = false;
+  /// The heading, or number from 1, of a plain table's column of sizes in bytes.
+  std::string size_column;
+  /// Runs of one thing are its launches, however much they disagree.
+  bool pool = false;
 };
 
 std::vector<std::string> format_names();
@@ -44,8 +48,8 @@ results::Result import_text(std::string_view text, const std::string& file,
 results::Result load_measurement(const std::string& path, const Options& options = {});
 
 /// Several files as one result: a series that two of them hold gets both as its launches, except
-/// that single samples displace averages. The scenario and hosts are those of the first that has
-/// any.
+/// that single samples displace averages. Throws InputError for runs that disagree. The scenario
+/// and hosts are those of the first that has any.
 results::Result load_measurements(const std::vector<std::string>& paths,
                                   const Options& options = {});
 

@@ -14,7 +14,7 @@ constexpr double microsecond = 1e-6;
 
 template <class Visit>
 void for_each_netgauge_row(Reading& reading, const Section& section, Layout layout, Visit visit) {
-  reading.begin_run(std::move(layout));
+  reading.begin_run(section.begin, std::move(layout));
   for (std::size_t index = section.begin + 1; index < section.end; ++index) {
     if (const Line line = reading.sheet().line(index); reading.is_row(line)) visit(line);
   }
@@ -93,7 +93,7 @@ std::string netgauge_pattern(Reading& reading, const Location& where) {
 
 /// A size and then each rank's time. The row's value is its slowest rank.
 void read_netgauge_ranks(Reading& reading, const Section& section, const std::string& heading) {
-  const Location where{reading.sheet().file(), section.begin + 1};
+  const Location where = reading.sheet().where(section.begin);
   const auto ranks = static_cast<int>(std::ranges::count_if(
       words_of(heading), [](std::string_view word) { return word.starts_with("rank"); }));
   const results::Key key = reading.of_job("collective", netgauge_pattern(reading, where),

@@ -17,133 +17,46 @@ constexpr std::size_t most_rows_listed = 5;
 constexpr double largest_size = 0x1p40;
 constexpr double largest_value = 1e18;
 
-/// The start of `text` in printable ASCII, to quote in a message.
-std::string excerpt(std::string_view text) {
-  std::string shown;
-  for (const char c : text.substr(0, 200)) {
-    const char printable = c == '\t' ? ' ' : (c >= ' ' && c <= '~' ? c : '?');
-    if (printable != ' ' || !shown.ends_with(' ')) shown += printable;
-  }
-  return shown.size() > 60 ? shown.substr(0, 57) + "..." : shown;
-}
-
-std::size_t characters_after_point(std::string_view cell) {
-  const std::size_t point = cell.find_last_of(".,");
-  return point == std::string_view::npos ? 0 : cell.size() - point;
-}
-
-bool starts_with_digit(std::string_view cell) { return cell.find_first_of("0123456789") == 0; }
-
-bool says_no_value(std::string_view cell) {
-  const std::string keywords = keywords_of(cell);
-  return keywords == " " ||
-         std::ranges::any_of(
-             std::initializer_list<std::string_view>{"na", "n a", "nan", "inf", "null", "none",
-                                                     "timeout", "out", "oom", "failed"},
-             [&](std::string_view word) { return mentions(keywords, word); });
-}
-
-/// The number that ends where `word` starts in `name`: 16 in "run_16nodes".
-std::optional<int> count_before(const std::string& name, std::string_view word) {
-  const std::size_t end = name.find(word);
-  if (end == std::string::npos || end == 0) return std::nullopt;
-  const std::size_t start = name.find_last_not_of("0123456789", end - 1) + 1;
-  return count_after(fmt::format(" n {} ", name.substr(start, end - start)), "n");
-}
-
-}  // namespace
-
-std::optional<double> time_unit_in(std::string_view keywords) {
-  static const std::map<std::string_view, double> prefixes{
-      {"", 1},     {"m", 1e-3},     {"milli", 1e-3}, {"u", 1e-6},
-      {"n", 1e-9}, {"micro", 1e-6}, {"nano", 1e-9}};
-  for (const std::string_view word : words_of(keywords)) {
-    for (const std::string_view ending : {"s", "sec", "secs", "second", "seconds"}) {
-      if (!word.ends_with(ending)) continue;
-      const auto prefix = prefixes.find(word.substr(0, word.size() - ending.size()));
-      if (prefix != prefixes.end()) return prefix->second;
-    }
+/// The number that ends where `word` starts in `name`: 16 in "run_16nodes", none in "node1node2".
+std::optional<int> count_before(std::string_view name, std::string_view word) {
+  constexpr std::string_view digits = "0123456789";
+  for (std::size_t end = name.find(word, 1); end != name.npos; end = name.find(word, end + 1)) {
+    const std::size_t start = name.find_last_not_of(digits, end - 1) + 1;
+    const auto count = parse_count(name.substr(start, end - start), limits::ranks);
+    if (count && name.find_first_of(digits, end) != end + word.size()) return count;
   }
   return std::nullopt;
 }
 
+}  // namespace
+
 Reading::Reading(const Sheet& sheet, const Options& options)
     : sheet_(sheet),
       options_(options),
-      name_(lower_case(std::filesystem::path(sheet.file()).filename().string())) {}
+      name_(lower_case(std::filesystem::path(sheet.file()).filename().string())),
+      rows_(sheet, {}) {}
 
-void Reading::begin_run(Layout layout) {
-  launches_.clear();
-  layout_ = std::move(layout);
-  previous_row_ = {};
-  fixed_decimals_.reset();
+void Reading::begin_run(std::size_t index, Layout layout, Stated stated) {
+  heading_ = index;
+  rows_ = RowFilter(sheet_, std::move(layout));
+  stated_ = std::move(stated);
+  positions_.clear();
+  current_ = nullptr;
+}
+
+void Reading::state(const std::string& subject, const std::string& label) {
+  const auto [entry, is_new] = stated_.try_emplace(subject, label);
+  if (!is_new && entry->second == label) return;
+  entry->second = label;
+  current_ = nullptr;
 }
 
 bool Reading::is_row(const Line& line) {
-  const auto holds_number = [&line](std::size_t column) {
-    return column < line.cells.size() && is_quantity(line.cells[column]);
-  };
-  if (line.text.starts_with('#')) return false;
-  const auto fault = std::ranges::find_if_not(layout_.numbers, holds_number);
-  if (fault == layout_.numbers.begin()) {
-    if (line.cells.size() != layout_.width) return false;
-    if (holds_number(layout_.numbers.back()))
-      refuse_row(line, *fault);
-    else if (!layout_.is_console && starts_with_digit(line.cells[*fault]))
-      leave_out(line, "its cells are not plain numbers");
-    return false;
-  }
-  if (fault != layout_.numbers.end()) {
-    refuse_row(line, *fault);
-    return false;
-  }
-  if (layout_.width == 0) layout_.width = line.cells.size();
-  if (line.cells.size() > layout_.width && holds_number(layout_.width)) {
-    throw InputError(sheet_.where(line),
-                     fmt::format("'{}' has {} columns where {} were expected", excerpt(line.text),
-                                 line.cells.size(), layout_.width));
-  }
-  if (sheet_.ends_within(line) && looks_cut(line)) {
-    leave_out(line, "the file seems to be cut off");
-    return false;
-  }
-  if (!previous_row_.cells.empty()) {
-    fixed_decimals_ =
-        fixed_decimals_.value_or(true) && characters_after_point(previous_row_.cells.back()) ==
-                                              characters_after_point(line.cells.back());
-  }
-  previous_row_ = line;
-  return true;
-}
-
-void Reading::refuse_row(const Line& line, std::size_t column) {
-  const bool is_garbled =
-      !layout_.is_console && line.cells.size() == layout_.width && !sheet_.ends_within(line) &&
-      !says_no_value(line.cells[column]) &&
-      (column != layout_.numbers.front() || starts_with_digit(line.cells[column]));
-  if (!is_garbled) return leave_out(line, "it is no measurement");
-  throw InputError(sheet_.where(line),
-                   fmt::format("'{}' is not a number", excerpt(line.cells[column])));
-}
-
-/// A last line without its end is usually whole. A cut one lacks cells, the decimals that every
-/// other row has, or so many digits that its value is out of line.
-bool Reading::looks_cut(const Line& line) const {
-  if (line.cells.size() < layout_.width) return line.cells.size() <= layout_.numbers.back() + 1;
-  if (previous_row_.cells.empty()) return false;
-  const std::string_view last = line.cells.back();
-  const std::string_view before = previous_row_.cells.back();
-  const bool is_shorter = characters_after_point(last) < characters_after_point(before);
-  if (is_shorter && fixed_decimals_ == true && characters_after_point(before) > 4) return true;
-  if (is_shorter && fixed_decimals_ != false && layout_.is_console) return true;
-
-  const auto value = parse_number(last);
-  const auto earlier = parse_number(before);
-  if (!value || !earlier || !is_shorter) return false;
-  if (before.find_first_of("eE") != std::string_view::npos) return *value >= 1 && *earlier < 1e-2;
-  const std::size_t size = layout_.numbers.front();
-  return characters_after_point(last) == 0 && *value < *earlier / 2 &&
-         parse_number(line.cells[size]) >= parse_number(previous_row_.cells[size]);
+  using Verdict = RowFilter::Verdict;
+  const auto [kind, reason] = rows_.judge(line);
+  if (kind == Verdict::damaged || kind == Verdict::foreign) leave_out(line, reason);
+  if (kind == Verdict::interleaved) drop_run(line, reason);
+  return kind == Verdict::row;
 }
 
 Bytes Reading::size_at(const Line& line, std::size_t column, double unit) const {
@@ -174,21 +87,32 @@ bool Reading::is_named(std::string_view hint) const {
   return name_.find(hint) != std::string::npos;
 }
 
-results::Key Reading::ping_pong(const std::string& metric) {
-  std::string level = options_.level;
-  if (level.empty()) {
-    const bool is_within = is_named("loopback") || is_named("intranode") || is_named("on_node");
-    const bool is_between = is_named("remote") || is_named("internode") || is_named("off_node");
-    if (is_within != is_between) {
-      level = is_within ? "on_node" : "off_node";
-      note(fmt::format("taken as {} from its name (--level overrides)", level));
-    }
+std::string Reading::level_of(const Job& job) {
+  if (!options_.level.empty()) return options_.level;
+  if (job.hosts == 1) {
+    note("taken as on_node, since the job had one node (--level overrides)");
+    return "on_node";
   }
-  return {.kernel = kernel_name::ping_pong, .level = level, .ranks = 2, .metric = metric};
+  const auto is_named_any = [this](std::initializer_list<std::string_view> hints) {
+    return std::ranges::any_of(hints, [this](auto hint) { return is_named(hint); });
+  };
+  const bool is_within = count_before(name_, "node") == 1 ||
+                         is_named_any({"loopback", "on_node", "intranode", "intra-node",
+                                       "intra_node", "intrasocket", "intranuma", "intraccx"});
+  const bool is_between =
+      is_named_any({"remote", "off_node", "internode", "inter-node", "inter_node"});
+  if (is_within == is_between) return {};
+  std::string level = is_within ? "on_node" : "off_node";
+  note(fmt::format("taken as {} from its name (--level overrides)", level));
+  return level;
+}
+
+results::Key Reading::ping_pong(const std::string& metric, const Job& job) {
+  return {.kernel = kernel_name::ping_pong, .level = level_of(job), .ranks = 2, .metric = metric};
 }
 
 results::Key Reading::of_job(const std::string& kernel, const std::string& variant,
-                             const std::string& metric, JobSize job, const Location& where) {
+                             const std::string& metric, Job job, const Location& where) {
   if (!job.ranks) job.ranks = options_.ranks;
   for (const std::string_view word : {"processes", "procs", "ranks"}) {
     if (!job.ranks) job.ranks = count_before(name_, word);
@@ -199,8 +123,9 @@ results::Key Reading::of_job(const std::string& kernel, const std::string& varia
   }
   if (!job.hosts && options_.ranks_per_host) {
     ranks_per_host_[*job.ranks] = *options_.ranks_per_host;
-  } else if (const auto hosts = job.hosts ? job.hosts : count_before(name_, "nodes")) {
+  } else if (const auto hosts = job.hosts ? job.hosts : count_before(name_, "node")) {
     ranks_per_host_[*job.ranks] = (*job.ranks + *hosts - 1) / *hosts;
+    state("nodes", fmt::format("{}_nodes", *hosts));
   }
   return {.kernel = kernel, .variant = variant, .ranks = *job.ranks, .metric = metric};
 }
@@ -216,49 +141,69 @@ void Reading::add_average(results::Key key, Bytes bytes, double value, const std
 }
 
 void Reading::add(results::Key key, double value, const std::string& unit, bool is_average) {
-  const auto [entry, is_new] = series_of_key_.try_emplace(key, result_.series.size());
-  const std::string loop = results::is_collective(key) ? layout_.loop : "";
-  if (is_new) result_.series.push_back({std::move(key), unit, {}, is_average, loop});
-  results::Series& series = result_.series[entry->second];
-  if (series.loop != loop) {
-    throw InputError({sheet_.file()},
-                     describe(series.key) + " is there from two benchmarks; split the file");
+  if (current_ == nullptr) {
+    const auto [entry, is_new] = positions_.try_emplace(stated_, Positions{import_.runs.size()});
+    if (is_new) import_.runs.push_back({sheet_.where(heading_), stated_});
+    current_ = &entry->second;
   }
-  if (series.averages_only != is_average) {
-    throw InputError({sheet_.file()}, describe(series.key) +
-                                          " is there as averages and as single samples; split the "
-                                          "file");
-  }
+  std::vector<results::Series>& all = import_.runs[current_->run].series;
+  const auto [entry, is_new] = current_->series.try_emplace(key, all.size());
+  const std::string loop = results::is_collective(key) ? rows_.layout().loop : "";
+  if (is_new) all.push_back({std::move(key), unit, {}, is_average, loop});
+  results::Series& series = all[entry->second];
   std::size_t launch = series.launches.size();
-  if (!is_average) launch = launches_.try_emplace({entry->second, launch_}, launch).first->second;
+  if (!is_average)
+    launch = current_->launches.try_emplace({entry->second, launch_}, launch).first->second;
   if (launch == series.launches.size()) series.launches.emplace_back();
   series.launches[launch].add(value);
 }
 
+void Reading::warn(const Line& line, const std::string& text) {
+  if (++rows_left_out_ <= most_rows_listed) left_out_.push_back(located(sheet_.where(line), text));
+}
+
 void Reading::leave_out(const Line& line, const std::string& reason) {
-  if (++rows_left_out_ > most_rows_listed) return;
-  left_out_.push_back(
-      located(sheet_.where(line), fmt::format("left out '{}': {}", excerpt(line.text), reason)));
+  warn(line, fmt::format("left out '{}': {}", excerpt(line.text), reason));
+}
+
+void Reading::leave_out_rows_above(std::size_t first) {
+  for (std::size_t index = 0; index < first; ++index) {
+    const Line line = sheet_.line(index);
+    if (line.cells.size() > 1 && std::ranges::all_of(line.cells, is_quantity))
+      return leave_out(line, "it is in another table");
+  }
+}
+
+void Reading::drop_run(const Line& line, const std::string& reason) {
+  import_.runs.resize(import_.runs.size() - positions_.size());
+  positions_.clear();
+  current_ = nullptr;
+  // It says more than any row that was left out.
+  if (++rows_left_out_ > most_rows_listed) left_out_.pop_back();
+  left_out_.insert(left_out_.begin(),
+                   located(sheet_.where(line),
+                           fmt::format("left out the table under line {} for '{}': {}",
+                                       sheet_.where(heading_).line, excerpt(line.text), reason)));
 }
 
 void Reading::note(const std::string& text, results::Note::Kind kind) {
-  result_.add_note({kind, "", located({sheet_.file()}, text)});
+  import_.result.add_note({kind, "", located({sheet_.file()}, text)});
 }
 
-results::Result Reading::finish() {
-  if (result_.series.empty()) {
+Import Reading::finish() {
+  if (import_.runs.empty()) {
     throw InputError({sheet_.file()},
                      "holds no measurement" + (left_out_.empty() ? "" : "; " + left_out_.front()));
   }
   for (const std::string& text : left_out_) {
-    result_.add_note({results::Note::Kind::warning, "", text});
+    import_.result.add_note({results::Note::Kind::warning, "", text});
   }
   if (rows_left_out_ > most_rows_listed) {
     note(fmt::format("left out {} more lines", rows_left_out_ - most_rows_listed),
          results::Note::Kind::warning);
   }
-  if (!ranks_per_host_.empty()) result_.tables.push_back(placement_table(ranks_per_host_));
-  return std::move(result_);
+  if (!ranks_per_host_.empty()) import_.result.tables.push_back(placement_table(ranks_per_host_));
+  return std::move(import_);
 }
 
 }  // namespace mpitwin::importers

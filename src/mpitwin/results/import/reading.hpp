@@ -7,38 +7,25 @@
 #include <vector>
 
 #include "mpitwin/results/import/importers.hpp"
+#include "mpitwin/results/import/job.hpp"
+#include "mpitwin/results/import/row_filter.hpp"
+#include "mpitwin/results/import/runs.hpp"
 #include "mpitwin/results/import/sheet.hpp"
 
 namespace mpitwin::importers {
-
-/// The size of the job, as far as the file's banner or name tells.
-struct JobSize {
-  std::optional<int> ranks;
-  std::optional<int> hosts;
-};
 
 /// The lines [begin, end) of one run of one benchmark.
 struct Section {
   std::size_t begin = 0;
   std::size_t end = 0;
-  JobSize job;
+  Job job;
 };
 
-/// What the rows of a section look like.
-struct Layout {
-  /// The columns that must hold numbers. A line without one in the first is a banner.
-  std::vector<std::size_t> numbers;
-  /// Cells in a row; 0 takes it from the first row.
-  std::size_t width = 0;
-  /// A tool's console output, which anything may have written into. In a data file a garbled row
-  /// is an error.
-  bool is_console = false;
-  /// The benchmark whose loop timed its collectives, as in results::Series.
-  std::string loop;
+/// A file's runs, and the rest of its result.
+struct Import {
+  results::Result result;
+  std::vector<Run> runs;
 };
-
-/// Seconds in the first unit of time that `keywords` mention.
-std::optional<double> time_unit_in(std::string_view keywords);
 
 /// The import of one file: what all formats share.
 class Reading {
@@ -48,11 +35,13 @@ class Reading {
   const Sheet& sheet() const { return sheet_; }
   const Options& options() const { return options_; }
 
-  /// Starts a run: its samples are a further launch.
-  void begin_run(Layout layout);
+  /// Starts a run under the heading in line `index`: its samples are a further launch.
+  void begin_run(std::size_t index, Layout layout, Stated stated = {});
+  /// Holds for the rows that follow. Those with another label are another run.
+  void state(const std::string& subject, const std::string& label);
   /// Within a run, samples with the same label are one launch. `label` is part of the sheet.
   void set_launch(std::string_view label) { launch_ = label; }
-  /// False for banners, and for rows that are cut off or hold no value, which are noted.
+  /// False for banners, and for rows that are damaged or in another table, which are noted.
   bool is_row(const Line& line);
   Bytes size_at(const Line& line, std::size_t column, double unit = 1) const;
   /// A time in seconds or a rate: the cell times `unit`, unless the cell names its own.
@@ -60,40 +49,53 @@ class Reading {
 
   /// Whether the file's name holds `hint`, in any letter case.
   bool is_named(std::string_view hint) const;
-  results::Key ping_pong(const std::string& metric);
-  /// A series of `job`'s ranks. Throws InputError, naming the flag, if nothing says how many.
+  results::Key ping_pong(const std::string& metric, const Job& job = {});
+  /// A series of `job`'s ranks, whose hosts it states for this run. Throws InputError, naming the
+  /// flag, if nothing says how many.
   results::Key of_job(const std::string& kernel, const std::string& variant,
-                      const std::string& metric, JobSize job, const Location& where);
+                      const std::string& metric, Job job, const Location& where);
 
   void add_sample(results::Key key, Bytes bytes, double seconds);
   void add_average(results::Key key, Bytes bytes, double value, const std::string& unit = "s");
+  /// Only a file's first few warnings about lines are listed.
+  void warn(const Line& line, const std::string& text);
   void leave_out(const Line& line, const std::string& reason);
+  /// Notes a table that stands above the first line that is read.
+  void leave_out_rows_above(std::size_t first);
+  /// Leaves out all that was added since `begin_run`, because of `line`.
+  void drop_run(const Line& line, const std::string& reason);
   void note(const std::string& text, results::Note::Kind kind = results::Note::Kind::remark);
 
   /// Throws InputError if nothing was read.
-  results::Result finish();
+  Import finish();
 
  private:
   void add(results::Key key, double value, const std::string& unit, bool is_average);
-  bool looks_cut(const Line& line) const;
-  void refuse_row(const Line& line, std::size_t column);
+  std::string level_of(const Job& job);
+
+  /// Where one of `import_.runs` keeps what.
+  struct Positions {
+    std::size_t run = 0;
+    std::map<results::Key, std::size_t> series;
+    /// For a series and a label, among that series' launches.
+    std::map<std::pair<std::size_t, std::string_view>, std::size_t> launches;
+  };
 
   const Sheet& sheet_;
   const Options& options_;
   std::string name_;
-  results::Result result_;
-  std::map<results::Key, std::size_t> series_of_key_;
+  Import import_;
   std::map<int, int> ranks_per_host_;
   std::vector<std::string> left_out_;
   std::size_t rows_left_out_ = 0;
 
-  /// Of this run: for a series and a label, the position among that series' launches.
-  std::map<std::pair<std::size_t, std::string_view>, std::size_t> launches_;
+  // Since `begin_run`.
+  std::size_t heading_ = 0;
+  RowFilter rows_;
+  Stated stated_;
+  std::map<Stated, Positions> positions_;
+  Positions* current_ = nullptr;
   std::string_view launch_;
-  Layout layout_;
-  Line previous_row_;
-  /// Whether all rows so far, if there are two, end in as many decimals.
-  std::optional<bool> fixed_decimals_;
 };
 
 }  // namespace mpitwin::importers

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <map>
 #include <utility>
 
 #include "mpitwin/base/limits.hpp"
@@ -97,6 +98,11 @@ std::vector<std::string_view> cells_between_spaces(std::string_view text) {
   return cells;
 }
 
+bool has_two_quantities(const Line& line) {
+  const auto first = std::ranges::find_if(line.cells, is_quantity);
+  return first != line.cells.end() && std::any_of(first + 1, line.cells.end(), is_quantity);
+}
+
 }  // namespace
 
 Line cut_line(std::size_t index, std::string_view text, char separator) {
@@ -121,10 +127,6 @@ Line cut_line(std::size_t index, std::string_view text, char separator) {
 std::string keywords_of(std::string_view text) {
   std::string keywords = " ";
   while (!text.empty()) {
-    if (text.starts_with("\x1b[")) {  // a terminal's colour code
-      text.remove_prefix(std::min(text.find_first_not_of("0123456789;", 2), text.size() - 1) + 1);
-      continue;
-    }
     // Other characters stay in their word: dropping an unknown one would make "µs" seconds.
     const auto byte = static_cast<unsigned char>(take_plain_character(text));
     if (std::isalnum(byte) != 0 || byte >= 0x80)
@@ -146,6 +148,33 @@ std::optional<int> count_after(std::string_view keywords, std::string_view phras
   return parse_count(keywords.substr(0, keywords.find(' ')), limits::ranks);
 }
 
+bool mentions_any(std::string_view keywords, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](auto phrase) { return mentions(keywords, phrase); });
+}
+
+std::optional<double> time_unit_in(std::string_view keywords) {
+  static const std::map<std::string_view, double> prefixes{
+      {"", 1},     {"m", 1e-3},     {"milli", 1e-3}, {"u", 1e-6},
+      {"n", 1e-9}, {"micro", 1e-6}, {"nano", 1e-9}};
+  for (const std::string_view word : words_of(keywords)) {
+    for (const std::string_view ending : {"s", "sec", "secs", "second", "seconds"}) {
+      if (!word.ends_with(ending)) continue;
+      const auto prefix = prefixes.find(word.substr(0, word.size() - ending.size()));
+      if (prefix != prefixes.end()) return prefix->second;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string excerpt(std::string_view text) {
+  std::string shown;
+  for (const char c : text.substr(0, 200)) {
+    const char printable = c == '\t' ? ' ' : (c >= ' ' && c <= '~' ? c : '?');
+    if (printable != ' ' || !shown.ends_with(' ')) shown += printable;
+  }
+  return shown.size() > 60 ? shown.substr(0, 57) + "..." : shown;
+}
+
 bool is_quantity(std::string_view cell) {
   if (parse_number(cell)) return true;
   if (cell.empty() || !(is_digit(cell[0]) || cell[0] == '-' || cell[0] == '.')) return false;
@@ -154,16 +183,19 @@ bool is_quantity(std::string_view cell) {
 }
 
 Sheet::Sheet(std::string_view text, std::string file)
-    : file_(std::move(file)),
-      lines_(lines_of(text)),
-      open_ended_(!text.ends_with('\n') && !text.ends_with('\r')) {}
+    : file_(std::move(file)), plain_(undecorate(text)), lines_(lines_of(plain_.text)) {}
 
 Line Sheet::line(std::size_t index) const {
-  std::string_view text = trim(lines_[index]);
+  std::string_view text = trim(this->text(index));
   if (std::ranges::count(text, '"') == 2) text = unquoted(text);
-  const char separator = separator_of(text);
-  Line line = cut_line(index, text, separator);
-  if (separator == '\t') line.indent += lines_[index].find_first_not_of('\t');
+  Line line = cut_line(index, text, separator_of(text));
+  // In "8,1.5,cold; first run" the semicolon is a cell's text.
+  for (const char other : {'|', ',', '\t'}) {
+    if (line.separator == ' ' || has_two_quantities(line)) break;
+    if (Line recut = cut_line(index, text, other); has_two_quantities(recut))
+      line = std::move(recut);
+  }
+  if (line.separator == '\t') line.indent += this->text(index).find_first_not_of('\t');
   // A spreadsheet keeps a row that it did not split in its first column.
   if (line.cells.size() == 1) {
     line = cut_line(index, line.cells.front(), ' ');
@@ -201,7 +233,7 @@ std::optional<double> Sheet::number(const Line& line, std::size_t column) const 
 char Sheet::decimal_mark() const {
   for (std::size_t index = 0; index < size() && !decimal_mark_; ++index) {
     const Line row = line(index);
-    if (std::ranges::count_if(row.cells, is_quantity) < 2) continue;
+    if (!has_two_quantities(row)) continue;
     for (const std::string_view cell : row.cells) {
       const bool with_point = parse_with_mark(cell, '.').has_value();
       if (with_point != parse_with_mark(cell, ',').has_value()) {

@@ -44,7 +44,7 @@ void read_simgrid(Reading& reading, const Section& section) {
       reading.leave_out(reading.sheet().line(last.line), "no MPI_Recv of its size follows it");
     unanswered = false;
   };
-  reading.begin_run({.numbers = {bytes_column, seconds_column}, .width = 4});
+  reading.begin_run(section.begin, {.numbers = {bytes_column, seconds_column}, .width = 4});
   for (std::size_t index = section.begin; index < section.end; ++index) {
     const Line line = reading.sheet().line(index);
     if ((!is_operation(line) && line.cells.size() < 4) || !reading.is_row(line)) continue;

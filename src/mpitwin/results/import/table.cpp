@@ -32,7 +32,7 @@ double unit_by_elimination(Reading& reading, const TableColumns& columns, const 
   if (std::isinf(quickest)) return 1;  // every cell names its own unit
   const bool is_pycewise = columns.time_name() == " duration " && quickest < 1e-2;
   if (quickest >= 1e-4 && highest_rate < 1e9 && !is_pycewise) {
-    throw InputError({sheet.file(), columns.first_row + 1},
+    throw InputError(sheet.where(columns.first_row),
                      "nothing says in which unit the times are; give --unit s, ms, us or ns");
   }
   reading.note("times taken as seconds (--unit overrides)");
@@ -58,6 +58,42 @@ double table_size_unit(const Reading& reading, const TableColumns& columns) {
   return 1;
 }
 
+/// The columns that say how a row was measured.
+std::set<std::size_t> condition_columns(const TableColumns& columns) {
+  std::set<std::size_t> found;
+  for (const std::string_view name : {"type",
+                                      "datatype",
+                                      "data type",
+                                      "dtype",
+                                      "op",
+                                      "redop",
+                                      "algorithm",
+                                      "algo",
+                                      "buffer",
+                                      "buffers",
+                                      "memory",
+                                      "device",
+                                      "sync",
+                                      "synchronization",
+                                      "synchronisation",
+                                      "persistent",
+                                      "mode",
+                                      "pairs",
+                                      "threads",
+                                      "window",
+                                      "window size",
+                                      "nodes",
+                                      "hosts",
+                                      "ppn",
+                                      "library",
+                                      "mpi",
+                                      "transport",
+                                      "fabric"}) {
+    if (const auto column = columns.named({name})) found.insert(*column);
+  }
+  return found;
+}
+
 /// Turns rows into series. Columns such as `pattern`, `ranks` and `level` tell them apart.
 class TableReader {
  public:
@@ -75,11 +111,16 @@ class TableReader {
                     columns_.time_mentions({"avg", "average", "mean", "median", "p50"})) {}
 
   void read() {
+    reading_.leave_out_rows_above(columns_.first_row);
     const Layout layout{.numbers = {columns_.size, columns_.time}, .width = columns_.width};
-    reading_.begin_run(layout);
+    reading_.begin_run(std::max<std::size_t>(columns_.first_row, 1) - 1, layout);
     for (std::size_t index = columns_.first_row; index < section_.end; ++index) {
       const Line line = columns_.row(reading_.sheet(), index);
-      if (columns_.is_heading(line)) reading_.begin_run(layout);
+      if (columns_.is_heading(line)) {
+        reading_.begin_run(index, layout);
+        keys_.clear();
+        continue;
+      }
       if (!reading_.is_row(line)) continue;
       reading_.set_launch(cell(line, launch_column_));
       add(line);
@@ -109,13 +150,34 @@ class TableReader {
       return reading_.leave_out(line, "it is no time");
     }
     const results::Key& key = key_of(line);
-    const Bytes bytes = reading_.size_at(line, columns_.size, size_unit_);
+    state_conditions(line);
+    const Bytes bytes = reading_.size_at(line, columns_.size, size_unit_ * element_bytes(line));
     const double seconds =
         reading_.value_at(line, columns_.time, *scale) / (is_round_trip_ ? 2 : 1);
     if (is_average_) {
       reading_.add_average(key, bytes, seconds);
     } else {
       reading_.add_sample(key, bytes, seconds);
+    }
+  }
+
+  double element_bytes(const Line& line) const {
+    if (!columns_.counts_elements) return 1;
+    const std::string_view type = cell(line, columns_.type());
+    if (const auto bytes = bytes_of_type(type)) return static_cast<double>(*bytes);
+    throw InputError(
+        reading_.sheet().where(line),
+        fmt::format("the size of the type '{}' is not known; add a column 'bytes'", excerpt(type)));
+  }
+
+  void state_conditions(const Line& line) {
+    for (const std::size_t column : condition_columns_) {
+      const std::string subject = identifier_of(columns_.names[column]);
+      const std::string_view value = cell(line, column);
+      const bool is_default = lower_case(value).starts_with("default");
+      reading_.state(
+          subject,
+          is_default ? "" : label_unless("", value, is_quantity(value) ? subject + '_' : ""));
     }
   }
 
@@ -153,7 +215,7 @@ class TableReader {
     } else {
       const std::string known = collective_named(keywords_of(pattern));
       key = reading_.of_job("collective", known.empty() ? pattern : known, metric::completion_time,
-                            {ranks_in(line)}, where);
+                            {.ranks = ranks_in(line)}, where);
     }
     key.kernel = text(kernel_label, key.kernel);
     key.level = text(level_label, key.level);
@@ -176,7 +238,8 @@ class TableReader {
     for (std::size_t column = 0; column < std::min(line.cells.size(), columns_.width); ++column) {
       if (cell(first_row_, column) == line.cells[column] || is_quantity(line.cells[column]) ||
           std::ranges::count(label_columns_, column) > 0 || column == unit_column_ ||
-          column == launch_column_ || !pooled_.insert(column).second) {
+          column == launch_column_ || condition_columns_.contains(column) ||
+          !pooled_.insert(column).second) {
         continue;
       }
       reading_.note(fmt::format("rows that differ in column {} are pooled", column + 1),
@@ -198,8 +261,11 @@ class TableReader {
   const std::optional<std::size_t> launch_column_ = columns_.named({"launch", "run"});
   const std::vector<std::optional<std::size_t>> label_columns_{
       columns_.named({"kernel"}), columns_.named({"pattern", "variant", "collective", "benchmark"}),
-      columns_.named({"level"}), columns_.named({"ranks", "processes", "procs", "nprocs", "np"}),
+      columns_.named({"level"}),
+      columns_.named({"ranks", "processes", "procs", "nprocs", "np", "nranks", "ntasks",
+                      "comm size", "world size"}),
       columns_.named({"metric"})};
+  const std::set<std::size_t> condition_columns_ = condition_columns(columns_);
   std::map<std::vector<std::string_view>, results::Key> keys_;
   Line first_row_;
   std::set<std::size_t> pooled_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/import/reading.hpp"
 
@@ -12,20 +13,24 @@ namespace {
 
 using Words = TableColumns::Words;
 
-bool mentions_any(std::string_view keywords, Words words) {
-  return std::ranges::any_of(words,
-                             [&](std::string_view word) { return mentions(keywords, word); });
-}
-
 bool names_rate(std::string_view name) {
   return mentions_any(
       name, {"bandwidth", "bw", "throughput", "rate", "mbps", "gbps", "mb s", "gb s", "mib s",
              "b s", "bytes s", "mbit s", "gbit s", "mbytes sec", "messages s", "per"});
 }
 
+bool names_count(std::string_view name) {
+  return mentions_any(
+             name, {"count", "elements", "elems", "items", "floats", "doubles", "ints", "words"}) &&
+         !mentions_any(name, {"byte", "bytes"});
+}
+
 bool names_size(std::string_view name) {
-  return !names_rate(name) && mentions_any(name, {"size", "bytes", "length", "len", "msgsize",
-                                                  "messagesize", "nbytes", "kib", "mib"});
+  if (mentions_any(name, {"window", "comm", "communicator", "world", "job", "group", "batch"}))
+    return false;
+  return !names_rate(name) && !names_count(name) &&
+         mentions_any(name, {"size", "sizes", "bytes", "byte", "length", "msglen", "payload", "len",
+                             "msgsize", "messagesize", "nbytes", "kib", "mib"});
 }
 
 bool names_time(std::string_view name) {
@@ -44,7 +49,7 @@ std::vector<std::string> names_between_spaces(std::string_view text, std::size_t
   const char* previous_end = nullptr;
   for (const std::string_view word : words_of(text)) {
     const bool is_first = previous_end == nullptr;
-    if (is_first || word.data() != previous_end + 1 || *previous_end == '\t')
+    if (is_first || word.data() != previous_end + 1 || *previous_end == '\t' || word[0] == '#')
       by_gaps.emplace_back();
     if (is_first || (word[0] != '(' && word[0] != '[')) by_words.emplace_back();
     by_gaps.back().append(" ").append(word);
@@ -99,6 +104,7 @@ void read_table_heading(const Sheet& sheet, const Line& row, TableColumns& colum
     if (fits) {
       columns.names = names;
       columns.margin = margin;
+      columns.separator = heading.separator;
       columns.heading = keywords;
       columns.first_row = index + 1;
       columns.is_osu_without_title =
@@ -146,14 +152,61 @@ std::optional<std::size_t> time_column(const TableColumns& columns, const Line& 
   return std::nullopt;
 }
 
-Line first_table_row(const Sheet& sheet) {
-  for (std::size_t index = 0; index < sheet.size(); ++index) {
-    if (Line line = sheet.line(index); could_be_row(line)) return line;
+std::size_t size_column(const TableColumns& columns, const Options& options,
+                        const Location& where) {
+  if (!options.size_column.empty()) {
+    if (const auto column = requested_column(columns, options.size_column)) return *column;
+    throw InputError(where, fmt::format("there is no size column '{}'", options.size_column));
   }
+  std::vector<std::size_t> sizes = columns_where(columns, names_size);
+  if (sizes.size() == 1) return sizes.front();
+  for (const Words preferred : {Words{"bytes"}, Words{"size"}}) {
+    if (const auto column = columns.named(preferred)) return *column;
+  }
+  std::erase_if(sizes, [&](std::size_t column) {
+    return !mentions_any(columns.names[column], {"msg", "message"});
+  });
+  if (sizes.size() == 1) return sizes.front();
+  if (const auto column = columns.named({"b", "msg", "message"})) return *column;
+  const auto counts = columns_where(columns, names_count);
+  if (counts.size() == 1 && columns.type()) return counts.front();
+  if (columns.heading.empty()) return 0;
+  throw InputError(
+      where,
+      counts.empty()
+          ? "nothing says which column holds the sizes; give --size-column NAME or NUMBER"
+          : fmt::format("'{}' counts elements of unknown size; add a column 'type' or 'bytes', or "
+                        "give --size-column if they are bytes",
+                        trim(columns.names[counts.front()])));
+}
+
+bool heads_sizes_and_times(const Line& line) {
+  const auto names = transformed(line.cells, keywords_of);
+  return std::ranges::any_of(names, names_size) && std::ranges::any_of(names, names_time);
+}
+
+/// That under a heading of sizes and times, if one is near the top: other tables may come first.
+Line first_table_row(const Sheet& sheet) {
+  constexpr std::size_t near = 1000;
+  std::optional<Line> first;
+  bool is_headed = false;
+  for (std::size_t index = 0; index < sheet.size() && (!first || index < near); ++index) {
+    Line line = sheet.line(index);
+    if (!could_be_row(line)) {
+      is_headed = is_headed ||
+                  (std::ranges::none_of(line.cells, is_quantity) && heads_sizes_and_times(line));
+    } else if (is_headed) {
+      return line;
+    } else if (!first) {
+      first = std::move(line);
+    }
+  }
+  if (first) return *first;
   throw InputError(
       {sheet.file()},
       "has no row with a size and a time, so it is neither a result nor a measurement in "
-      "a known format (OSU, IMB, NetPIPE, Netgauge, SimGrid's calibration, or a table)");
+      "a known format (" +
+          join(format_names(), ", ") + ")");
 }
 
 }  // namespace
@@ -168,7 +221,15 @@ std::optional<std::size_t> TableColumns::named(Words words) const {
 }
 
 Line TableColumns::row(const Sheet& sheet, std::size_t index) const {
-  return aligned_to(margin, sheet.line(index));
+  Line line = sheet.line(index);
+  if (line.separator != separator && !heading.empty()) {
+    // What looked like its separator may be a cell's text.
+    Line recut = cut_line(index, line.text, separator);
+    if (recut.indent == margin && recut.cells.size() > std::max(size, time) &&
+        is_quantity(recut.cells[size]) && is_quantity(recut.cells[time]))
+      return recut;
+  }
+  return aligned_to(margin, std::move(line));
 }
 
 bool TableColumns::is_heading(const Line& line) const {
@@ -182,11 +243,10 @@ TableColumns find_table_columns(const Sheet& sheet, const Options& options) {
   read_table_heading(sheet, row, columns);
   columns.width = columns.names.size();
 
-  const auto sizes = columns_where(columns, names_size);
-  const bool time_comes_first = columns.width == 2 && names_time(columns.names[0]);
-  columns.size = !sizes.empty() ? sizes.front() : time_comes_first ? 1 : 0;
+  columns.size = size_column(columns, options, sheet.where(row));
+  columns.counts_elements = options.size_column.empty() && names_count(columns.names[columns.size]);
 
-  const auto time = options.column.empty() ? time_column(columns, columns.row(sheet, row.index))
+  const auto time = options.column.empty() ? time_column(columns, aligned_to(columns.margin, row))
                                            : requested_column(columns, options.column);
   if (!time || *time == columns.size) {
     throw InputError(sheet.where(row),

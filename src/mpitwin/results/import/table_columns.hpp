@@ -20,9 +20,12 @@ struct TableColumns {
   std::size_t first_row = 0;
   /// The empty cells before the first column.
   std::size_t margin = 0;
+  char separator = ' ';
   std::size_t width = 0;
   std::size_t size = 0;
   std::size_t time = 1;
+  /// The sizes are so many of the `type` in their row.
+  bool counts_elements = false;
   /// OSU's heading for collectives, whose title has been cut away.
   bool is_osu_without_title = false;
 
@@ -30,6 +33,9 @@ struct TableColumns {
   bool time_mentions(Words words) const;
   /// The first column whose whole heading is one of `words`.
   std::optional<std::size_t> named(Words words) const;
+  std::optional<std::size_t> type() const {
+    return named({"type", "datatype", "data type", "dtype"});
+  }
   /// A line of the sheet, with each cell under its heading.
   Line row(const Sheet& sheet, std::size_t index) const;
   /// Whether `line` repeats the heading.
