@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build ccache iproute2 util-linux
-  libsimgrid-dev libmimalloc-dev libopenmpi-dev openmpi-bin
+  libsimgrid-dev libmimalloc-dev libopenmpi-dev openmpi-bin libhwloc-dev
   libboost-graph-dev libboost-serialization-dev libcli11-dev libtomlplusplus-dev
   nlohmann-json3-dev libpugixml-dev libfmt-dev libkainjow-mustache-dev libeigen3-dev
   libyaml-cpp-dev libpng-dev

@@ -77,9 +77,19 @@ void fuzz_result(std::string_view text) {
 void fuzz_stream(std::string_view text) {
   namespace stream = results::stream;
   stream::Assembly launch;
-  for (const std::string_view line : lines_of(text)) {
-    const stream::Event event = stream::decode(line);
-    if (event.kind == stream::Kind::part) launch.add(results::from_json(event.text, "f"));
+  stream::Writer writer;
+  stream::Reader reader;
+  stream::Reader misled;
+  // No mutation keeps a checksum, so each line is also sent as a part.
+  for (const std::string_view part : lines_of(text)) {
+    misled.decode(part);
+    const std::string lines = writer.encode(stream::Kind::part, part);
+    std::string arrived;
+    for (const std::string_view line : lines_of(lines)) {
+      if (const auto event = reader.decode(line)) arrived += event->text;
+    }
+    require(arrived == part, "a part arrives as it was sent");
+    if (part.starts_with('{')) launch.add(results::from_json(arrived, "f"));
   }
   use_result(launch.result());
 }

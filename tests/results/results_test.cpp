@@ -70,14 +70,6 @@ TEST(Result, APartialOneNeverReplacesAnEarlierFile) {
   EXPECT_EQ(partial_path(scratch.write("r.json", "earlier")), scratch.path("r.partial.json"));
 }
 
-TEST(Stream, EventsSurviveALaunchersPrefix) {
-  const stream::Event event =
-      stream::decode("[1,0]<stdout>:" + stream::encode(stream::Kind::failed, "two\nlines"));
-  EXPECT_EQ(event.kind, stream::Kind::failed);
-  EXPECT_EQ(event.text, "two\nlines");
-  EXPECT_EQ(stream::decode("Segmentation fault").kind, stream::Kind::other);
-}
-
 TEST(Stream, ASeriesThatComesTwiceIsPooledWithAWarning) {
   const auto part = [](Bytes bytes, double time) {
     return Result{

@@ -3,3 +3,8 @@ foreach(name docs install slurm)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
 endforeach()
+foreach(part open_mpi open_mpi_5 hydra intel pals faults binding cut_short)
+  add_test(NAME launchers.${part}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launchers ${PROJECT_BINARY_DIR} ${part})
+  set_tests_properties(launchers.${part} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
+endforeach()

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +30,10 @@ struct Options {
   std::vector<std::string> emulation;
   /// Simulated and emulated only: `key=value` words for `edit_platform`.
   std::vector<std::string> platform_edits;
+  /// A launch of our rank program is stopped at this time.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+
+  bool is_overdue() const { return deadline && std::chrono::steady_clock::now() > *deadline; }
 };
 
 /// A host that ranks may be put on.

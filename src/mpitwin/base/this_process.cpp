@@ -44,6 +44,12 @@ std::string environment_value(const char* name) {
   return value != nullptr ? value : "";
 }
 
+bool was_started_by_srun() {
+  const auto is_set = [](const char* name) { return !environment_value(name).empty(); };
+  return is_set("SLURM_STEP_NUM_TASKS") && !is_set("OMPI_COMM_WORLD_SIZE") &&
+         !is_set("MPI_LOCALNRANKS");
+}
+
 std::map<std::string, std::string> mpi_tuning_variables() {
   std::map<std::string, std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {

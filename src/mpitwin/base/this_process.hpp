@@ -16,6 +16,8 @@ std::vector<std::string> own_command();
 
 /// Empty if the variable is not set.
 std::string environment_value(const char* name);
+/// Whether `srun` started it, and not a daemon of `mpirun`, which `srun` may have started in turn.
+bool was_started_by_srun();
 /// The environment variables that tune an MPI library or its transports.
 std::map<std::string, std::string> mpi_tuning_variables();
 

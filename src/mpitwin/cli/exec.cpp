@@ -34,7 +34,7 @@ scenario::Scenario exec_scenario(const ExecArguments& arguments, launch::Options
   scenario::Scenario scenario = scenario::parse("[[kernel]]\nname = 'exec'", "exec", overrides);
   if (const auto& strays = scenario.kernels.front().settings.values; !strays.empty()) {
     throw InputError(
-        fmt::format("exec has no setting '{}'; it takes ranks_per_host, placement, hosts, "
+        fmt::format("exec has no setting '{}'; it takes ranks_per_host, placement, hosts, bind, "
                     "fault.KEY and the platform's edits",
                     strays.begin()->first));
   }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "mpitwin/backends/launch/programs.hpp"
@@ -29,10 +30,16 @@ ExitStatus run_scenario(const RunArguments& arguments) {
     if (!own.empty()) scenario.platform = own;
   }
 
-  results::Result result = launch::run(scenario, options);
+  launch::Campaign campaign(scenario, options);
+  std::vector<results::Note> told;
+  campaign.on_checked = [&](const launch::Check& check) {
+    announce(check, {&campaign});
+    told = check.heading.notes;
+  };
+  results::Result& result = campaign.finish();
   save_or_fail(result, arguments.out);
   for (const results::Note& note : result.notes) {
-    if (note.kind != results::Note::Kind::remark)
+    if (note.kind != results::Note::Kind::remark && std::ranges::count(told, note) == 0)
       fmt::print(stderr, "{}", results::note_line(note));
   }
   const std::string basis = results::basis_summary(result);

@@ -3,15 +3,19 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "mpitwin/backends/launch/platform_edits.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/backends/mpi/slurm.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/safekeeping.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/results/json.hpp"
+#include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::cli {
 
@@ -65,6 +69,44 @@ std::vector<std::string> ScenarioArguments::overrides(launch::Options& options) 
 
 void show_progress(const std::string& text) {
   if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\033[K{:.79}", text);
+}
+
+void announce(const launch::Check& check, const std::vector<const launch::Campaign*>& campaigns,
+              std::optional<double> most_seconds) {
+  const results::Provenance& found = check.heading.provenance;
+  const auto setting = [&found](const char* name) {
+    return found.settings.contains(name) ? found.settings.at(name) : "?";
+  };
+  const std::size_t hosts = std::set(found.hosts.begin(), found.hosts.end()).size();
+  show_progress("");
+  fmt::print(stderr, "Checked {} ranks on {} host{}: {}; {} bound to a core; clock steps of {}\n",
+             found.hosts.size(), hosts, hosts == 1 ? "" : "s",
+             found.mpi_library.substr(0, found.mpi_library.find(',')), setting("check.bound_ranks"),
+             setting("check.clock_step"));
+  for (const results::Note& note : check.heading.notes)
+    fmt::print(stderr, "{}", results::note_line(note));
+
+  std::vector<std::string> kernels;
+  int launches = 0;
+  double seconds = 0;
+  for (const launch::Campaign* campaign : campaigns) {
+    for (const scenario::KernelRequest& kernel : campaign->scenario().kernels) {
+      if (std::ranges::count(kernels, kernel.name) == 0) kernels.push_back(kernel.name);
+    }
+    launches += campaign->scenario().launches;
+    seconds += campaign->expected_seconds(check).value_or(0);
+  }
+  std::string time = seconds > 0 ? ", which will take about " + rough_time(seconds) : "";
+  if (most_seconds && seconds > *most_seconds)
+    time = ", or as many as fit in " + rough_time(*most_seconds);
+  fmt::print(stderr, "Measuring {} in {} launch{}{}\n", join(kernels, ", "), launches,
+             launches == 1 ? "" : "es", time);
+}
+
+std::string rough_time(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::max(seconds, 1.0));
+  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
+                        : fmt::format("{:.1f} h", seconds / 3600);
 }
 
 void save_or_fail(results::Result& result, const std::string& path) {

@@ -38,6 +38,14 @@ struct ScenarioArguments {
 /// Rewrites the last line of a terminal; empty text clears it. Does nothing elsewhere.
 void show_progress(const std::string& text);
 
+/// Tells what `check` has found, and what `campaigns` will measure in about how long; or in
+/// `most_seconds`, if that is less.
+void announce(const launch::Check& check, const std::vector<const launch::Campaign*>& campaigns,
+              std::optional<double> most_seconds = {});
+
+/// "40 s", "12 min", "2.5 h"
+std::string rough_time(double seconds);
+
 /// Saves a complete result at `path`. Of a failed one it keeps the finished series, without
 /// replacing an earlier file, and throws RunError.
 void save_or_fail(results::Result& result, const std::string& path);

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
+#include <filesystem>
 #include <set>
+#include <utility>
 
 #include "mpitwin/analysis/calibrate/calibrate.hpp"
 #include "mpitwin/analysis/compare/control.hpp"
@@ -12,11 +15,13 @@
 #include "mpitwin/backends/mpi/slurm.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/safekeeping.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/cli/arguments.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/report/report.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/importers.hpp"
+#include "mpitwin/results/json.hpp"
 #include "mpitwin/studies/validate/replay.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -28,11 +33,69 @@ struct TwinArguments {
   std::string out;
   std::string calibration;
   std::string validation;
+  std::string max_time;
   double tolerance = 10;
   bool strict = false;
   LaunchArguments launch{.backend = "mpi"};
   ScenarioArguments changes;
   ClusterArguments cluster;
+};
+
+/// `--max-time`, or else what is left of the Slurm allocation.
+class TimeBudget {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit TimeBudget(const std::string& max_time) : seconds_(launch::slurm::seconds_left()) {
+    if (max_time.empty()) return;
+    seconds_ = parse_seconds(max_time.ends_with('m') ? max_time + "in" : max_time);
+    if (seconds_.value_or(0) <= 0)
+      throw InputError(
+          fmt::format("--max-time takes a time such as 90s, 10m or 2h, not '{}'", max_time));
+  }
+
+  /// The rest is for fitting the twin and replaying on it.
+  std::optional<double> for_measuring() const { return share(0.75); }
+  std::optional<Clock::time_point> end_of_measuring() const { return after(for_measuring()); }
+  std::optional<Clock::time_point> end_of_replay() const { return after(share(0.95)); }
+
+ private:
+  std::optional<double> share(double part) const {
+    constexpr double a_year = 3e7;
+    return seconds_ ? std::optional(part * std::min(*seconds_, a_year)) : std::nullopt;
+  }
+  std::optional<Clock::time_point> after(std::optional<double> seconds) const {
+    if (!seconds) return std::nullopt;
+    return began_ + duration_cast<Clock::duration>(std::chrono::duration<double>(*seconds));
+  }
+
+  Clock::time_point began_ = Clock::now();
+  std::optional<double> seconds_;
+};
+
+/// The launches so far of a measurement, on disk in case this process is killed without notice.
+class Checkpoint {
+ public:
+  explicit Checkpoint(const std::string& path) : path_(results::partial_path(path)) {}
+  Checkpoint(const Checkpoint&) = delete;
+  Checkpoint& operator=(const Checkpoint&) = delete;
+  ~Checkpoint() {
+    if (is_saved_ && std::uncaught_exceptions() == 0) std::remove(path_.c_str());
+  }
+
+  void save(results::Result result) {
+    if (result.series.empty()) return;
+    result.failure = "the run was killed before its last launch had ended";
+    try {
+      results::save(result, path_);
+      is_saved_ = true;
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the last save finds a place
+    }
+  }
+
+ private:
+  std::string path_;
+  bool is_saved_ = false;
 };
 
 /// The file that describes the cluster; empty if real MPI runs on machines that none describes.
@@ -83,6 +146,10 @@ std::optional<scenario::Scenario> on_full_hosts(scenario::Scenario scenario, con
 void add_full_hosts(results::Result& result, const scenario::Scenario& scenario,
                     const launch::Options& options) {
   results::Result full = launch::run(scenario, options);
+  if (!full.is_complete() && options.is_overdue()) {
+    result.add_note({.text = "the time ran out on full hosts"});
+    full.failure.clear();
+  }
   if (!full.is_complete()) result.failure = "on full hosts: " + full.failure;
   full.tables = {importers::placement_table({{scenario.ranks, scenario.ranks_per_host}})};
   results::add_launch(result, std::move(full));
@@ -99,10 +166,35 @@ void add_control(results::Result& result, scenario::Scenario scenario, launch::O
 struct TwinMeasurements {
   results::Result to_fit;
   results::Result to_check;
+  /// Whether a failure of `to_fit` came from outside, and so says nothing against its series.
+  bool was_cut_short = false;
 };
 
+/// Launches both in turn, so that a drift of the machine affects them alike, while time allows.
+void take_turns(launch::Campaign& fitting, launch::Campaign& checking, const TimeBudget& budget,
+                Checkpoint& fitted) {
+  constexpr int fewest_turns = 3;
+  if (const auto seconds = budget.for_measuring()) {
+    const double each = *seconds / fewest_turns / std::max(fitting.series() + checking.series(), 1);
+    fitting.limit_series(each);
+    checking.limit_series(each);
+  }
+  auto began = TimeBudget::Clock::now();
+  while (fitting.launch_next() && fitting.result().is_complete()) {
+    fitted.save(fitting.result());
+    checking.launch_next();
+    if (process::interrupted()) break;
+    const auto now = TimeBudget::Clock::now();
+    const auto turn = now - std::exchange(began, now);
+    // Half a turn is kept for a slower one, and for the full hosts.
+    if (const auto end = budget.end_of_measuring(); end && now + turn + turn / 2 > *end) break;
+  }
+  fitting.end_early();
+  checking.end_early();
+}
+
 TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::Options& options,
-                                  const std::string& layout) {
+                                  const std::string& layout, const TimeBudget& budget) {
   const std::vector<launch::Candidate> candidates = hosts_for_twin(layout, options);
   // Real launches differ much more than emulated ones, whose links are slow besides.
   std::vector<std::string> overrides = arguments.changes.overrides();
@@ -132,9 +224,13 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
   }
 
   fmt::print(stderr, "Measuring, in turn for calibration and for validation\n");
-  while (fitting.launch_next() && fitting.result().is_complete()) checking.launch_next();
-  save_or_fail(fitting.result(), arguments.out + "/calibration.json");
-  checking.finish();
+  fitting.on_checked = [&](const launch::Check& check) {
+    announce(check, {&fitting, &checking}, budget.for_measuring());
+  };
+  Checkpoint fitted(arguments.out + "/calibration.json");
+  take_turns(fitting, checking, budget, fitted);
+  if (!fitting.result().is_complete())
+    return {std::move(fitting.result()), std::move(checking.result()), fitting.was_cut_short()};
   if (checks.size() > 1 && checking.result().is_complete()) {
     add_full_hosts(checking.result(), checks.back(), options);
   }
@@ -143,14 +239,58 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
       add_control(checking.result(), check, options);
     }
   }
-  save_or_fail(checking.result(), arguments.out + "/validation.json");
   return {std::move(fitting.result()), std::move(checking.result())};
 }
 
+/// Saves both measurements, and returns what has gone wrong with them, or nothing.
+std::string save_measurements(TwinMeasurements& measured, const std::string& directory) {
+  std::vector<std::string> failures;
+  for (const auto& [result, name] : {std::pair(&measured.to_fit, "/calibration.json"),
+                                     std::pair(&measured.to_check, "/validation.json")}) {
+    if (!failures.empty() && result->series.empty()) continue;
+    if (!measured.to_fit.is_complete() && result->is_complete())
+      result->failure = "validation ended with it";
+    try {
+      save_or_fail(*result, directory + name);
+    } catch (const RunError& error) {
+      failures.emplace_back(error.what());
+    }
+  }
+  return join(failures, "\n");
+}
+
+calibrate::Calibration fit_twin(const TwinArguments& arguments, const results::Result& measured,
+                                const std::string& layout) {
+  std::optional<topology::Topology> cluster;
+  if (!layout.empty()) cluster = topology::load(layout);
+  if (cluster && cluster->hosts().size() < 2) cluster.reset();  // one host has no hierarchy
+  return calibrate::fit({{arguments.out + "/calibration.json", measured}}, cluster,
+                        arguments.cluster.options());
+}
+
+/// Makes what twin the finished series allow, without replacing an earlier one, and says so.
+std::string salvage_twin(const TwinArguments& arguments, const TwinMeasurements& measured,
+                         const std::string& layout) {
+  if (measured.to_fit.series.empty() || !(measured.to_fit.is_complete() || measured.was_cut_short))
+    return {};
+  try {
+    const calibrate::Calibration calibration = fit_twin(arguments, measured.to_fit, layout);
+    const bool has_earlier = std::filesystem::exists(arguments.out + "/twin.xml");
+    const std::string twin = arguments.out + (has_earlier ? "/twin.partial.xml" : "/twin.xml");
+    write_file(twin, topology::to_simgrid_xml(calibration.platform));
+    fmt::print("{}", calibrate::summary_text(calibration));
+    return fmt::format("\nA twin of what was measured, not validated, is in {}", twin);
+  } catch (const InputError& error) {
+    return fmt::format("\nThey make no twin: {}", error.what());
+  }
+}
+
 ExitStatus make_twin(const TwinArguments& arguments) {
-  const launch::Options options = arguments.launch.options();
+  const TimeBudget budget(arguments.max_time);
+  launch::Options options = arguments.launch.options();
+  options.deadline = budget.end_of_measuring();
   const double tolerance = tolerance_argument(arguments.tolerance);
-  const calibrate::Options known = arguments.cluster.options();
+  arguments.cluster.options();    // refuses bad ones
   launch::rank_program(options);  // a missing half is the first thing to hear of
   launch::simulator_program();
   make_directory(arguments.out);
@@ -158,18 +298,31 @@ ExitStatus make_twin(const TwinArguments& arguments) {
   const std::string twin = arguments.out + "/twin.xml";
   const std::string page = arguments.out + "/report.html";
 
+  for (const char* name : {"/calibration.json", "/validation.json", "/twin.xml", "/report.html"})
+    require_writable(arguments.out + name);
+
   const std::string layout = layout_for_twin(arguments, options.backend);
-  const TwinMeasurements measured = measure_for_twin(arguments, options, layout);
-  std::optional<topology::Topology> cluster;
-  if (!layout.empty()) cluster = topology::load(layout);
-  if (cluster && cluster->hosts().size() < 2) cluster.reset();  // one host has no hierarchy
-  const calibrate::Calibration calibration =
-      calibrate::fit({{arguments.out + "/calibration.json", measured.to_fit}}, cluster, known);
+  // Slurm sends SIGTERM half a minute before SIGKILL, which is time enough to fit and save.
+  const process::InterruptTrap trap;
+  TwinMeasurements measured = measure_for_twin(arguments, options, layout, budget);
+  if (const std::string failure = save_measurements(measured, arguments.out); !failure.empty())
+    throw RunError(failure + salvage_twin(arguments, measured, layout));
+  const calibrate::Calibration calibration = fit_twin(arguments, measured.to_fit, layout);
   write_file(twin, topology::to_simgrid_xml(calibration.platform));
 
-  const compare::Comparison comparison = validate::on_platform(
-      measured.to_check, twin, {.tolerance = tolerance, .strict = arguments.strict},
-      {.on_progress = show_progress});
+  const compare::Comparison comparison = [&] {
+    try {
+      return validate::on_platform(
+          measured.to_check, twin, {.tolerance = tolerance, .strict = arguments.strict},
+          {.on_progress = show_progress, .deadline = budget.end_of_replay()});
+    } catch (const RunError& error) {
+      std::remove(page.c_str());  // it would be an earlier twin's
+      throw RunError(fmt::format(
+          "{0}\nThe twin is made, and this judges it on any machine:\n  mpitwin validate "
+          "{1}/validation.json --platform {2}",
+          error.what(), arguments.out, twin));
+    }
+  }();
   show_progress("");
   write_file(page, report::to_html({.title = "mpitwin twin",
                                     .comparison = comparison,
@@ -192,6 +345,8 @@ void add_twin(Command& root) {
                 "The directory for twin.xml, report.html and the measurements")
       .optional("--tolerance", arguments->tolerance, "By how many percent a median may be off (10)")
       .flag("--strict", arguments->strict, "Ask that every series holds, tails included")
+      .optional("--max-time", arguments->max_time,
+                "Fit the work into 90s, 10m or 2h; by default what Slurm says is left")
       .optional("--calibration", arguments->calibration, "Your own scenario to fit on")
       .optional("--validation", arguments->validation, "Your own scenario to check on");
   arguments->launch.add_to(command);

@@ -21,7 +21,8 @@ struct Capabilities {
 };
 Capabilities capabilities();
 
-/// Right after MPI_Init and right before MPI_Finalize, in programs that own MPI's lifetime.
+/// Around MPI_Init and right before MPI_Finalize, in programs that own MPI's lifetime.
+void before_init();
 void after_init();
 void before_finalize();
 

@@ -1,5 +1,6 @@
 #include "mpitwin/comm/backend.hpp"
 
+#include <fmt/core.h>
 #include <sys/prctl.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/comm/team.hpp"
@@ -18,10 +20,31 @@ namespace {
 
 /// A sleep can overshoot by this much, so the last stretch before a deadline is spun.
 constexpr double wake_up_time = 300e-6;
+/// Yielding is a system call, which outlasts a short message, so the very last stretch has none.
+constexpr double yield_time = 5e-6;
 
 }  // namespace
 
 Capabilities capabilities() { return {}; }
+
+void before_init() {
+#ifdef OPEN_MPI
+  constexpr bool built_for_open_mpi = true;
+#else
+  constexpr bool built_for_open_mpi = false;
+#endif
+  // Handles are pointers in one family and integers in the other, so any further call would crash.
+  const std::string loaded = library_version();
+  const bool is_foreign = built_for_open_mpi
+                              ? loaded.find("MPICH") != loaded.npos || loaded.starts_with("Intel")
+                              : loaded.starts_with("Open MPI");
+  if (!is_foreign) return;
+  fmt::print(stderr,
+             "mpitwin: this program was not built for the library that it loaded, {}; check the "
+             "loaded modules, LD_LIBRARY_PATH and LD_PRELOAD\n",
+             loaded);
+  abort_job(exit_bad_input);
+}
 
 void after_init() { prctl(PR_SET_TIMERSLACK, 1000UL); }
 
@@ -37,7 +60,9 @@ void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<d
 
 void pause_until(double time) {
   pause(time - MPI_Wtime() - wake_up_time);
-  while (MPI_Wtime() < time) std::this_thread::yield();
+  while (MPI_Wtime() < time - yield_time) std::this_thread::yield();
+  while (MPI_Wtime() < time) {
+  }
 }
 
 void idle_until(double time) {
@@ -78,7 +103,8 @@ std::function<void()> instant_barrier(int /*ranks*/) {
 }
 
 std::string library_version() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> text{};
+  // MPICH's length, in case that is what was loaded in place of the library of our header.
+  std::array<char, std::max(MPI_MAX_LIBRARY_VERSION_STRING, 8192) + 1> text{};
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
   const auto words = words_of(lines_of(text.data()).at(0));

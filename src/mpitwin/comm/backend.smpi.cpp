@@ -20,6 +20,8 @@ namespace mpitwin::comm {
 
 Capabilities capabilities() { return {.simulated = true, .one_address_space = true}; }
 
+void before_init() {}
+
 void after_init() {
   // By default MPI_Test sleeps 100 us, and longer after every miss of any rank, which would starve
   // whatever polls between its messages.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "mpitwin/comm/backend.hpp"
 
@@ -42,6 +43,7 @@ void tell_time_to(int rank, MPI_Comm comm, const Clock& clock) {
 
 void Clock::synchronise(const Team& team) {
   if (capabilities().simulated) return;
+  if (std::exchange(leader_, team.rank_of(0)) != team.rank_of(0)) fit_ = {};
   if (!team.leads()) fit_.add(read_clock_of(team.parent(), team.comm()));
   std::vector<int> largest_subtree_first = team.children();
   std::ranges::reverse(largest_subtree_first);

@@ -8,14 +8,18 @@ namespace mpitwin::comm {
 /// The clock of a team's leader, as read from this rank.
 class Clock {
  public:
-  /// Collective over `team`. The first call finds the offset, and later ones the drift as well.
+  /// Collective over `team`. The first call finds the offset, and later ones with the same leader
+  /// the drift as well.
   void synchronise(const Team& team);
+  /// The seconds after which to synchronise again.
+  double horizon() const { return fit_.horizon(); }
 
   double now() const;
   void pause_until(double time) const;
 
  private:
   stats::ClockFit fit_;
+  int leader_ = 0;
 };
 
 }  // namespace mpitwin::comm

@@ -6,6 +6,7 @@
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 
@@ -23,13 +24,6 @@ bool can_open_port() {
   if (MPI_Open_port(MPI_INFO_NULL, port.data()) != MPI_SUCCESS) return false;
   MPI_Close_port(port.data());
   return true;
-}
-
-bool was_started_by_srun() {
-  const auto is_set = [](const char* name) { return !environment_value(name).empty(); };
-  // mpirun's daemons are themselves started by srun, and leave marks of their own.
-  return is_set("SLURM_STEP_NUM_TASKS") && !is_set("OMPI_COMM_WORLD_SIZE") &&
-         !is_set("MPI_LOCALNRANKS");
 }
 
 bool may_oversubscribe() {

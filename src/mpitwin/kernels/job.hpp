@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/kernels/seat.hpp"
 #include "mpitwin/topology/topology.hpp"
 
 namespace mpitwin::kernels {
@@ -15,6 +16,8 @@ struct Job {
   std::vector<std::string> hosts;
   /// For each rank, its position in `hosts`.
   std::vector<int> host_of_rank;
+  /// Of each rank; empty if they are simulated, or have not started.
+  std::vector<Seat> seats;
   /// The scenario's platform, if it has one. Under real MPI it need not list the job's hosts.
   std::optional<topology::Topology> platform;
   /// Differs from launch to launch.

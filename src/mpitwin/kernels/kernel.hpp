@@ -7,6 +7,7 @@
 
 #include "mpitwin/kernels/job.hpp"
 #include "mpitwin/kernels/repetitions.hpp"
+#include "mpitwin/kernels/work.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/scenario/settings.hpp"
 
@@ -20,6 +21,8 @@ struct Prepared {
   Bytes payload_bytes = 0;
   /// The most messages that one rank has in flight; the simulator keeps a record of each.
   int messages_in_flight = 1;
+  /// For telling the user how long it will take.
+  std::vector<Work> work;
 };
 
 /// How a kernel measures what another tool has: at that series' size, and with one further key.

@@ -279,6 +279,25 @@ struct HostRow {
   void columns(const auto& column) { column("host", host); }
 };
 
+/// One for each real rank: what it may run on, as in kernels::Seat.
+struct BindingRow {
+  static constexpr const char* kernel = "launch";
+  static constexpr const char* name = "binding";
+  std::string host;
+  std::string cpus;
+  std::string cores;
+  std::string numa_domains;
+  std::string sockets;
+
+  void columns(const auto& column) {
+    column("host", host);
+    column("cpus", cpus);
+    column("cores", cores);
+    column("numa_domains", numa_domains);
+    column("sockets", sockets);
+  }
+};
+
 /// How the ranks of an imported job shared hosts.
 struct SharingRow {
   static constexpr const char* kernel = "import";

@@ -1,14 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "mpitwin/results/result.hpp"
 
-/// How rank 0 reports to the command that launched it: as lines on standard output, which every
-/// launcher forwards. So a run needs no shared file system and leaves no temporary file, and what
-/// was finished before a crash has already arrived.
+/// How rank 0 reports to the command that launched it: on standard output, which every launcher
+/// forwards. So a run leaves no temporary file, and what was finished before a crash has arrived.
+///
+/// Launchers cut that output into pieces anywhere, tag each piece, and put other ranks' output
+/// between them. So an event goes as short, numbered, checksummed lines, each twice in a row:
+/// pieces are several lines long, and a cut spoils one copy at most.
 namespace mpitwin::results::stream {
 
 /// In place of the rank program's RESULT, this asks for the stream.
@@ -34,9 +39,33 @@ struct Event {
   std::string text;
 };
 
-/// One line, with its end.
-std::string encode(Kind kind, std::string_view text);
-Event decode(std::string_view line);
+class Writer {
+ public:
+  /// `identity` tells writers apart where ranks never met, and each takes itself for rank 0.
+  /// Without a launcher in between, one copy of each line will do.
+  explicit Writer(int identity = 0, int copies = 2) : identity_(identity), copies_(copies) {}
+
+  /// Whole lines, with their ends.
+  std::string encode(Kind kind, std::string_view text);
+
+ private:
+  int identity_;
+  int copies_;
+  std::int64_t next_ = 0;
+};
+
+/// Follows the first writer that it hears.
+class Reader {
+ public:
+  /// The event that `line` completes. Lines that are lost in both copies give a `failed` one.
+  std::optional<Event> decode(std::string_view line);
+
+ private:
+  std::string identity_;
+  std::int64_t next_ = 0;
+  std::string text_;
+  bool has_gap_ = false;
+};
 
 /// Puts the parts of one launch together.
 class Assembly {

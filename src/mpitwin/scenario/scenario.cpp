@@ -14,8 +14,9 @@
 namespace mpitwin::scenario {
 namespace {
 
-constexpr std::array<std::string_view, 8> top_level_keys{
-    "platform", "ranks", "ranks_per_host", "placement", "hosts", "seed", "launches", "timeout"};
+constexpr std::array<std::string_view, 9> top_level_keys{"platform",  "ranks",    "ranks_per_host",
+                                                         "placement", "hosts",    "bind",
+                                                         "seed",      "launches", "timeout"};
 
 /// An empty path stays empty: it means "none".
 std::string absolute_path(const std::filesystem::path& path) {
@@ -102,6 +103,7 @@ Scenario read_scenario(const Document& document, const std::string& file) {
   scenario.placement =
       keys.choice("placement", scenario.placement, {"block", "interleaved", "random"});
   scenario.hosts = keys.texts("hosts", {});
+  scenario.bind = keys.flag("bind", scenario.bind);
   scenario.seed = static_cast<std::uint64_t>(
       keys.long_integer("seed", 1, 0, std::numeric_limits<std::int64_t>::max()));
   scenario.launches = keys.integer("launches", scenario.launches, 1, limits::launches);
@@ -125,6 +127,7 @@ Document to_document(const Scenario& scenario) {
     top.set_list("hosts", {scenario.hosts.begin(), scenario.hosts.end()});
   top.set("ranks_per_host", scenario.ranks_per_host);
   top.set("placement", scenario.placement);
+  if (!scenario.bind) top.set("bind", false);
   top.set("seed", static_cast<std::int64_t>(scenario.seed));
   top.set("launches", scenario.launches);
   top.set("timeout", scenario.timeout);

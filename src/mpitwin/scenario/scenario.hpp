@@ -35,6 +35,8 @@ struct Scenario {
   /// each leaf switch in turn) or "random". `hosts`, if given, is the order instead.
   std::string placement = "block";
   std::vector<std::string> hosts;
+  /// On real machines: whether each rank is bound to a core, or left as its launcher started it.
+  bool bind = true;
   std::uint64_t seed = 1;
   int launches = 1;
   /// Seconds without progress after which a run counts as hung.

@@ -69,7 +69,8 @@ std::optional<int> measured_cores(const std::vector<Input>& inputs) {
   std::optional<int> most;
   for (const Input& input : inputs) {
     const results::Provenance& provenance = input.result.provenance;
-    const auto stated = provenance.settings.find("host.cpus");
+    auto stated = provenance.settings.find("host.cores");
+    if (stated == provenance.settings.end()) stated = provenance.settings.find("host.cpus");
     if (provenance.backend != "mpi" || stated == provenance.settings.end()) continue;
     const std::int64_t count = parse_integer(stated->second).value_or(0);
     if (count > most.value_or(0) && count <= limits::ranks) most = static_cast<int>(count);

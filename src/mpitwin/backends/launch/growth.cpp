@@ -65,6 +65,7 @@ Job plan_with_room_to_grow(scenario::Scenario& scenario, const Options& options)
   // `ranks` is for the other kernels: one that grows says all that there is to say.
   int launched = growers.size() < scenario.kernels.size() ? plan_job(scenario, options).ranks : 1;
   Job job = plan_largest(scenario, growers, launched, options);
+  job.binds = false;  // a spawned rank would be bound to a core that is taken
   const bool can_spawn = is_known_to_spawn(job, options);
   for (const auto& [kernel, settings, growth] : growers)
     launched = std::max(launched,

@@ -8,6 +8,7 @@
 
 #include "mpitwin/backends/launch/placement.hpp"
 #include "mpitwin/backends/launch/platform_edits.hpp"
+#include "mpitwin/backends/mpi/launcher.hpp"
 #include "mpitwin/backends/mpi/slurm.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/memory_limits.hpp"
@@ -170,6 +171,8 @@ Job plan_job(const scenario::Scenario& scenario, const Options& options) {
   Job job = options.backend == Backend::mpi ? plan_on_machines(scenario, options)
                                             : plan_on_platform(scenario, options);
   job.seed = scenario.seed;
+  job.binds = options.backend == Backend::mpi && scenario.bind &&
+              !find_mpi_launcher(options).has_own_binding();
   return job;
 }
 

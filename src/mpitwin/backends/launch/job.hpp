@@ -9,6 +9,7 @@
 
 #include "mpitwin/backends/options.hpp"
 #include "mpitwin/backends/process/process.hpp"
+#include "mpitwin/kernels/roll_call.hpp"
 #include "mpitwin/results/result.hpp"
 #include "mpitwin/scenario/scenario.hpp"
 #include "mpitwin/topology/topology.hpp"
@@ -31,6 +32,8 @@ struct Job {
   std::vector<std::string> hosts;
   /// Set if `hosts` are drawn anew for each launch, from its seed.
   std::function<std::vector<std::string>(std::uint64_t)> draw_hosts;
+  /// On real machines: whether each rank is to have a core of its own.
+  bool binds = false;
   /// The program and its arguments.
   std::vector<std::string> program;
   std::uint64_t seed = 1;
@@ -49,6 +52,9 @@ std::uint64_t launch_seed(std::uint64_t seed, int launch);
 
 /// Gives `job` the seed of launch number `launch`, and the hosts that go with it.
 void prepare_launch(Job& job, std::uint64_t seed, int launch);
+
+/// What real or emulated ranks of `job` must find.
+kernels::RollCall roll_call_for(const Job& job, const Options& options);
 
 struct Outcome {
   process::Exit exit;

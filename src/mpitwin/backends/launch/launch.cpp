@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "mpitwin/backends/launch/growth.hpp"
@@ -22,6 +23,7 @@ std::string scenario_argument(scenario::Scenario scenario, const Job& job, Backe
   scenario.launches = 1;
   scenario.hosts.clear();
   scenario.faults.clear();
+  if (backend != Backend::sim) scenario.bind = job.binds;
   if (backend == Backend::sim && job.edited_platform)
     scenario.platform = job.edited_platform->path();
   if (backend != Backend::sim) name_spawn_hosts(scenario, job);
@@ -29,7 +31,8 @@ std::string scenario_argument(scenario::Scenario scenario, const Job& job, Backe
 }
 
 /// Refuses bad keys now, and not once the job has left the queue.
-void check_kernels(const scenario::Scenario& scenario, const Job& job, Backend backend) {
+std::vector<kernels::Work> check_kernels(const scenario::Scenario& scenario, const Job& job,
+                                         Backend backend) {
   std::vector<std::string> hosts = job.hosts;
   // Where the launcher chooses, a host for each rank is what suits most kernels.
   while (count_of(hosts) < job.ranks) hosts.push_back(std::to_string(hosts.size()));
@@ -37,29 +40,33 @@ void check_kernels(const scenario::Scenario& scenario, const Job& job, Backend b
   kernels::Job foreseen{
       .platform = job.platform, .seed = job.seed, .is_simulated = backend == Backend::sim};
   foreseen.place(hosts);
+  std::vector<kernels::Work> work;
   for (const scenario::KernelRequest& request : scenario.kernels)
-    kernels::prepare(request, foreseen);
+    std::ranges::copy(kernels::prepare(request, foreseen).work, std::back_inserter(work));
+  return work;
 }
 
-results::Result run_launch(const scenario::Scenario& scenario, Job& job, const Options& options,
-                           int launch) {
-  prepare_launch(job, scenario.seed, launch);
-  job.program = {rank_program(options), scenario_argument(scenario, job, options.backend),
-                 std::string(results::stream::destination)};
-  const std::string counter =
-      scenario.launches > 1 ? fmt::format("launch {} of {}: ", launch + 1, scenario.launches) : "";
-  Listener listener([&](const std::string& phase) { options.on_progress(counter + phase); });
-  const auto hear = [&listener](std::string_view line) { listener.hear(line); };
+std::vector<std::string> rank_command(const scenario::Scenario& scenario, const Job& job,
+                                      const Options& options) {
+  std::vector<std::string> words{rank_program(options),
+                                 scenario_argument(scenario, job, options.backend),
+                                 std::string(results::stream::destination)};
+  if (options.backend != Backend::sim)
+    std::ranges::copy(roll_call_for(job, options).to_words(), std::back_inserter(words));
+  return words;
+}
 
-  // On real MPI rank 0's own watchdog comes first, and this is for a job that never starts.
-  const bool is_simulated = options.backend == Backend::sim;
-  const Outcome outcome = run_job(
-      job, options, {hear, hear, is_simulated ? scenario.timeout : 1.5 * scenario.timeout + 5});
-  results::Result result = listener.conclude(outcome.exit, job.ranks);
-  result.provenance.backend = name_of(options.backend);
-  result.provenance.command.clear();
-  outcome.annotate(result);
-  return result;
+/// A job that cannot start should not take the whole `timeout` to say so.
+double start_up_limit(const scenario::Scenario& scenario, const Job& job) {
+  return 10 + scenario.timeout / 5 + job.ranks / 100.0;
+}
+
+std::string start_up_advice(const Job& job) {
+  return fmt::format(
+      "\nThe ranks never got to work. Every host needs {} and its libraries at the same paths, and "
+      "must be within the launcher's reach. The launcher must belong to that MPI library: see "
+      "--launcher and --rank-program. A slow start needs a longer 'timeout'.",
+      job.program.front());
 }
 
 }  // namespace
@@ -79,7 +86,7 @@ Campaign::Campaign(scenario::Scenario scenario, Options options)
     : scenario_(std::move(scenario)), options_(std::move(options)) {
   rank_program(options_);  // a missing back end is the first thing to hear of
   job_ = plan_with_room_to_grow(scenario_, options_);
-  check_kernels(scenario_, job_, options_.backend);
+  work_ = check_kernels(scenario_, job_, options_.backend);
   // Our ranks have no globals, so they need no copy of the program each.
   job_.simulator_settings.emplace_back("smpi/privatization:no");
   // Nor do they need SimGrid's stacks of 8 MiB, which cost nothing but address space.
@@ -90,9 +97,55 @@ Campaign::Campaign(scenario::Scenario scenario, Options options)
   }
 }
 
+results::Result Campaign::run_launch(int launch) {
+  const bool is_simulated = options_.backend == Backend::sim;
+  const bool reports = on_checked && launch == 0 && !is_simulated;
+  prepare_launch(job_, scenario_.seed, launch);
+  job_.program = rank_command(scenario_, job_, options_);
+  if (reports && options_.backend == Backend::mpi)
+    job_.program.emplace_back(kernels::Pace::request);
+
+  const auto elapsed = [began = std::chrono::steady_clock::now()] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  };
+  const std::string counter = scenario_.launches > 1
+                                  ? fmt::format("launch {} of {}: ", launch + 1, scenario_.launches)
+                                  : "";
+  Listener listener([&](const std::string& phase) { options_.on_progress(counter + phase); },
+                    [&](const results::Result& heading) {
+                      if (reports) on_checked({heading, elapsed()});
+                    });
+  const auto hear = [&listener](std::string_view line) { listener.hear(line); };
+  const auto is_starting = [&] { return !is_simulated && !listener.has_heading(); };
+  const auto is_late = [&] {
+    return options_.is_overdue() || (is_starting() && elapsed() > start_up_limit(scenario_, job_));
+  };
+  // On real MPI rank 0's own watchdog comes first, and this is for a launcher that hangs.
+  const double silence = is_simulated ? scenario_.timeout : 1.5 * scenario_.timeout + 5;
+  const Outcome outcome = run_job(job_, options_, {hear, hear, silence, is_late});
+
+  was_cut_short_ = !listener.has_last_word() || outcome.exit.interrupted;
+  const bool never_started = was_cut_short_ && is_starting() && !outcome.exit.interrupted;
+  results::Result result = listener.conclude(outcome.exit);
+  if (was_cut_short_ && options_.is_overdue()) {
+    result.failure = "the time ran out, and " + result.failure;
+  } else if (never_started) {
+    result.failure += start_up_advice(job_);
+  }
+  result.provenance.backend = name_of(options_.backend);
+  result.provenance.command.clear();
+  outcome.annotate(result);
+  return result;
+}
+
 bool Campaign::launch_next() {
   if (launched_ == scenario_.launches || !result_.is_complete()) return false;
-  results::Result next = run_launch(scenario_, job_, options_, launched_++);
+  results::Result next = run_launch(launched_++);
+  if (launched_ > 1 && was_cut_short_ && options_.is_overdue()) {
+    --launched_;
+    end_early();
+    return false;
+  }
   if (launched_ == 1) {
     result_ = std::move(next);
     result_.scenario = scenario::to_toml(scenario_);
@@ -108,6 +161,41 @@ results::Result& Campaign::finish() {
   while (launch_next()) {
   }
   return result_;
+}
+
+void Campaign::end_early() {
+  if (launched_ == 0 || launched_ == scenario_.launches || !result_.is_complete()) return;
+  result_.add_note(
+      {.text = fmt::format("there was time for {} of {} launches", launched_, scenario_.launches)});
+  scenario_.launches = launched_;
+  result_.scenario = scenario::to_toml(scenario_);
+}
+
+int Campaign::series() const {
+  int count = 0;
+  for (const kernels::Work& work : work_) count += work.series;
+  return count;
+}
+
+std::optional<double> Campaign::expected_seconds(const Check& check) const {
+  const auto pace = kernels::Pace::recorded_in(check.heading.provenance.settings);
+  if (!pace) return std::nullopt;
+  double launch = check.start_up;
+  for (const kernels::Work& work : work_) launch += work.seconds(*pace);
+  return scenario_.launches * launch;
+}
+
+void Campaign::limit_series(double seconds) {
+  const auto lasts_longer = [seconds](const kernels::Work& work) {
+    return work.repetitions.rule.max_time > seconds;
+  };
+  for (scenario::KernelRequest& request : scenario_.kernels) {
+    scenario::Scenario alone = scenario_;
+    alone.kernels = {request};
+    if (std::ranges::any_of(check_kernels(alone, job_, options_.backend), lasts_longer))
+      request.settings.set("max_time", seconds);
+  }
+  work_ = check_kernels(scenario_, job_, options_.backend);
 }
 
 results::Result run(const scenario::Scenario& scenario, const Options& options) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mpitwin/backends/launch/job.hpp"
+#include "mpitwin/kernels/work.hpp"
 
 namespace mpitwin::launch {
 
@@ -15,6 +16,14 @@ results::Result run(const scenario::Scenario& scenario, const Options& options);
 results::Result run_as_placed(scenario::Scenario scenario, const Options& options,
                               const std::vector<std::vector<std::string>>& placements);
 
+/// What the first seconds of a launch have shown, before it measures.
+struct Check {
+  /// A result without series: the hosts, the library, the binding, and warnings.
+  const results::Result& heading;
+  /// The seconds that the launcher took.
+  double start_up = 0;
+};
+
 /// `run`, a launch at a time, so that two scenarios can take turns on a machine whose speed drifts.
 class Campaign {
  public:
@@ -24,15 +33,34 @@ class Campaign {
   bool launch_next();
   /// Runs the launches that are left.
   results::Result& finish();
+  /// Makes the launches so far all that the scenario asked for, as a deadline does that cuts a
+  /// launch short after the first.
+  void end_early();
+
+  /// Told once the ranks of the first launch have passed their checks, unless they are simulated.
+  std::function<void(const Check&)> on_checked;
+  /// About how many series a launch measures, and how long all launches take on real machines.
+  int series() const;
+  std::optional<double> expected_seconds(const Check& check) const;
+  /// Lowers each kernel's `max_time` to this.
+  void limit_series(double seconds);
+
+  /// Whether the last launch was ended from outside or crashed, which leaves its series sound.
+  bool was_cut_short() const { return was_cut_short_; }
+  const scenario::Scenario& scenario() const { return scenario_; }
 
   Job& job() { return job_; }
   results::Result& result() { return result_; }
 
  private:
+  results::Result run_launch(int launch);
+
   scenario::Scenario scenario_;
   Options options_;
   Job job_;
+  std::vector<kernels::Work> work_;
   int launched_ = 0;
+  bool was_cut_short_ = false;
   results::Result result_;
 };
 

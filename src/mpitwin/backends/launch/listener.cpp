@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "mpitwin/base/error.hpp"
-#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/json.hpp"
 
@@ -11,32 +10,39 @@ namespace mpitwin::launch {
 
 void Listener::hear(std::string_view line) {
   using Kind = results::stream::Kind;
-  results::Result& result = parts_.result();
-  const results::stream::Event event = results::stream::decode(line);
-  switch (event.kind) {
+  const auto event = reader_.decode(line);
+  if (!event) return;
+  switch (event->kind) {
     case Kind::phase:
-      phase_ = event.text;
+      phase_ = event->text;
       on_phase_(phase_);
       break;
     case Kind::part:
-      try {
-        parts_.add(results::from_json(event.text, "the job's output"));
-      } catch (const InputError& error) {
-        if (result.is_complete()) result.failure = error.what();
-      }
+      add_part(event->text);
       break;
     case Kind::refused:
-      refusal_ = event.text;
+      refusal_ = event->text;
       break;
     case Kind::failed:
-      result.failure = event.text;
+      parts_.result().failure = event->text;
       break;
     case Kind::done:
       done_ = true;
       break;
     case Kind::other:
-      keep(event.text);
+      keep(event->text);
   }
+}
+
+void Listener::add_part(const std::string& json) {
+  results::Result& result = parts_.result();
+  const bool had_heading = has_heading();
+  try {
+    parts_.add(results::from_json(json, "the job's output"));
+  } catch (const InputError& error) {
+    if (result.is_complete()) result.failure = error.what();
+  }
+  if (on_heading_ && !had_heading && has_heading()) on_heading_(result);
 }
 
 void Listener::keep(std::string_view output) {
@@ -47,17 +53,9 @@ void Listener::keep(std::string_view output) {
     output_.emplace_back(trim(output).substr(0, longest_line));
 }
 
-std::string Listener::failure_of(const process::Exit& exit, int ranks) const {
-  const results::Result& result = parts_.result();
+std::string Listener::failure_of(const process::Exit& exit) const {
   if (exit.interrupted) return fmt::format("interrupted (in {})", phase_);
-  if (!result.is_complete()) return result.failure;
-  if (done_) {
-    if (count_of(result.provenance.hosts) == ranks) return {};
-    return fmt::format(
-        "{} ranks were started but {} met: the launcher does not belong to {}; name "
-        "the right one with --launcher",
-        ranks, result.provenance.hosts.size(), result.provenance.mpi_library);
-  }
+  if (has_last_word()) return parts_.result().failure;
   std::string failure = fmt::format(
       "the job {} (in {})", exit.succeeded() ? "ended without a result" : exit.describe(), phase_);
   if (exit.timed_out)
@@ -66,11 +64,11 @@ std::string Listener::failure_of(const process::Exit& exit, int ranks) const {
   return failure;
 }
 
-results::Result Listener::conclude(const process::Exit& exit, int ranks) {
+results::Result Listener::conclude(const process::Exit& exit) {
   if (!refusal_.empty()) throw InputError(refusal_);
   results::Result& result = parts_.result();
-  result.failure = failure_of(exit, ranks);
-  if (result.is_complete() && !exit.succeeded())
+  result.failure = failure_of(exit);
+  if (result.is_complete() && !exit.succeeded() && !exit.stopped)
     result.add_note(
         {.text = "the MPI library hung or failed in shutting down, after the last result"});
   return std::move(result);

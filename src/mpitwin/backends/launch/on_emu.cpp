@@ -43,6 +43,18 @@ Environment wiring_environment() {
           {"OMPI_MCA_mpi_yield_when_idle", "1"},
           // Linux schedules each session as a group, and a rank can yield only within its own.
           {"OMPI_MCA_orte_leave_session_attached", "1"},
+          // The same for the launcher of Open MPI 5.
+          {"PRTE_MCA_plm", "ssh"},
+          {"PRTE_MCA_ras", "^slurm,gridengine,pbs,lsf"},
+          {"PRTE_MCA_plm_ssh_agent", std::string(emulation::remote_shell)},
+          {"PRTE_MCA_plm_ssh_no_tree_spawn", "1"},
+          {"PRTE_MCA_prte_keep_fqdn_hostnames", "1"},
+          {"PRTE_MCA_prte_if_include", device},
+          {"PRTE_MCA_hwloc_default_binding_policy", "none"},
+          {"PRTE_MCA_prte_leave_session_attached", "1"},
+          // Intel MPI.
+          {"I_MPI_PIN", "off"},
+          {"I_MPI_OFI_PROVIDER", "tcp"},
           // MPICH and OpenSHMEM. Left alone, UCX finds that all hosts share their memory.
           {"UCX_TLS", "tcp,self"},
           {"UCX_NET_DEVICES", device},
@@ -68,26 +80,32 @@ MpiLauncher launcher_for_emulation(const Options& options) {
         launcher.arguments.begin(),
         {"-rmk", "user", "-launcher", "rsh", "-launcher-exec", std::string(emulation::remote_shell),
          "-iface", std::string(emulation::uplink_device)});
+  } else if (launcher.dialect == MpiLauncher::Dialect::intel) {
+    launcher.arguments.insert(
+        launcher.arguments.begin(),
+        {"-bootstrap", "rsh", "-bootstrap-exec", std::string(emulation::remote_shell), "-iface",
+         std::string(emulation::uplink_device)});
   } else if (launcher.dialect != MpiLauncher::Dialect::open_mpi) {
     throw InputError(fmt::format(
-        "the emulated cluster needs the mpiexec of Open MPI or of MPICH, and {} is neither",
+        "the emulated cluster needs the mpiexec of Open MPI, MPICH or Intel MPI, not {}",
         launcher.program));
   }
   return launcher;
 }
 
 /// The host of each rank, and then the idle ones, on which a program may spawn.
-std::string emulated_hostfile(const Job& job, const emulation::Network& network) {
-  std::string text;
-  for (const std::string& host : job.hosts) {
-    const auto node = std::ranges::find_if(
-        network.nodes, [&host](const auto& each) { return each.is_host() && each.name == host; });
-    text += node->alias + '\n';
-  }
+std::vector<std::string> emulated_hosts(const Job& job, const emulation::Network& network) {
+  std::vector<std::string> aliases = transformed(job.hosts, [&network](const std::string& host) {
+    return std::ranges::find_if(
+               network.nodes,
+               [&host](const auto& each) { return each.is_host() && each.name == host; })
+        ->alias;
+  });
   for (const emulation::Node& node : network.nodes) {
-    if (node.is_host() && std::ranges::count(job.hosts, node.name) == 0) text += node.alias + '\n';
+    if (node.is_host() && std::ranges::count(job.hosts, node.name) == 0)
+      aliases.push_back(node.alias);
   }
-  return text;
+  return aliases;
 }
 
 /// Ranks that plan by the platform's rates must plan by the slowed ones. As on every back end, they
@@ -133,9 +151,10 @@ Outcome run_on_emu(const Job& job, const Options& options, const process::Watch&
   const emulation::Plan plan = emulation::plan_network(*job.platform, job.hosts,
                                                        emulation::parse_settings(options.emulation),
                                                        emulation::usable_cores());
-  const std::string hostfile = fmt::format("{}/hostfile", emulation::state_directory);
+  const Layout layout{job.ranks, emulated_hosts(job, plan.network),
+                      fmt::format("{}/hostfile", emulation::state_directory)};
   const MpiLauncher launcher = launcher_for_emulation(options);
-  process::Command command = mpi_command(launcher, job.ranks, hostfile, job.program);
+  process::Command command = mpi_command(launcher, layout, job.program);
   if (launcher.dialect == MpiLauncher::Dialect::mpich) {
     command.arguments.insert(command.arguments.begin(),
                              {"env", fmt::format("LD_PRELOAD={}", emulation::mpich_preload)});
@@ -144,7 +163,7 @@ Outcome run_on_emu(const Job& job, const Options& options, const process::Watch&
   command.environment.merge(tuning_environment());
 
   emulation::Request request{
-      plan.network, command.arguments, {{hostfile, emulated_hostfile(job, plan.network)}}};
+      plan.network, command.arguments, {{layout.hostfile, hostfile_text(launcher, layout.hosts)}}};
   const std::string healthy = job.edited_platform ? job.edited_platform->path() : job.platform_file;
   if (plan.slowdown > 1) {
     request.files[job.platform_file] = slowed_platform(healthy, plan.slowdown);

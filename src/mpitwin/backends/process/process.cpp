@@ -31,31 +31,10 @@ constexpr Seconds grace_period{5};
 
 std::atomic<bool> interrupt_seen{false};
 
-/// While any child runs, an interrupt stops the child first; otherwise it has its usual effect.
-class InterruptTrap {
- public:
-  InterruptTrap() {
-    const std::lock_guard lock(mutex);
-    if (users++ > 0) return;
-    for (std::size_t i = 0; i < signals.size(); ++i) {
-      previous[i] = std::signal(signals[i], [](int) { interrupt_seen = true; });
-      if (previous[i] == SIG_IGN && signals[i] == SIGHUP) std::signal(SIGHUP, SIG_IGN);  // nohup
-    }
-  }
-  InterruptTrap(const InterruptTrap&) = delete;
-  InterruptTrap& operator=(const InterruptTrap&) = delete;
-  ~InterruptTrap() {
-    const std::lock_guard lock(mutex);
-    if (--users > 0) return;
-    for (std::size_t i = 0; i < signals.size(); ++i) std::signal(signals[i], previous[i]);
-  }
-
- private:
-  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};
-  static inline std::array<void (*)(int), signals.size()> previous{};
-  static inline std::mutex mutex;
-  static inline int users = 0;
-};
+constexpr std::array trapped_signals{SIGINT, SIGTERM, SIGHUP};
+std::array<void (*)(int), trapped_signals.size()> usual_handlers{};
+std::mutex trap_mutex;
+int traps = 0;
 
 /// Cuts what a pipe delivers into lines.
 class LineReader {
@@ -109,9 +88,27 @@ bool is_executable(const std::filesystem::path& path) {
 
 }  // namespace
 
+InterruptTrap::InterruptTrap() {
+  const std::lock_guard lock(trap_mutex);
+  if (traps++ > 0) return;
+  for (std::size_t i = 0; i < trapped_signals.size(); ++i) {
+    usual_handlers[i] = std::signal(trapped_signals[i], [](int) { interrupt_seen = true; });
+    if (usual_handlers[i] == SIG_IGN && trapped_signals[i] == SIGHUP)
+      std::signal(SIGHUP, SIG_IGN);  // nohup
+  }
+}
+
+InterruptTrap::~InterruptTrap() {
+  const std::lock_guard lock(trap_mutex);
+  if (--traps > 0) return;
+  for (std::size_t i = 0; i < trapped_signals.size(); ++i)
+    std::signal(trapped_signals[i], usual_handlers[i]);
+}
+
 std::string Exit::describe() const {
   if (interrupted) return "was interrupted";
   if (timed_out) return "went silent and was stopped";
+  if (stopped) return "was stopped";
   if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
   return fmt::format("exited with status {}", status);
 }
@@ -142,7 +139,8 @@ Exit run(const Command& command, const Watch& watch) {
       continue;
     }
     exit.timed_out = watch.silence_limit > 0 && now - last_heard > Seconds(watch.silence_limit);
-    if (exit.timed_out || interrupted()) {
+    exit.stopped = watch.wants_stop();
+    if (exit.timed_out || exit.stopped || interrupted()) {
       child.signal(SIGTERM);
       asked_to_stop = now;
     }

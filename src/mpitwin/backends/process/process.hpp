@@ -25,6 +25,8 @@ struct Watch {
   std::function<void(std::string_view)> on_error = [](std::string_view) {};
   /// The child is stopped after this many seconds without a line; 0 means never.
   double silence_limit = 0;
+  /// Asked after each line, and ten times a second.
+  std::function<bool()> wants_stop = [] { return false; };
 };
 
 struct Exit {
@@ -35,8 +37,10 @@ struct Exit {
   bool timed_out = false;
   /// This process got SIGINT, SIGTERM or SIGHUP, and stopped the child.
   bool interrupted = false;
+  /// Its watch wanted it stopped.
+  bool stopped = false;
 
-  bool succeeded() const { return status == 0 && !timed_out && !interrupted; }
+  bool succeeded() const { return status == 0 && !timed_out && !interrupted && !stopped; }
   /// "exited with status 1", "was killed by signal 11 (Segmentation fault)", and so on.
   std::string describe() const;
 };
@@ -52,7 +56,16 @@ struct Captured {
 };
 Captured capture(const Command& command, double silence_limit = 0);
 
-/// Whether `run` has seen an interrupt; loops over launches stop when it has.
+/// While one exists, as during `run`, SIGINT, SIGTERM and SIGHUP only stop children and are noted.
+class InterruptTrap {
+ public:
+  InterruptTrap();
+  InterruptTrap(const InterruptTrap&) = delete;
+  InterruptTrap& operator=(const InterruptTrap&) = delete;
+  ~InterruptTrap();
+};
+
+/// Whether a trap has seen an interrupt; loops over launches stop when it has.
 bool interrupted();
 
 std::optional<std::string> find_on_path(const std::string& program);

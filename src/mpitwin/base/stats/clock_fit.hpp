@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <deque>
 
 namespace mpitwin::stats {
 
@@ -14,7 +14,7 @@ struct ClockReading {
 };
 
 /// A remote clock as a straight line over the local one: through the latest reading, with the slope
-/// between the first and the latest. Without readings the two clocks are taken to agree.
+/// of the last two seconds. Without readings the two clocks are taken to agree.
 class ClockFit {
  public:
   void add(const ClockReading& reading);
@@ -25,9 +25,11 @@ class ClockFit {
   double local_time(double remote) const {
     return latest_.local + (remote - latest_.remote) / (1 + drift_);
   }
+  /// For how long after the latest reading the line adds little to that reading's own error.
+  double horizon() const;
 
  private:
-  std::optional<ClockReading> first_;
+  std::deque<ClockReading> readings_;
   ClockReading latest_;
   double drift_ = 0;
 };

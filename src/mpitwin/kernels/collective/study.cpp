@@ -1,6 +1,7 @@
 #include "mpitwin/kernels/collective/study.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
@@ -49,6 +50,14 @@ std::vector<Case> read_cases(scenario::Keys& keys, int ranks) {
   return cases;
 }
 
+std::vector<Work> work_of(const Study& study, int ranks) {
+  return transformed(study.cases, [&](const Case& which) {
+    const bool visits_all = which.pattern.all_pairs || which.pattern.blocks_a_rank > 0;
+    const double steps = visits_all ? ranks : std::log2(2.0 * ranks);
+    return from_common_start(steps, steps * static_cast<double>(which.bytes), study.repetitions);
+  });
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   Study study{read_cases(keys, job.ranks()),
               keys.choice("loop", "common_start", {"common_start", "osu", "imb"}),
@@ -57,7 +66,7 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
   Random(job.seed).shuffle(study.cases);
   const bool all_pairs = std::ranges::any_of(study.cases, &Pattern::all_pairs, &Case::pattern);
   return {study, std::ranges::max(study.cases, {}, &Case::buffer).buffer,
-          all_pairs ? job.ranks() : 1};
+          all_pairs ? job.ranks() : 1, work_of(study, job.ranks())};
 }
 
 std::optional<Imitation> imitate(const results::Key& key) {

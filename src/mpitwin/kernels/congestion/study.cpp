@@ -261,9 +261,24 @@ Bytes most_memory(const Study& study, const Job& job) {
   return most;
 }
 
+std::vector<Work> work_of(const Study& study) {
+  std::vector<Work> work;
+  const auto add = [&work](const Test& test, int series) {
+    const double messages = 2.0 * test.samples_in_visit * test.window;
+    work.push_back({series, messages, messages * static_cast<double>(test.bytes),
+                    test.longest_pause / 2, test.repetitions});
+  };
+  for (const Test& test : study.loaded_tests) add(test, 2);
+  for (const Test& test : study.isolated_tests) add(test, 1);
+  const Repetitions once{{.minimum = 1, .maximum = 1, .max_time = 0}, 0};
+  if (study.duration) work.push_back({.waiting = *study.duration / 2, .repetitions = once});
+  if (!study.probe_ranks.empty()) work.push_back({.waiting = 1, .repetitions = once});
+  return work;
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   const Study study = StudyReader(keys, job).read();
-  return {study, most_memory(study, job)};
+  return {study, most_memory(study, job), 1, work_of(study)};
 }
 
 }  // namespace

@@ -27,6 +27,17 @@ std::vector<Bytes> read_elastic_data(scenario::Keys& keys) {
   return keys.sizes(keys.has("sizes") ? "sizes" : "data", {4 * MiB}, most_elastic_data);
 }
 
+std::vector<Work> work_of(const Study& study) {
+  constexpr double resize_time = 0.5;
+  const double sizes = count_of(study.schedule.sizes);
+  const double iterations = 2 * sizes * study.iterations;  // with and without resizing
+  return transformed(study.data, [&](Bytes bytes) {
+    return Work{.bytes = iterations * static_cast<double>(bytes),
+                .waiting = iterations * study.extra_work + (sizes - 1) * resize_time,
+                .repetitions = study.repetitions};
+  });
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   // A pass takes seconds. Three samples bound their median with 75% confidence.
   const stats::StoppingRule few{.minimum = 3, .maximum = 5, .precision = 0.05, .confidence = 0.75};
@@ -44,7 +55,7 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
   }
   // The grid exists twice, and a third time while it moves. Few ranks hold much each, many hold
   // little, so what bounds the launch's memory is the average.
-  return {study, 3 * std::ranges::max(study.data) / at(job.ranks())};
+  return {study, 3 * std::ranges::max(study.data) / at(job.ranks()), 1, work_of(study)};
 }
 
 Growth growth(scenario::Keys& keys) {

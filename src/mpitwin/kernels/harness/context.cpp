@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "mpitwin/base/index.hpp"
+
 namespace mpitwin::harness {
 
 void Context::phase(const std::string& what) const {
@@ -22,6 +24,12 @@ void Context::record(results::Table table) const {
 
 void Context::note(results::Note::Kind kind, std::string text) const {
   if (world.leads()) recorder.add(results::Note{kind, kernel, std::move(text)});
+}
+
+void Context::note_pair(int a, int b) const {
+  if (job.seats.empty() || job.host_of(a) != job.host_of(b)) return;
+  note(results::Note::Kind::remark,
+       "on_node is " + kernels::kind_of_pair(job.seats[at(a)], job.seats[at(b)]));
 }
 
 void Context::record_merged(results::Key key, const stats::Histogram& mine,

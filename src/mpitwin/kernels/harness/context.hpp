@@ -48,6 +48,8 @@ struct Context {
   void record(results::Key key, stats::Histogram samples, std::string unit = "s") const;
   void record(results::Table table) const;
   void note(results::Note::Kind kind, std::string text) const;
+  /// Says what kind of pair two real ranks are, if they share a host.
+  void note_pair(int a, int b) const;
 
   /// Collective over `world`: records the merge of every rank's samples, if there are any.
   void record_merged(results::Key key, const stats::Histogram& mine, std::string unit = "s") const;

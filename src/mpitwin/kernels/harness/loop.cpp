@@ -57,6 +57,7 @@ class CommonStart {
       : context_(context), team_(team), experiment_(experiment), rest_(rest) {
     experiment.fill();
     if (rest > 0) comm::pause(rest);
+    context.clock.synchronise(team);
     agree({});
     const double began = last_arrival_;
     experiment.run();
@@ -71,10 +72,12 @@ class CommonStart {
   double first_time() const { return first_time_; }
   double agreed_time() const { return last_arrival_; }
 
-  /// At most `count` samples.
+  /// At most `count` samples: no more than fit in the time for which the clocks keep together.
   std::vector<double> batch(int count) {
     if (!comm::capabilities().simulated) {
-      count = std::clamp(static_cast<int>(longest_batch / window_), 1, count);
+      context_.clock.synchronise(team_);
+      const double horizon = -agree({-context_.clock.horizon()}).front();
+      count = std::clamp(static_cast<int>(horizon / window_), 1, count);
     }
     const stats::StartSchedule schedule{last_arrival_ + 2 * agreement_time_ + least_notice + rest_,
                                         window_};
@@ -99,8 +102,6 @@ class CommonStart {
   }
 
  private:
-  /// Short enough that windows follow a change of speed, and clocks do not drift apart.
-  static constexpr double longest_batch = 0.5;
   static constexpr double least_notice = 200e-6;
 
   /// The team's maximum of `values`. Each agreement also measures how long the one before it took
@@ -141,7 +142,6 @@ std::vector<double> repeat(const Repetitions& repetitions, const Start& start,
 
 std::vector<double> completion_times(const Context& context, const comm::Team& team,
                                      const Experiment& experiment, const Repetitions& repetitions) {
-  if (team.size() == context.ranks()) context.clock.synchronise(context.world);
   CommonStart runs(context, team, experiment, repetitions.rest);
   const auto together = [&runs](const Batch& batch, std::vector<double>& samples) {
     for (int left = batch.warm_up; left > 0;) left -= count_of(runs.batch(left));

@@ -38,8 +38,7 @@ struct Experiment {
 // RunError if a payload arrives wrong.
 
 /// Each repetition starts at a common instant on a quiet network; its sample is the last finish
-/// minus that start. `context.clock` is synchronised here if `team` is the whole launch; for a
-/// smaller team the kernel calls `context.clock.synchronise(context.world)` beforehand.
+/// minus that start. `context.clock` follows the team's leader from here on.
 std::vector<double> completion_times(const Context& context, const comm::Team& team,
                                      const Experiment& experiment, const Repetitions& repetitions);
 

@@ -107,7 +107,6 @@ void run_study(const harness::Context& context, const Study& study) {
     const bool is_bound = which.kind == Case::Kind::bound;
     context.phase(
         fmt::format("{}, {}", is_bound ? "link bound" : which.variant, format_bytes(which.bytes)));
-    if (is_subset) context.clock.synchronise(context.world);
     std::vector<double> times = member ? member->measure(which) : std::vector<double>{};
     if (is_subset) times = context.world.broadcast(context.world.gather(times));
     if (context.rank() != 0) continue;

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/plan/multicast/advisor.hpp"
@@ -101,9 +103,16 @@ Study read_study(scenario::Keys& keys, const Job& job) {
   return study;
 }
 
+std::vector<Work> work_of(const Study& study) {
+  const double steps = std::log2(2.0 * study.group.size());
+  return transformed(study.cases, [&](const Case& which) {
+    return from_common_start(steps, steps * static_cast<double>(which.bytes), study.repetitions);
+  });
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   const Study study = read_study(keys, job);
-  return {study, std::ranges::max(study.sizes)};
+  return {study, std::ranges::max(study.sizes), 1, work_of(study)};
 }
 
 }  // namespace

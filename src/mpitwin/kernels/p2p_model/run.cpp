@@ -120,6 +120,7 @@ class Rounds {
 
  private:
   void keep(int position, const std::string& archive) {
+    context_.note_pair(study_.pair(position).rank_a, study_.pair(position).rank_b);
     const p2p_models::RouteModel& route = routes_[at(position)] =
         p2p_models::from_archive(archive, "").routes.at(0);
     for (const auto& [metric, by_size] : samples_[at(position)]) {

@@ -8,6 +8,20 @@
 namespace mpitwin::kernels::p2p_model {
 namespace {
 
+std::vector<Work> work_of(const Study& study) {
+  const int classes = count_of(study.choice.classes);
+  const bool has_costs = std::ranges::any_of(study.models, p2p_models::needs_message_costs);
+  const int metrics = has_costs ? count_of(p2p_metrics) : 1;
+  std::vector<Work> work = transformed(study.sizes, [&](Bytes bytes) {
+    return round_trips(classes * metrics, bytes, study.repetitions);
+  });
+  work.push_back(
+      round_trips(classes * study.refine, study.sizes[study.sizes.size() / 2], study.repetitions));
+  work.push_back(
+      round_trips(count_of(study.choice.pairs) - classes, study.sizes.back(), study.repetitions));
+  return work;
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   if (job.ranks() < 2) keys.refuse("name", "needs two ranks, and this job has one");
   Study study{
@@ -38,7 +52,7 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
           study.duties[study.pair(position).rank_b][round] = position;
     study.duties[0].emplace(round, topology::none);
   }
-  return {study, 2 * study.sizes.back()};
+  return {study, 2 * study.sizes.back(), 1, work_of(study)};
 }
 
 }  // namespace

@@ -103,7 +103,6 @@ void measure_suspects_alone(const harness::Context& context, const Study& study,
 void measure_uplinks_under_load(const harness::Context& context, const Study& study,
                                 diagnose::Survey& survey) {
   context.phase("uplinks under load");
-  context.clock.synchronise(context.world);
   Dispatcher dispatcher(context, [&](const std::vector<int>& ranks) {
     return std::vector<Timing>{{.median = static_cast<float>(time_flows(context, study, ranks))}};
   });

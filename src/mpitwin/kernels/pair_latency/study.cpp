@@ -50,6 +50,15 @@ void choose_rounds(scenario::Keys& keys, const Job& job, Study& study) {
                   most_pair_timings / timings_a_round));
 }
 
+std::vector<Work> work_of(const Study& study, int ranks) {
+  std::vector<Work> work;
+  for (std::size_t i = 0; i < study.sizes.size(); ++i) {
+    work.push_back(round_trips(ranks - 1, study.sizes[i], study.in_round[i]));
+    work.push_back(round_trips(std::min(study.recheck, ranks), study.sizes[i], study.alone[i]));
+  }
+  return work;
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   auto fabric = diagnose::fabric_if_known(job.platform, job.hosts);
   const plan::PairRounds rounds(ranks_in_fabric_order(job, fabric));
@@ -70,7 +79,8 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
   }
   choose_rounds(keys, job, study);
   const Bytes timed = std::accumulate(study.sizes.begin(), study.sizes.end(), study.sizes.back());
-  return {study, study.patterns.size() + (job.is_simulated ? 0 : timed)};
+  return {study, study.patterns.size() + (job.is_simulated ? 0 : timed), 1,
+          work_of(study, job.ranks())};
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ void run_ping_pong(const harness::Context& context, const Study& study) {
   }
   const bool takes_part = std::ranges::count(study.pair, context.rank()) > 0;
   if (!takes_part && context.rank() != 0) return;
+  context.note_pair(study.pair[0], study.pair[1]);
   const auto pair = [&] { return comm::Team(context.comm(), study.pair); };
   const bool relays = std::ranges::count(study.pair, 0) == 0 && context.rank() != study.pair[1];
 

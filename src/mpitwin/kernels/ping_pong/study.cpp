@@ -21,6 +21,20 @@ std::vector<std::string> read_metrics(scenario::Keys& keys) {
   return std::ranges::count(chosen, "all") > 0 ? all_metrics() : chosen;
 }
 
+std::vector<Work> work_of(const Study& study) {
+  std::vector<Work> work;
+  if (study.pair.empty()) return work;
+  for (const Bytes bytes : study.sizes) {
+    for (const std::string& name : study.metrics) {
+      Work& series = work.emplace_back(round_trips(1, bytes, study.repetitions));
+      if (name == metric::late_receiver_send_time) series.waiting = 1e-3;
+      if (name == metric::gap)
+        series.bytes = std::max(series.bytes, std::min(8 * series.bytes, 1e6));
+    }
+  }
+  return work;
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   std::vector<Bytes> powers_of_four;
   for (Bytes bytes = 1; bytes <= MiB; bytes *= 4) powers_of_four.push_back(bytes);
@@ -30,7 +44,7 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
               keys.sizes("sizes", powers_of_four, limits::message_bytes), read_metrics(keys),
               read_repetitions(keys)};
   Random(job.seed).shuffle(study.sizes);
-  return {study, 2 * std::ranges::max(study.sizes)};
+  return {study, 2 * std::ranges::max(study.sizes), 1, work_of(study)};
 }
 
 /// A stream's bandwidth is the size over the gap between its messages.

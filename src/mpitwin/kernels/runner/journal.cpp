@@ -1,6 +1,7 @@
 #include "mpitwin/kernels/runner/journal.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <utility>
@@ -12,19 +13,17 @@
 #include "mpitwin/results/json.hpp"
 
 namespace mpitwin::runner {
-namespace {
 
 using Event = results::stream::Kind;
 
-void emit(Event kind, std::string_view text) {
-  fmt::print("{}", results::stream::encode(kind, text));
+void Journal::emit(Event kind, std::string_view text) {
+  fmt::print("{}", writer_.encode(kind, text));
   std::fflush(stdout);
 }
 
-}  // namespace
-
 void Journal::open(const std::string& destination) {
   streams_ = destination == results::stream::destination;
+  writer_ = results::stream::Writer(getpid(), comm::capabilities().simulated ? 1 : 2);
   if (streams_) return;
   require_writable(destination);
   path_ = destination;

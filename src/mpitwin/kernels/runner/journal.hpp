@@ -37,12 +37,14 @@ class Journal final : public harness::Recorder {
   [[noreturn]] void fail(const std::string& cause);
 
  private:
+  void emit(results::stream::Kind kind, std::string_view text);
   bool writes_file() const { return !path_.empty(); }
 
   std::mutex mutex_;
   std::atomic<std::uint64_t> beats_ = 0;
   std::string phase_ = "start-up";
   bool streams_ = false;
+  results::stream::Writer writer_;
   std::string path_;
   std::string partial_path_;
   results::stream::Assembly parts_;

@@ -5,6 +5,7 @@
 #include "mpitwin/kernels/runner/runner.hpp"
 
 int main(int argc, char** argv) {
+  mpitwin::comm::before_init();
   // Not MPI_THREAD_FUNNELED, which makes Open MPI lock and adds a third to a short message's time.
   // The watchdog's thread makes no MPI call.
   MPI_Init(&argc, &argv);

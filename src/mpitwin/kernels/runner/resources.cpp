@@ -19,11 +19,14 @@ constexpr Bytes most_folded = 16 * GiB;
 
 }  // namespace
 
+std::string machine_identity() {
+  return std::string(trim(read_file("/proc/sys/kernel/random/boot_id")));
+}
+
 std::string describe_machine() {
   const MemoryLimit memory = resident_limit();
-  return fmt::format("{} {} {} {} {}", trim(read_file("/proc/sys/kernel/random/boot_id")),
-                     static_cast<int>(memory.kind), memory.bytes,
-                     address_space_limit().value_or(MemoryLimit()).bytes,
+  return fmt::format("{} {} {} {} {}", machine_identity(), static_cast<int>(memory.kind),
+                     memory.bytes, address_space_limit().value_or(MemoryLimit()).bytes,
                      sysconf(_SC_NPROCESSORS_ONLN));
 }
 
@@ -40,6 +43,7 @@ void Resources::add_rank(const std::string& host, const std::string& machine) {
                                        number(4)});
   }
   ++machines_.at(latest_).ranks;
+  machine_of_rank_.push_back(&machines_.at(latest_));
 }
 
 bool Resources::should_fold(const kernels::Prepared& kernel) const {
@@ -76,11 +80,20 @@ void Resources::require_room(const kernels::Prepared& kernel, const Location& wh
   }
 }
 
-std::string Resources::crowding() const {
+std::string Resources::crowding(const std::vector<kernels::Seat>& seats) const {
   for (const auto& [identity, machine] : machines_) {
     if (simulated_ || machine.ranks <= machine.cpus) continue;
     return fmt::format("{} ranks share {} CPUs, so short times include waiting for a CPU",
                        machine.ranks, machine.cpus);
+  }
+  std::map<std::pair<const Machine*, std::string>, int> sharers;
+  for (std::size_t rank = 0; rank < seats.size(); ++rank) {
+    const Machine* const machine = machine_of_rank_[rank];
+    if (++sharers[{machine, seats[rank].cores}] <= seats[rank].core_count) continue;
+    return fmt::format(
+        "ranks share cores, such as core {} of {}, and slow each other; two hardware threads are "
+        "not two cores. Ask for whole nodes, or for fewer ranks a host",
+        seats[rank].cores, machine->host);
   }
   return {};
 }

@@ -8,7 +8,9 @@
 
 namespace mpitwin::runner {
 
-/// This machine's identity, memory and CPUs. Emulated hosts have many names, but one identity.
+/// Emulated hosts have many names, but one identity.
+std::string machine_identity();
+/// This machine's identity, memory and CPUs.
 std::string describe_machine();
 
 /// The machines of a launch, and whether a kernel fits on them.
@@ -23,8 +25,8 @@ class Resources {
   bool should_fold(const kernels::Prepared& kernel) const;
   /// Throws InputError, at `where`, if a machine has too little memory.
   void require_room(const kernels::Prepared& kernel, const Location& where) const;
-  /// A warning if real ranks outnumber a machine's CPUs; empty otherwise.
-  std::string crowding() const;
+  /// A warning if real ranks outnumber a machine's CPUs, or the cores of their seats; or nothing.
+  std::string crowding(const std::vector<kernels::Seat>& seats) const;
 
  private:
   struct Machine {
@@ -39,6 +41,7 @@ class Resources {
   bool simulated_;
   std::map<std::string, Machine> machines_;
   std::string latest_;
+  std::vector<const Machine*> machine_of_rank_;
 };
 
 }  // namespace mpitwin::runner

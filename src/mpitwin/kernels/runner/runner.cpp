@@ -1,21 +1,19 @@
 #include "mpitwin/kernels/runner/runner.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <ctime>
 #include <map>
 #include <memory>
 
 #include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/base/version.hpp"
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/comm/spawn.hpp"
 #include "mpitwin/kernels/harness/rank_side.hpp"
 #include "mpitwin/kernels/list.hpp"
+#include "mpitwin/kernels/runner/heading.hpp"
 #include "mpitwin/kernels/runner/journal.hpp"
 #include "mpitwin/kernels/runner/shared_study.hpp"
 #include "mpitwin/kernels/runner/watchdog.hpp"
@@ -54,23 +52,13 @@ scenario::Scenario scenario_of(const std::vector<std::string>& command) {
   return scenario::load(command[1], {command.begin() + 3, command.end()});
 }
 
-/// A result without findings yet: where and how they will be measured.
-results::Result heading_of(const Study& study, const std::vector<std::string>& command) {
-  results::Result heading{
-      .provenance = {.backend = study.job.is_simulated ? "sim" : "mpi",
-                     .mpitwin_version = std::string(version()),
-                     .mpi_library = study.job.library,
-                     .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-                     .command = command,
-                     .settings = comm::library_settings()},
-      .scenario = scenario::to_toml(study.scenario),
-      .notes = study.notes};
-  if (!study.job.is_simulated)
-    heading.provenance.settings["host.cpus"] = std::to_string(sysconf(_SC_NPROCESSORS_ONLN));
-  for (int rank = 0; rank < study.job.ranks(); ++rank) {
-    heading.provenance.hosts.push_back(study.job.host_of(rank));
+/// Only the launching command knows where the ranks were meant to be.
+kernels::RollCall roll_call_of(const std::vector<std::string>& command) {
+  if (comm::capabilities().simulated || command.size() < 3 ||
+      !command[1].starts_with(results::stream::inline_scenario)) {
+    return {};
   }
-  return heading;
+  return kernels::RollCall::from_words({command.begin() + 3, command.end()});
 }
 
 /// MPI_Finalize hangs in some libraries, with every result delivered. A rank that dies makes its
@@ -92,11 +80,12 @@ void run_scenario(const std::vector<std::string>& command, comm::Team world, Jou
       watchdog = std::make_unique<Watchdog>(journal, scenario.timeout);
     comm::on_deadlock([&journal] { journal.fail("deadlock: every rank waits for another"); });
   }
-  const std::shared_ptr<const Study> study = share_study(world, scenario);
-  if (world.leads()) journal.add(heading_of(*study, command));
+  const std::shared_ptr<const Study> study = share_study(world, scenario, roll_call_of(command));
+  comm::Clock clock;
+  results::Result heading = heading_of(*study, {study->job, world, clock, journal}, command);
+  if (world.leads()) journal.add(std::move(heading));
 
   world.meet_instantly_if_possible();
-  comm::Clock clock;
   for (const Study::Kernel& kernel : study->kernels) {
     const harness::Context context{study->job, world, clock, journal, kernel.name, kernel.folded};
     context.phase("starting");

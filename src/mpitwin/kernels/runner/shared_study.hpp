@@ -6,6 +6,7 @@
 
 #include "mpitwin/comm/team.hpp"
 #include "mpitwin/kernels/kernel.hpp"
+#include "mpitwin/kernels/roll_call.hpp"
 #include "mpitwin/scenario/scenario.hpp"
 
 namespace mpitwin::runner {
@@ -22,11 +23,15 @@ struct Study {
   kernels::Job job;
   std::vector<Kernel> kernels;
   std::vector<results::Note> notes;
+  /// Of this rank's machine, if it is real.
+  int cores = 0;
 };
 
 /// Collective over `world`; `scenario` counts on the leader alone, which also reads its platform.
-/// Throws InputError if any kernel cannot run.
+/// Binds real ranks. Throws RunError if they do not answer `call` or have loaded different
+/// libraries, and InputError if any kernel cannot run.
 std::shared_ptr<const Study> share_study(const comm::Team& world,
-                                         const scenario::Scenario& scenario);
+                                         const scenario::Scenario& scenario,
+                                         const kernels::RollCall& call);
 
 }  // namespace mpitwin::runner

@@ -52,6 +52,7 @@ class GreedyRank {
 
  private:
   double agree_on_start() const {
+    context_.clock.synchronise(team_);
     const double began = team_.max({context_.clock.now()})[0];
     const double now = context_.clock.now();
     const std::vector<double> latest = team_.max({now, now - began});
@@ -146,7 +147,6 @@ void run_saturation(const harness::Context& context, const Study& study) {
     context.note(results::Note::Kind::remark,
                  "no platform lists this job's hosts, so no uplink was measured");
   }
-  context.clock.synchronise(context.world);
   std::vector<results::FlowsRow> rows;
   for (const plan::SaturationTest& test : study.tests) {
     context.phase(fmt::format("{}, {}", test.variant, test.level));

@@ -9,8 +9,11 @@
 
 #include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/mpi/launcher.hpp"
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/this_process.hpp"
 #include "mpitwin/base/version.hpp"
 #include "mpitwin/results/summary.hpp"
 #include "mpitwin/studies/exec/binary.hpp"
@@ -25,6 +28,49 @@ using launch::Backend;
 /// On standard error, the stopwatch and mpitwin-sim put this before a time in seconds. On a twin,
 /// mpitwin-sim also puts it before "basis " and what that time rests on.
 constexpr std::string_view elapsed_marker = "@mpitwin-elapsed ";
+
+/// Holds what the stopwatch says of each rank, as "RANK/SIZE/SLURM'S NODE/HOST@", against the plan.
+class Attendance {
+ public:
+  static constexpr std::string_view marker = "@mpitwin-rank ";
+
+  Attendance(const launch::Job& job, const launch::Options& options)
+      : platform_(job.platform ? &*job.platform : nullptr), hosts_(at(job.ranks)) {
+    if (options.backend == Backend::sim) return;
+    call_ = launch::roll_call_for(job, options);
+    by_node_name_ =
+        launch::find_mpi_launcher(options).dialect == launch::MpiLauncher::Dialect::srun;
+  }
+
+  void hear(std::string_view report) {
+    const std::vector<std::string_view> fields = split(report, '/');
+    if (fields.size() < 4 || !fields.back().ends_with('@') || !fault_.empty()) return;
+    const auto rank = parse_integer(fields[0]);
+    const auto size = parse_count(fields[1], limits::ranks);
+    if (!rank || !size || *rank < 0 || *rank >= *size) return;
+    fault_ = call_.check_size(*size, "the program's MPI library");
+    if (!fault_.empty() || *size != count_of(hosts_)) return;
+    const std::string_view host(fields[3].data(), &fields.back().back());
+    hosts_[static_cast<std::size_t>(*rank)] =
+        by_node_name_ && !fields[2].empty() ? fields[2] : host;
+    if (++heard_ == call_.ranks) conclude();
+  }
+
+  bool has_fault() const { return !fault_.empty(); }
+  /// What is wrong with the ranks that were heard, or nothing.
+  const std::string& conclude() {
+    if (fault_.empty()) fault_ = call_.check_hosts(hosts_, platform_);
+    return fault_;
+  }
+
+ private:
+  kernels::RollCall call_;
+  const topology::Topology* platform_;
+  bool by_node_name_ = false;
+  std::vector<std::string> hosts_;
+  int heard_ = 0;
+  std::string fault_;
+};
 
 std::string locate(const std::string& name) {
   if (std::filesystem::is_regular_file(name)) return std::filesystem::absolute(name);
@@ -56,10 +102,11 @@ void require_built_natively(const std::string& path, const launch::Options& opti
                      "it was built with MPICH, and the launcher is Open MPI's: add --launcher "
                      "mpiexec.mpich, or whatever MPICH's is called here");
   }
-  if (library == Library::open_mpi && dialect == Dialect::mpich) {
-    throw InputError({path},
-                     "it was built with Open MPI, and the launcher is MPICH's: add --launcher "
-                     "mpiexec.openmpi, or whatever Open MPI's is called here");
+  if (library == Library::open_mpi && (dialect == Dialect::mpich || dialect == Dialect::intel)) {
+    throw InputError(
+        {path},
+        "it was built with Open MPI, and the launcher is MPICH's or Intel's: add --launcher "
+        "mpiexec.openmpi, or whatever Open MPI's is called here");
   }
 }
 
@@ -103,6 +150,8 @@ void prepare_simulation(const Program& program, launch::Job& job) {
 /// library path, since a preloaded name cannot hold a space.
 void prepare_native_run(const launch::Options& options, launch::Job& job) {
   require_built_natively(job.program.front(), options);
+  // Threads would all share their rank's one core.
+  if (parse_integer(environment_value("OMP_NUM_THREADS")).value_or(1) > 1) job.binds = false;
   const auto stopwatch = process::find_sibling("mpitwin-stopwatch.so");
   if (!stopwatch) throw InputError("exec needs mpitwin-stopwatch.so beside this program");
   job.program.insert(job.program.begin(),
@@ -138,7 +187,13 @@ results::Result launch_once(const Program& program, const launch::Job& job,
   std::vector<std::string> algorithms;
   process::Watch watch{.silence_limit = timeout};
   if (is_first) watch.on_output = program.on_output;
+  Attendance attendance(job, options);
+  watch.wants_stop = [&attendance] { return attendance.has_fault(); };
   watch.on_error = [&](std::string_view line) {
+    if (const std::size_t start = line.find(Attendance::marker); start != line.npos) {
+      if (start > 0) program.on_error(line.substr(0, start));
+      return attendance.hear(line.substr(start + Attendance::marker.size()));
+    }
     const std::size_t marker = line.find(elapsed_marker);
     if (marker != 0) program.on_error(line.substr(0, marker));
     if (marker == line.npos) return;
@@ -156,6 +211,7 @@ results::Result launch_once(const Program& program, const launch::Job& job,
                          .provenance = {.backend = launch::name_of(options.backend),
                                         .mpitwin_version = std::string(version()),
                                         .hosts = job.hosts}};
+  if (!attendance.conclude().empty()) result.failure = attendance.conclude();
   outcome.annotate(result);
   if (!result.is_complete()) return result;
   if (!elapsed) {

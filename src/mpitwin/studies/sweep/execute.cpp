@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <map>
 #include <mutex>
 #include <thread>
 
+#include "mpitwin/backends/mpi/slurm.hpp"
 #include "mpitwin/backends/process/process.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/index.hpp"
@@ -34,14 +36,30 @@ std::string as_sbatch_pattern(const std::string& path) {
   return pattern;
 }
 
-std::string submit(const ArrayJob& job, const std::vector<std::size_t>& pending) {
-  if (!process::find_on_path("sbatch"))
-    throw InputError("--slurm needs sbatch, which is not on PATH");
+/// Slurm refuses an array with an index of this or more.
+std::size_t largest_array() {
+  constexpr std::int64_t by_default = 1001;
+  std::int64_t size =
+      parse_integer(launch::slurm::setting("MaxArraySize").value_or("")).value_or(by_default);
+  const std::string parameters = launch::slurm::setting("SchedulerParameters").value_or("");
+  for (const std::string_view parameter : split(parameters, ',')) {
+    const auto assignment = parse_assignment(parameter);
+    if (assignment && assignment->first == "max_array_tasks")
+      size = std::min(size, parse_integer(assignment->second).value_or(size));
+  }
+  if (size < 1) throw InputError("--slurm needs job arrays, and this Slurm has MaxArraySize=0");
+  return static_cast<std::size_t>(size);
+}
+
+/// Task `i` runs point `first + i`.
+std::string submit(const ArrayJob& job, std::size_t first, const std::vector<std::size_t>& tasks) {
   const std::string script = job.directory + "/task.sh";
-  write_file(script, "#!/bin/sh\nexec \"$@\" --point \"$SLURM_ARRAY_TASK_ID\"\n");
-  std::vector<std::string> words{"sbatch", "--parsable", "--job-name=mpitwin-sweep",
-                                 "--array=" + array_ranges(pending),
-                                 "--output=" + as_sbatch_pattern(job.directory) + "/slurm-%a.log"};
+  write_file(script,
+             fmt::format("#!/bin/sh\nexec \"$@\" --point $(({} + SLURM_ARRAY_TASK_ID))\n", first));
+  std::vector<std::string> words{
+      "sbatch", "--parsable", "--job-name=mpitwin-sweep", "--array=" + array_ranges(tasks),
+      fmt::format("--output={}/slurm-{}%a.log", as_sbatch_pattern(job.directory),
+                  first > 0 ? fmt::format("{}+", first) : "")};
   words.insert(words.end(), job.sbatch_arguments.begin(), job.sbatch_arguments.end());
   words.push_back(script);
   words.insert(words.end(), job.command.begin(), job.command.end());
@@ -101,11 +119,19 @@ void run_on_slurm(const std::vector<Point>& points, const ArrayJob& job,
                   const Progress& on_progress) {
   const std::vector<std::size_t> pending = take_pending(points);
   if (pending.empty()) return;
-  const std::string id = submit(job, pending);
-  constexpr double longest_wait = 30;
-  for (double wait = 0.5; is_queued(id); wait = std::min(1.1 * wait, longest_wait)) {
-    on_progress(fmt::format("Slurm job {}: {}", id, count_done(points)));
-    std::this_thread::sleep_for(std::chrono::duration<double>(wait));
+  if (!process::find_on_path("sbatch"))
+    throw InputError("--slurm needs sbatch, which is not on PATH");
+  const std::size_t size = largest_array();
+  std::map<std::size_t, std::vector<std::size_t>> arrays;
+  for (const std::size_t point : pending) arrays[point - point % size].push_back(point % size);
+  // One after another, since sites that keep arrays small also limit the jobs in the queue.
+  for (const auto& [first, tasks] : arrays) {
+    const std::string id = submit(job, first, tasks);
+    constexpr double longest_wait = 30;
+    for (double wait = 0.5; is_queued(id); wait = std::min(1.1 * wait, longest_wait)) {
+      on_progress(fmt::format("Slurm job {}: {}", id, count_done(points)));
+      std::this_thread::sleep_for(std::chrono::duration<double>(wait));
+    }
   }
 }
 

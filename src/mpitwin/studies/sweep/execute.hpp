@@ -22,7 +22,8 @@ struct ArrayJob {
   std::string directory;
 };
 
-/// Submits a job array and waits for it. Throws RunError if Slurm does not take it.
+/// Submits job arrays as large as Slurm allows, and waits for each. Throws RunError if Slurm does
+/// not take it.
 void run_on_slurm(const std::vector<Point>& points, const ArrayJob& job,
                   const Progress& on_progress);
 

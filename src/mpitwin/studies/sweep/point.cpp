@@ -35,7 +35,7 @@ std::string stamp_of(const std::string& program) {
 /// Every field is named, so that a new one does not compile until it has been thought of.
 std::string options_text(const launch::Options& options) {
   const auto& [backend, hostfile, launcher, launcher_arguments, rank_program, on_progress,
-               emulation, platform_edits] = options;
+               emulation, platform_edits, deadline] = options;
   return fmt::format("{} {} {} {} {} {}\n{}", launch::name_of(backend), launcher,
                      launcher_arguments, emulation, platform_edits, rank_program,
                      hostfile.empty() ? "" : read_file(hostfile));
