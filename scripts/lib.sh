@@ -10,20 +10,26 @@ build_packages=(
 )
 
 # install_packages [PACKAGE...]: installs what is missing of those and of what a build needs.
-install_packages() {
+install_packages() { install_only "${build_packages[@]}" "$@"; }
+
+install_for_tests() {
+  install_packages libgtest-dev libgmock-dev librapidcheck-dev gfortran "$@"
+}
+
+install_only() {
   local package missing=() as_root=()
   if ! command -v apt-get >/dev/null; then
-    echo "No apt-get here, so the equivalents of these must be installed: ${build_packages[*]} $*" >&2
+    echo "No apt-get here, so the equivalents of these must be installed: $*" >&2
     return
   fi
-  for package in "${build_packages[@]}" "$@"; do
+  for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get update -qq || true # one broken source need not matter
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }

@@ -1,4 +1,5 @@
 #include "mpitwin/base/error.hpp"
+#include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/write.hpp"
 #include "support/commands.hpp"
@@ -38,6 +39,49 @@ TEST(Simulator, LinkFactorsScaleAPlainPlatform) {
   EXPECT_NEAR(
       slow_link_time({{"network/bandwidth-factor", "0.5"}, {"network/latency-factor", "2"}}),
       8e-6 + 16 / 25e6, 2e-9);
+}
+
+TEST(Simulator, TakesEitherSpellingOfARenamedOption) {
+  REQUIRE_SIMGRID();
+  const Scratch scratch;
+  const std::string scenario =
+      scratch.write("s.toml", "[[kernel]]\nname = 'ping_pong'\nsizes = [8]\nrepetitions = 2\n");
+  const auto time = [&](const std::string& name, const std::string& value, bool in_file) {
+    std::string platform = plain_platform(2);
+    std::vector<std::string> words{program_path("mpitwin-sim"), "--hostfile",
+                                   scratch.write("hosts", "n0\nn1\n")};
+    if (in_file) {
+      platform.insert(platform.find("<cluster"),
+                      "<config><prop value='" + value + "' id='" + name + "'/></config>");
+    } else {
+      words.insert(words.end(), {"--cfg", name + ':' + value});
+    }
+    const std::string result = scratch.path("result.json");
+    words.insert(words.end(), {"--platform", scratch.write("p.xml", platform), "--",
+                               program_path("mpitwin-smpi"), scenario, result});
+    EXPECT_TRUE(exits(process::capture({words}), 0)) << name;
+    return median_of(results::load(result), {"ping_pong", "", "off_node", 2, 8, "one_way_time"});
+  };
+  for (const bool in_file : {true, false}) {
+    for (const char* name : {"smpi/lat-factor", "network/latency-factor"}) {
+      EXPECT_NEAR(time(name, "3", in_file), 60e-6 + 8e-9, 2e-9) << name;
+      EXPECT_NEAR(time(name, "0:5;10:3;100:7", in_file), 60e-6 + 24e-9, 2e-9) << name;
+    }
+    for (const char* name : {"smpi/bw-factor", "network/bandwidth-factor"}) {
+      EXPECT_NEAR(time(name, "0.01", in_file), 20e-6 + 800e-9, 2e-9) << name;
+      EXPECT_NEAR(time(name, "0:0.01", in_file), 20e-6 + 2400e-9, 2e-9) << name;
+    }
+  }
+  for (const char* name : {"surf/precision", "precision/timing"})
+    EXPECT_NEAR(time(name, "1e-12", false), plain_time(8), 2e-12) << name;
+}
+
+TEST(Simulator, AnotherModelKeepsItsOwnFactors) {
+  REQUIRE_SIMGRID();
+  EXPECT_NEAR(slow_link_time({{"network/model", "LV08"}}), 13.01 * 4e-6 + 24 / (0.97 * 25e6), 2e-9);
+  EXPECT_NEAR(slow_link_time({{"network/model", "LV08"}, {"network/latency-factor", "2"}}),
+              8e-6 + 24 / (0.97 * 25e6), 2e-9);
+  EXPECT_NEAR(slow_link_time({{"host/model", "ptask_L07"}}), 4e-6 + 24 / 25e6, 2e-9);
 }
 
 TEST(Simulator, RefusesFactorsThatItsModelWouldIgnore) {

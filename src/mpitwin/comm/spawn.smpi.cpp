@@ -1,5 +1,7 @@
 #include "mpitwin/comm/spawn.hpp"
 
+#include <simgrid/version.h>
+
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/NetZone.hpp>
 #include <stdexcept>
@@ -31,7 +33,12 @@ OwnedComm merge_with_parents() { throw std::logic_error(smpi_cannot_spawn); }
 void wait_parked(MPI_Request& request, MPI_Status& status) { MPI_Wait(&request, &status); }
 
 std::optional<std::string> platform_property(const char* name) {
-  const char* value = simgrid::s4u::Engine::get_instance()->get_netzone_root()->get_property(name);
+  const simgrid::s4u::NetZone* const root =
+      simgrid::s4u::Engine::get_instance()->get_netzone_root();
+  const char* value = root->get_property(name);
+  // SimGrid 4 puts a zone of its own around the platform's.
+  if (value == nullptr && SIMGRID_VERSION_MAJOR >= 4)
+    value = root->get_children().front()->get_property(name);
   if (value == nullptr) return std::nullopt;
   return value;
 }

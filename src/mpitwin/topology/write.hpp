@@ -10,6 +10,9 @@ namespace mpitwin::topology {
 /// The options under which stock smpirun gives latency + (size + 16) / bandwidth.
 Props exact_config();
 
+/// The name of this option that SimGrid 3.32 to 4.1 all take, for one of any version.
+std::string common_option_name(const std::string& name, std::string_view value);
+
 /// What gives stock smpirun, whose own collectives are linear, algorithms like a real library's. A
 /// written platform lists those that it sets in `stand_ins_prop`, as NAME:VALUE, so that they do
 /// not pass for its author's choice.

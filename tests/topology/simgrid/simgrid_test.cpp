@@ -173,6 +173,19 @@ TEST(SimGrid, TranslatesAnOlderFile) {
   EXPECT_TRUE(contains(errors_in(old), "f:7: bw=\"1E8\" has no unit"));
 }
 
+TEST(SimGrid, SpellsOptionsAsEveryVersionTakesThem) {
+  const Topology cluster = parse(
+      "<?xml version='1.0'?><platform version='4.1'><config>"
+      "<prop id='precision/timing' value='1e-9'/><prop id='host/model' value='compound'/>"
+      "<prop id='network/latency-factor' value='0:2;99:3'/><prop id='smpi/bw-factor' value='0.5'/>"
+      "</config><cluster id='c' prefix='n' suffix='' radical='0-1' speed='1Gf' bw='1GBps' "
+      "lat='2us'/></platform>",
+      "f");
+  EXPECT_EQ(cluster.config, (Props{{"surf/precision", "1e-9"},
+                                   {"smpi/lat-factor", "0:2;99:3"},
+                                   {"network/bandwidth-factor", "0.5"}}));
+}
+
 TEST(SimGrid, ShortestPathsMustLeadBothWays) {
   const auto one_way = [](const char* from, const char* to, const char* link) {
     return xml_route(from, to, link, "symmetrical='NO'");

@@ -47,7 +47,11 @@ void report_basis(const LoadedTwin& loaded, const std::vector<std::string>& rank
       census->host_of_actor[actor.get_pid()] = *host;
   });
   simgrid::s4u::Engine::on_simulation_end_cb([marker] {
-    const results::Grounds grounds = census->footprint.grounds();
+    const results::Grounds grounds =
+        seam::has_been_overridden()
+            ? census->footprint.grounds()
+            : results::Grounds{.basis = results::Basis::assumed,
+                               .reason = "this SimGrid hides the program's messages"};
     // No program is among the series that a twin was fitted on.
     const results::Basis basis = std::max(grounds.basis, results::Basis::interpolated);
     fmt::print(stderr, "{}{} {}\n", marker, static_cast<int>(basis), grounds.reason);

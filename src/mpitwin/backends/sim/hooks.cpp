@@ -24,6 +24,7 @@
 namespace mpitwin::simulator {
 namespace {
 
+using seam::link_factor;
 using seam::Links;
 using simgrid::s4u::Engine;
 using simgrid::s4u::Host;
@@ -168,10 +169,6 @@ void charge_overheads(const std::shared_ptr<TwinNetwork>& twin) {
 
 }  // namespace
 
-double link_factor(const char* name) {
-  return simgrid::config::is_default(name) ? 1 : simgrid::config::get_value<double>(name);
-}
-
 std::optional<LoadedTwin> load_twin(const std::string& path) {
   // A plain platform is SimGrid's alone to read: it accepts more than mpitwin does.
   const std::string text = read_file(path);
@@ -194,7 +191,8 @@ void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<st
     return seam::set_factors(
         [scale = link_factor("network/bandwidth-factor")](double size, const auto&...) {
           return scale * size / std::max(size - smpi_envelope, 1e-3);
-        });
+        },
+        [scale = link_factor("network/latency-factor")](const auto&...) { return scale; });
   }
   const auto twin = std::make_shared<TwinNetwork>(*loaded, hosts, seed);
   seam::set_factors(std::bind_front(&TwinNetwork::bandwidth_factor, twin),

@@ -12,9 +12,6 @@ namespace mpitwin::simulator {
 /// SMPI adds this many bytes to every message.
 inline constexpr double smpi_envelope = 16;
 
-/// The option network/latency-factor or network/bandwidth-factor; 1 unless it is set.
-double link_factor(const char* name);
-
 struct LoadedTwin {
   topology::Topology platform;
   twin::Twin twin;

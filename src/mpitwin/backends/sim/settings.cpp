@@ -9,6 +9,7 @@
 #include <map>
 #include <xbt/config.hpp>
 
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
@@ -19,6 +20,7 @@ namespace mpitwin::simulator {
 namespace {
 
 namespace config = simgrid::config;
+using seam::link_factor;
 
 constexpr std::array factor_tables{"smpi/lat-factor", "smpi/bw-factor"};
 constexpr std::array overhead_tables{"smpi/os", "smpi/ois", "smpi/or"};
@@ -91,7 +93,8 @@ bool tables_describe(const twin::Level& level) {
 void set_exact_defaults() {
   config::set_default<std::string>("smpi/lat-factor", "0:1");
   config::set_default<std::string>("smpi/bw-factor", "0:1");
-  config::set_default("network/crosstraffic", false);
+  // From 3.34 on, the host model would put its own default back.
+  if (config::is_default("network/crosstraffic")) config::set_value("network/crosstraffic", false);
   config::set_default("network/TCP-gamma", 0.0);
   config::set_default("surf/precision", 1e-9);
   config::set_default("smpi/wtime", 0.0);
@@ -107,7 +110,9 @@ void set_exact_defaults() {
 void choose_plain_model() {
   const bool has_tables = has_factor_tables();
   // Only the SMPI model and its heir read tables. Without any it is CM02, which takes our hooks.
-  if (config::is_default("network/model") || option_text("network/model") == "SMPI")
+  const bool has_own_network = option_text("host/model") == "ptask_L07";
+  if (config::is_default("network/model") ? !has_own_network
+                                          : option_text("network/model") == "SMPI")
     config::set_value<std::string>("network/model", has_tables ? "SMPI" : "CM02");
   const std::string model = option_text("network/model");
   const bool reads_tables = model == "SMPI" || model == "IB";
@@ -119,6 +124,7 @@ void choose_plain_model() {
     if (reads_tables && link_factor(name) != 1)
       refuse_option(name, "has no effect beside smpi/lat-factor and smpi/bw-factor; scale those");
   }
+  if (model != "CM02" || has_own_network) seam::leave_factors_to_simgrid(reads_tables);
 }
 
 /// A twin's tables for stock smpirun give way to its hooks.

@@ -11,6 +11,7 @@
 #include <simgrid/s4u/Engine.hpp>
 #include <xbt/config.hpp>
 
+#include "mpitwin/backends/process/process.hpp"
 #include "mpitwin/backends/sim/census.hpp"
 #include "mpitwin/backends/sim/collectives/library.hpp"
 #include "mpitwin/backends/sim/hooks.hpp"
@@ -39,9 +40,20 @@ bool survives_command_line(const std::string& setting) {
   return setting.find_first_of(" \t\n,") == std::string::npos;
 }
 
+std::vector<std::string> respelled(std::vector<std::string> settings) {
+  for (std::string& setting : settings) {
+    const std::size_t colon = setting.find(':');
+    setting.replace(0, colon,
+                    seam::option_for(setting.substr(0, colon), setting.substr(colon + 1)));
+  }
+  return settings;
+}
+
 void apply_late_settings(const Options& options) {
   config::set_value("smpi/hostfile", options.hostfile);
-  for (const std::string& setting : options.settings) {
+  // Traces are named from there, even if SimGrid reads a copy of the platform.
+  config::set_as_string("path", std::filesystem::absolute(options.platform).parent_path());
+  for (const std::string& setting : respelled(options.settings)) {
     if (survives_command_line(setting)) continue;
     const std::size_t colon = setting.find(':');
     config::set_as_string(setting.substr(0, colon).c_str(), setting.substr(colon + 1));
@@ -103,6 +115,16 @@ void watch_for_abort(bool& aborted) {
   });
 }
 
+void warn_unless_overridden() {
+  Engine::on_simulation_end_cb([] {
+    if (seam::has_been_overridden() || Engine::get_clock() == 0) return;
+    fmt::print(
+        stderr,
+        "mpitwin-sim: warning: this SimGrid was linked with -Bsymbolic-functions, so scans and "
+        "non-blocking collectives ran SMPI's linear algorithms; build it without\n");
+  });
+}
+
 void equip(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
            const Options& options) {
   install_hooks(loaded, hosts, options.seed);
@@ -126,10 +148,14 @@ int simulate(const Options& options) {
     if (!std::filesystem::is_regular_file(path)) throw InputError({path}, "no such file");
   }
   std::vector<std::string> words{"mpitwin-sim", "--log=root.thres:warning"};
-  for (const std::string& setting : options.settings) {
+  for (const std::string& setting : respelled(options.settings)) {
     if (survives_command_line(setting)) words.push_back("--cfg=" + setting);
   }
-  words.push_back(std::filesystem::absolute(options.platform));
+  seam::declare_factor_options();
+  std::optional<process::MemoryFile> copy;
+  if (const auto text = seam::with_factors_diverted(read_file(options.platform)))
+    copy.emplace(*text);
+  words.push_back(copy ? copy->path() : std::filesystem::absolute(options.platform).string());
 
   // SimGrid takes `--help`, `--cfg` and `--` for itself wherever they stand. So it is shown
   // stand-ins, and the program's arguments replace them once it has looked.
@@ -152,6 +178,7 @@ int simulate(const Options& options) {
     if (!config::get_value<bool>("smpi/simulate-computation")) seam::time_ranks_by_the_wall_clock();
   });
   exit_on_deadlock();
+  warn_unless_overridden();
 
   const std::string executable = std::filesystem::absolute(program.front());
   const int status = smpi_main(executable.c_str(), static_cast<int>(argv.size()) - 1, argv.data());

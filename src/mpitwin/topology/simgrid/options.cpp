@@ -51,31 +51,6 @@ std::vector<std::string> option_names() {
   return names;
 }
 
-/// Names from before and after SimGrid 3.32. Before 3.13, underscores stood for the dashes.
-std::string todays_name(std::string name) {
-  const std::map<std::string, std::string> renamed{
-      {"smpi/async-small-thres", "smpi/async-small-thresh"},
-      {"smpi/send-is-detached-thres", "smpi/send-is-detached-thresh"},
-      {"smpi/running-power", "smpi/host-speed"},
-      {"smpi/privatize-global-variables", "smpi/privatization"},
-      {"smpi/use-shared-malloc", "smpi/shared-malloc"},
-      {"smpi/reduce-scatter", "smpi/reduce_scatter"},
-      {"precision/timing", "surf/precision"},
-      {"precision/work-amount", "maxmin/precision"},
-      {"clean-atexit", "debug/clean-atexit"},
-      {"verbose-exit", "debug/verbose-exit"}};
-  std::ranges::replace(name, '_', '-');
-  const auto entry = renamed.find(name);
-  return entry == renamed.end() ? name : entry->second;
-}
-
-/// Later versions of SimGrid take a table of sizes where 3.32 takes one factor.
-std::string name_for_value(const std::string& name, const std::string& value) {
-  if (value.find(':') == std::string::npos) return name;
-  if (name == "network/latency-factor") return "smpi/lat-factor";
-  return name == "network/bandwidth-factor" ? "smpi/bw-factor" : name;
-}
-
 /// SimGrid refuses any other value of these without saying whose it is.
 bool takes_a_number(std::string_view name) {
   static const std::vector<std::string_view> numeric = words_of(
@@ -106,6 +81,33 @@ std::optional<std::string> with_whole_sizes(const std::string& table) {
 
 }  // namespace
 
+std::string common_option_name(const std::string& name, std::string_view value) {
+  static const std::map<std::string, std::string> renamed{
+      {"smpi/async-small-thres", "smpi/async-small-thresh"},
+      {"smpi/send-is-detached-thres", "smpi/send-is-detached-thresh"},
+      {"smpi/running-power", "smpi/host-speed"},
+      {"smpi/privatize-global-variables", "smpi/privatization"},
+      {"smpi/use-shared-malloc", "smpi/shared-malloc"},
+      {"smpi/reduce-scatter", "smpi/reduce_scatter"},
+      {"smpi/barrier-finalization", "smpi/finalization-barrier"},
+      {"ns3/NetworkModel", "ns3/TcpModel"},
+      {"precision/timing", "surf/precision"},
+      {"precision/work-amount", "maxmin/precision"},
+      {"clean-atexit", "debug/clean-atexit"},
+      {"verbose-exit", "debug/verbose-exit"}};
+  if (name.starts_with("tracing/")) return name;
+  std::string dashed = name;
+  std::ranges::replace(dashed, '_', '-');  // as before 3.13
+  // From 3.34 on, each pair is one option that takes a number or a table.
+  for (const auto& [number, table] : {std::pair{"network/latency-factor", "smpi/lat-factor"},
+                                      std::pair{"network/bandwidth-factor", "smpi/bw-factor"}}) {
+    if (dashed == number || dashed == table)
+      return value.find(':') == std::string_view::npos ? number : table;
+  }
+  const auto entry = renamed.find(dashed);
+  return entry == renamed.end() ? dashed : entry->second;
+}
+
 Props stand_in_options() {
   // SMPI cuts Open MPI's reduce into so many segments that it takes too long to simulate.
   return {{"smpi/coll-selector", "ompi"}, {"smpi/reduce", "binomial"}};
@@ -114,17 +116,23 @@ Props stand_in_options() {
 bool add_option(Props& config, const std::string& name, const std::string& value, std::size_t line,
                 Findings& findings) {
   static const std::vector<std::string> known = option_names();
-  const std::string today =
-      name.starts_with("tracing/") ? name : name_for_value(todays_name(name), value);
+  const std::string today = common_option_name(name, value);
   if (!name.starts_with("tracing/") && std::ranges::find(known, today) == known.end()) {
     findings.repaired(line, fmt::format("SimGrid 3.32 has no option '{}' (the nearest is '{}') and "
                                         "would abort; it is left out",
                                         name, nearest(name, known)));
     return false;
   }
-  if (today != name)
+  if (today == "host/model" && value == "compound") {
     findings.repaired(line,
-                      fmt::format("SimGrid 3.32 calls '{}' '{}'; it is renamed", name, today));
+                      "SimGrid aborts on the host model 'compound' from 3.34 on, and never needs "
+                      "it; it is left out");
+    return false;
+  }
+  if (today != name)
+    findings.repaired(
+        line, fmt::format("'{}' is renamed to '{}', which every SimGrid from 3.32 on takes", name,
+                          today));
 
   if (takes_a_number(today) && !parse_number(trim(value)))
     findings.fatal(line,

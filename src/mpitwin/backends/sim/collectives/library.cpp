@@ -10,6 +10,7 @@
 #include <xbt/config.hpp>
 
 #include "mpitwin/backends/sim/collectives/calls.hpp"
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/seam/smpi_internals.hpp"
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/simulator_properties.hpp"
@@ -61,8 +62,7 @@ void announce(twin::Collective collective, const twin::Choice& choice, int ranks
 
 /// The options that the platform sets only for stock smpirun give way, unless they were edited.
 void withdraw_stand_ins(const std::vector<std::string>& settings) {
-  const char* const listed =
-      Engine::get_instance()->get_netzone_root()->get_property(topology::stand_ins_prop);
+  const char* const listed = seam::platform_property(topology::stand_ins_prop);
   for (const std::string_view setting : words_of(listed != nullptr ? listed : "")) {
     const std::string name(setting.substr(0, setting.find(':')));
     if (topology::stand_in_options().contains(name) && std::ranges::count(settings, setting) == 0 &&

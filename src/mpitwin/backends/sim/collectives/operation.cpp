@@ -7,6 +7,7 @@
 #include <simgrid/s4u/Actor.hpp>
 #include <vector>
 
+#include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/seam/smpi_internals.hpp"
 #include "mpitwin/base/index.hpp"
 
@@ -218,7 +219,7 @@ int start(Operation operation, MPI_Request* request) {
   *request = Request::irecv(nullptr, 0, MPI_BYTE, comm->rank(), tag, comm);
   MPI_Request done = Request::send_init(nullptr, 0, MPI_BYTE, comm->rank(), tag, comm);
 
-  simgrid::s4u::Actor::create("collective", simgrid::s4u::this_actor::get_host(), [=]() mutable {
+  seam::start_actor("collective", [=]() mutable {
     for (Exchange& exchange : *exchanges) execution->perform(std::move(exchange));
     execution->finish();
     Datatype::unref(type);

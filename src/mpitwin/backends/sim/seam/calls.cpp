@@ -25,6 +25,7 @@ std::vector<std::function<void(const Send&)>> send_listeners;
 void (*return_listener)() = [] {};
 void (*assertion_listener)() = [] {};
 bool waits_in_order = false;
+bool is_overridden = false;
 auto start_timer = simgrids_own(&xbt_os_threadtimer_start, "xbt_os_threadtimer_start");
 auto stop_timer = simgrids_own(&xbt_os_threadtimer_stop, "xbt_os_threadtimer_stop");
 
@@ -35,6 +36,7 @@ void on_send(std::function<void(const Send&)> listener) {
 }
 void on_return_from_mpi(void (*listener)()) { return_listener = listener; }
 void on_failed_assertion(void (*listener)()) { assertion_listener = listener; }
+bool has_been_overridden() { return is_overridden; }
 void wait_for_requests_in_order() { waits_in_order = true; }
 void time_ranks_by_the_wall_clock() {
   start_timer = xbt_os_walltimer_start;
@@ -67,6 +69,7 @@ void construct_request(void* request, const void* buffer, int elements, MPI_Data
 namespace seam = mpitwin::simulator::seam;
 
 void xbt_os_threadtimer_start(xbt_os_timer_t timer) {
+  seam::is_overridden = true;
   seam::return_listener();
   seam::start_timer(timer);
 }
@@ -77,7 +80,7 @@ void xbt_backtrace_display_current() {
   seam::simgrids_own(&xbt_backtrace_display_current, "xbt_backtrace_display_current")();
 }
 
-/// SMPI 3.32 leaves the flag of a null request unset unless the status is wanted.
+/// SMPI leaves the flag of a null request unset unless the status is wanted.
 int PMPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
   static const auto original = seam::simgrids_own(&PMPI_Test, "PMPI_Test");
   if (flag != nullptr) *flag = 1;
@@ -101,7 +104,7 @@ int Request::waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): SimGrid's names
 int allreduce__rdb(const void*, void*, int, MPI_Datatype, MPI_Op, MPI_Comm);
 
-/// SMPI 3.32 divides by the count on 16 to 63 ranks.
+/// SMPI divides by the count on 16 to 63 ranks.
 int allreduce__ompi(const void* mine, void* total, int count, MPI_Datatype type, MPI_Op operation,
                     MPI_Comm comm) {
   static const auto original = seam::simgrids_own(

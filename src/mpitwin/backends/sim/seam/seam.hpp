@@ -4,10 +4,12 @@
 #include <smpi/smpi.h>
 
 #include <functional>
+#include <optional>
+#include <string>
 #include <vector>
 
-/// All that reaches past SimGrid's public interface. Where this folder defines one of SimGrid's
-/// functions, the dynamic linker prefers ours.
+/// All that reaches past SimGrid's public interface, or differs between its versions 3.32 and 4.1.
+/// Where this folder defines one of SimGrid's functions, the dynamic linker prefers ours.
 namespace mpitwin::simulator::seam {
 
 using Links = std::vector<simgrid::s4u::Link*>;
@@ -15,9 +17,28 @@ using Links = std::vector<simgrid::s4u::Link*>;
 using Factor = std::function<double(double size, const simgrid::s4u::Host* from,
                                     const simgrid::s4u::Host* to, const Links& links)>;
 
-/// SimGrid asks for a message's bandwidth factor, and at once for its latency factor. These
-/// replace the options network/bandwidth-factor and network/latency-factor.
-void set_factors(const Factor& bandwidth, const Factor& latency = {});
+/// SimGrid asks for a message's bandwidth factor, and at once for its latency factor.
+void set_factors(const Factor& bandwidth, const Factor& latency);
+
+/// From now on, smpi/lat-factor and smpi/bw-factor are options of their own in any SimGrid.
+void declare_factor_options();
+/// The name under which SimGrid must be given this option, however it is spelled.
+std::string option_for(std::string_view name, std::string_view value);
+/// A platform's text with `option_for` applied to its factors, unless that changes nothing.
+std::optional<std::string> with_factors_diverted(std::string platform);
+/// The option network/latency-factor or network/bandwidth-factor; 1 unless it is set.
+double link_factor(const char* name);
+/// For a model that does not get `set_factors`, before it is made.
+void leave_factors_to_simgrid(bool model_reads_tables);
+
+/// A property of the platform's outermost zone, or null.
+const char* platform_property(const std::string& name);
+/// On the calling actor's host.
+void start_actor(const std::string& name, const std::function<void()>& code);
+
+/// Whether SimGrid has called any of our functions in place of its own. It never does if it was
+/// linked with -Bsymbolic-functions.
+bool has_been_overridden();
 
 /// A message in the network.
 class Flow {
@@ -58,12 +79,12 @@ void on_return_from_mpi(void (*listener)());
 /// Called before SimGrid prints the backtrace of a failed assertion, as on a failed allocation.
 void on_failed_assertion(void (*listener)());
 
-/// SMPI 3.32 waits for n requests by waiting n times for any of them, in n² steps, and its default
+/// SMPI waits for n requests by waiting n times for any of them, in n² steps, and its default
 /// collectives wait for one request a rank. From now on, long lists are waited for in their order.
 /// That ends at the same simulated time, provided that completing a receive takes none.
 void wait_for_requests_in_order();
 
-/// SMPI 3.32 reads the thread's CPU clock on entering and leaving every MPI call, even if it does
+/// SMPI reads the thread's CPU clock on entering and leaving every MPI call, even if it does
 /// not simulate computation. These system calls cost nearly as much as all the rest of a short
 /// message. From now on it reads the wall clock, which needs none.
 void time_ranks_by_the_wall_clock();
