@@ -35,7 +35,8 @@ if(TARGET mpitwin)
 endif()
 
 set(open_mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1)
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_mpi_yield_when_idle=1)
 
 function(mpitwin_launch_test name target flavour ranks)
   if(flavour STREQUAL "mpi")
