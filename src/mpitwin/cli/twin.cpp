@@ -151,8 +151,34 @@ void add_full_hosts(results::Result& result, const scenario::Scenario& scenario,
     full.failure.clear();
   }
   if (!full.is_complete()) result.failure = "on full hosts: " + full.failure;
-  full.tables = {importers::placement_table({{scenario.ranks, scenario.ranks_per_host}})};
+  std::erase_if(full.tables, [](const results::Table& table) {
+    return table.kernel != kernel_name::saturation;
+  });
+  full.tables.push_back(importers::placement_table({{scenario.ranks, scenario.ranks_per_host}}));
   results::add_launch(result, std::move(full));
+}
+
+/// Adds what `calibration` shows of a node, and of the library's algorithms, on 1, 2 and 4 of
+/// `job`'s hosts with as many ranks each as `full` has.
+void calibrate_full_hosts(results::Result& result, scenario::Scenario calibration,
+                          const launch::Job& job, const scenario::Scenario& full,
+                          const launch::Options& options) {
+  std::erase_if(calibration.kernels, [](const scenario::KernelRequest& kernel) {
+    return kernel.name != kernel_name::saturation && kernel.name != kernel_name::collective;
+  });
+  calibration.launches = std::min(calibration.launches, 3);
+  calibration.ranks_per_host = full.ranks_per_host;
+  calibration.hosts.clear();
+  for (const std::string& host : job.hosts) {
+    if (std::ranges::count(calibration.hosts, host) > 0) continue;
+    calibration.hosts.push_back(host);
+    calibration.ranks = count_of(calibration.hosts) * full.ranks_per_host;
+    if (calibration.hosts.size() > 4 || calibration.kernels.empty() || !result.is_complete() ||
+        options.is_overdue())
+      return;
+    if (calibration.hosts.size() != 3 && calibration.ranks != job.ranks)
+      add_full_hosts(result, calibration, options);
+  }
 }
 
 void add_control(results::Result& result, scenario::Scenario scenario, launch::Options options) {
@@ -206,7 +232,8 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
   const auto load = [&overrides](const std::string& own, const char* shipped) {
     return scenario::load(own.empty() ? launch::shipped_file(shipped) : own, overrides);
   };
-  launch::Campaign fitting(load(arguments.calibration, "scenarios/calibration.toml"), options);
+  const scenario::Scenario calibration = load(arguments.calibration, "scenarios/calibration.toml");
+  launch::Campaign fitting(calibration, options);
 
   scenario::Scenario unseen = load(arguments.validation, "scenarios/validation.toml");
   unseen.seed = launch::launch_seed(unseen.seed, limits::launches);
@@ -232,6 +259,7 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
   if (!fitting.result().is_complete())
     return {std::move(fitting.result()), std::move(checking.result()), fitting.was_cut_short()};
   if (checks.size() > 1 && checking.result().is_complete()) {
+    calibrate_full_hosts(fitting.result(), calibration, fitting.job(), checks.back(), options);
     add_full_hosts(checking.result(), checks.back(), options);
   }
   for (const scenario::Scenario& check : checks) {

@@ -54,6 +54,9 @@ struct Kernel {
   Prepared (*prepare)(scenario::Keys& keys, const Job& job);
   /// Empty for a series that it cannot imitate.
   std::optional<Imitation> (*imitate)(const results::Key& imported) = nullptr;
+  /// On the simulator: its series, where it can work them out with no rank started.
+  std::optional<std::vector<results::Series>> (*foresee)(const std::any& study,
+                                                         const Job& job) = nullptr;
   Growth (*growth)(scenario::Keys& keys) = nullptr;
   /// Writes into the keys what the back end has decided of that.
   void (*settle_growth)(const Growth& decided, scenario::Settings& settings) = nullptr;

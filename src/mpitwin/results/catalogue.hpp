@@ -35,6 +35,7 @@ inline constexpr const char* completion_time = "completion_time";
 inline constexpr const char* mean_rank_time = "mean_rank_time";
 inline constexpr const char* bandwidth = "bandwidth";
 inline constexpr const char* throughput = "throughput";
+inline constexpr const char* reduce_time = "reduce_time";
 inline constexpr const char* link_bound = "link_bound";
 inline constexpr const char* bound_ratio = "bound_ratio";
 inline constexpr const char* timer_overhead = "timer_overhead";
@@ -62,9 +63,9 @@ inline constexpr std::array headlines{one_way_time, completion_time, bandwidth, 
 /// These restate a time, or split it up in ways that SMPI, which cannot overlap a call with its
 /// transfer, does not share. So no twin is judged on them.
 inline constexpr std::array ingredients{
-    send_overhead, isend_overhead,     receive_overhead, gap,
-    exchange_time, bandwidth,          timer_overhead,   late_receiver_send_time,
-    bound_ratio,   isolated_bandwidth, loaded_bandwidth};
+    reduce_time,        send_overhead,   isend_overhead, receive_overhead,        gap,
+    exchange_time,      bandwidth,       timer_overhead, late_receiver_send_time, bound_ratio,
+    isolated_bandwidth, loaded_bandwidth};
 
 /// Such as "impact_p99". A few samples set a tail, so it moves far more between runs than a median.
 inline bool is_percentile(std::string_view name) {

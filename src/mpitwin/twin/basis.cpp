@@ -57,7 +57,8 @@ class SeriesTracer {
     if (results::is_of_a_lone_pair(key)) return of_lone_pairs(key);
 
     add_everyone(key.bytes);
-    if (!series.algorithm.empty()) footprint_.add_library_collective();
+    if (!series.algorithm.empty())
+      footprint_.add_library_collective(results::is_collective(key) ? key.variant : "broadcast");
     for (const auto& [kernel, term] :
          {std::pair(kernel_name::congestion, "queues"), {kernel_name::elastic, "spawning"}}) {
       if (key.kernel == kernel && !fitted_kernels_.contains(kernel)) footprint_.assume(term);
@@ -154,8 +155,20 @@ void Footprint::add_message(topology::HostId from, topology::HostId to, Bytes by
   }
 }
 
+void Footprint::add_library_collective(std::string_view name) {
+  const std::optional<Collective> collective = collective_named(name);
+  const auto learnt = collective ? twin_.collectives.find(*collective) : twin_.collectives.end();
+  if (learnt == twin_.collectives.end()) return assume("algorithm");
+  seen_.covers_nodes = learnt->second.most_ranks_per_node > 1;
+  if (std::ssize(seen_.hosts) > learnt->second.most_nodes) seen_.extrapolated.emplace("hosts");
+  if (std::ranges::max(ranks_on_) > learnt->second.most_ranks_per_node)
+    seen_.extrapolated.emplace("ranks a host");
+}
+
 results::Grounds Footprint::grounds() const {
-  if (!seen_.assumed.empty()) return {Basis::assumed, listed_reasons(seen_.assumed)};
+  std::set<std::string> assumed = seen_.assumed;
+  if (seen_.covers_nodes) assumed.erase(std::string(Level::on_node));
+  if (!assumed.empty()) return {Basis::assumed, listed_reasons(assumed)};
   std::set<std::string> beyond = seen_.extrapolated;
   if (std::ssize(seen_.hosts) > twin_.most_hosts) beyond.emplace("hosts");
   const auto is_fuller = [this](topology::HostId host) {

@@ -21,7 +21,8 @@ class Footprint {
   void add_message(topology::HostId from, topology::HostId to, Bytes bytes);
   /// A message of two ranks that have the network to themselves.
   void add_lone_message(topology::HostId from, topology::HostId to, Bytes bytes);
-  void add_library_collective() { assume("algorithm"); }
+  /// By its name; any other stands for one that SMPI ran by an algorithm of its own.
+  void add_library_collective(std::string_view name);
   /// Something else that nothing measured.
   void assume(std::string what) { seen_.assumed.insert(std::move(what)); }
 
@@ -41,6 +42,8 @@ class Footprint {
     std::set<std::string> assumed;
     std::set<std::string> extrapolated;
     bool interpolated = false;
+    /// Its collectives were measured, with all that they do within nodes.
+    bool covers_nodes = false;
     std::set<topology::HostId> hosts;
     std::map<topology::Hop, Load> loads;
   };

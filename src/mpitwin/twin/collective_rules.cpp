@@ -23,9 +23,14 @@ std::string describe(const Choice& choice) {
   return choice.through_leaders ? text + " through node leaders" : text;
 }
 
+Bytes Demand::size(Measure measure) const {
+  return bytes * at(measure == Measure::total  ? ranks
+                    : measure == Measure::node ? ranks_per_node
+                                               : 1);
+}
+
 bool Rule::applies_to(const Demand& demand) const {
-  const Bytes size = measure == Measure::total ? demand.bytes * at(demand.ranks) : demand.bytes;
-  return demand.ranks < ranks_below && size < bytes_below &&
+  return demand.ranks < ranks_below && demand.size(measure) < bytes_below &&
          (!needs_power_of_two || std::has_single_bit(at(demand.ranks)));
 }
 

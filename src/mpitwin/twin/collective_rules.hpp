@@ -91,20 +91,26 @@ struct Choice {
 /// "binomial", "chain in segments of 8 KiB", "ring through node leaders"
 std::string describe(const Choice& choice);
 
+/// The size by which a library switches: a call's own, or that times the ranks of a node, or times
+/// all ranks.
+enum class Measure { message, node, total };
+inline constexpr std::array<std::string_view, 3> measure_names{"message", "node", "total"};
+
 /// A call, as far as a choice depends on it.
 struct Demand {
   int ranks = 1;
   /// Each rank's block where ranks contribute or get blocks, and otherwise the whole vector, as
   /// for reduce_scatter.
   Bytes bytes = 0;
+  int ranks_per_node = 1;
+
+  Bytes size(Measure measure) const;
 };
 
 /// Applies to calls below both of its bounds.
 struct Rule {
   static constexpr int any_ranks = std::numeric_limits<int>::max();
   static constexpr Bytes any_size = std::numeric_limits<Bytes>::max();
-  /// What `bytes_below` bounds: the call's size, or that times the ranks.
-  enum class Measure { message, total };
 
   int ranks_below = any_ranks;
   Bytes bytes_below = any_size;

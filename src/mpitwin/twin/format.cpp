@@ -74,6 +74,15 @@ class TwinProps {
     return rows.front();
   }
 
+  bool has(const std::string& name) const { return props_.contains(name); }
+
+  /// The position of `word` among `names`.
+  std::size_t word(const std::string& name, std::string_view word, const auto& names) const {
+    const auto found = std::ranges::find(names, word);
+    if (found == names.end()) refuse(name, fmt::format("cannot hold '{}'", word));
+    return static_cast<std::size_t>(found - names.begin());
+  }
+
   int count(const std::string& name) const {
     return static_cast<int>(number(name, trim(text(name)), limits::ranks));
   }
@@ -168,6 +177,84 @@ std::string link_kinds_text(const std::vector<LinkKind>& kinds) {
                                word(kind.latency_measured)));
   }
   return join(rows, "; ");
+}
+
+constexpr std::array<std::string_view, 2> seating_names{"flat", "leaders"};
+
+/// A heading of measure, nodes and ranks a node. Then each row is a size, an algorithm or
+/// "default", its seating and segment, the two corrections, the error and the drift.
+LearntCollective read_collective(const TwinProps& props, const std::string& name) {
+  LearntCollective learnt;
+  for (const std::string_view line : split(props.text(name), ';')) {
+    const std::vector<std::string_view> words = words_of(line);
+    const auto number = [&](std::size_t i, double most = 1e18) {
+      return props.number(name, words[i], most);
+    };
+    if (words.size() != (learnt.most_nodes == 0 ? 3 : 8))
+      props.refuse(name, "has a row of the wrong length");
+    if (learnt.most_nodes == 0) {
+      learnt = {static_cast<Measure>(props.word(name, words[0], measure_names)),
+                std::max(static_cast<int>(number(1, limits::ranks)), 1),
+                std::max(static_cast<int>(number(2, limits::ranks)), 1)};
+      continue;
+    }
+    LearntCollective::Row row{.size = number(0),
+                              .correction = {number(4), number(5)},
+                              .error = number(6),
+                              .drift = number(7)};
+    if (words[1] != "default") {
+      row.choice = {static_cast<Algorithm>(props.word(name, words[1], algorithm_names)),
+                    props.word(name, words[2], seating_names) == 1, static_cast<Bytes>(number(3))};
+    }
+    if (row.correction.within == 0 || row.correction.between == 0)
+      props.refuse(name, "has a factor of 0");
+    if (!learnt.rows.empty() && row.size <= learnt.rows.back().size)
+      props.refuse(name, "has sizes that do not ascend");
+    learnt.rows.push_back(row);
+  }
+  if (learnt.rows.empty()) props.refuse(name, "needs a row");
+  return learnt;
+}
+
+std::string collective_text(const LearntCollective& learnt) {
+  std::string text =
+      fmt::format("{} {} {}", measure_names.at(static_cast<std::size_t>(learnt.measure)),
+                  learnt.most_nodes, learnt.most_ranks_per_node);
+  for (const auto& [size, choice, correction, error, drift] : learnt.rows) {
+    const Choice shown = choice.value_or(Choice{});
+    text += fmt::format("; {} {} {} {} {:.4g} {:.4g} {:.3g} {:.3g}", size,
+                        choice ? describe({shown.algorithm}) : "default",
+                        seating_names.at(shown.through_leaders ? 1 : 0), shown.segment,
+                        correction.within, correction.between, error, drift);
+  }
+  return text;
+}
+
+std::string collective_prop(std::string_view name) {
+  return twin_prop(fmt::format("collective/{}", name));
+}
+
+void read_full_nodes(const TwinProps& props, Twin& twin) {
+  if (const std::string name = twin_prop("node"); props.has(name)) {
+    const TwinProps::Numbers node = props.row(name, 3);
+    if (node[0] == 0) props.refuse(name, "has no bandwidth");
+    twin.node = {node[0], node[1], node[2] > 0};
+  }
+  if (props.has(twin_prop("error"))) twin.error = props.row(twin_prop("error"), 1)[0];
+  for (std::size_t i = 0; i < collective_names.size(); ++i) {
+    if (const std::string name = collective_prop(collective_names.at(i)); props.has(name))
+      twin.collectives[static_cast<Collective>(i)] = read_collective(props, name);
+  }
+}
+
+void write_full_nodes(const Twin& twin, topology::Props& props) {
+  if (twin.node) {
+    props[twin_prop("node")] = fmt::format("{:.6g} {:.6g} {:d}", twin.node->memory_bandwidth,
+                                           twin.node->reduce_time, twin.node->is_measured);
+  }
+  if (twin.error) props[twin_prop("error")] = fmt::format("{:.3g}", *twin.error);
+  for (const auto& [collective, learnt] : twin.collectives)
+    props[collective_prop(name_of(collective))] = collective_text(learnt);
 }
 
 void read_coverage(const TwinProps& props, Twin& twin) {
@@ -288,6 +375,7 @@ std::optional<Twin> read_calibration(const topology::Topology& platform, const s
     infer_coverage(twin, platform);
   } else {
     read_coverage(props, twin);
+    read_full_nodes(props, twin);
   }
   return twin;
 }
@@ -332,6 +420,7 @@ void write_twin(const Twin& twin, topology::Topology& platform) {
   props[twin_prop("ranks_per_host")] = std::to_string(twin.most_ranks_per_host);
   props[twin_prop("links")] = link_kinds_text(twin.links);
   props[twin_prop("library")] = twin.library;
+  write_full_nodes(twin, props);
   props[twin_prop("levels")] = std::to_string(twin.levels.size());
   for (std::size_t i = 0; i < twin.levels.size(); ++i) write_twin_level(twin.levels[i], i, props);
 }

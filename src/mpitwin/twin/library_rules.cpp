@@ -49,8 +49,8 @@ Rules common_rules() {
 
 /// The thresholds of MPICH 4, which takes the rooted collectives and the allreduce through leaders.
 Rules mpich_rules() {
-  constexpr auto message = Rule::Measure::message;
-  constexpr auto total = Rule::Measure::total;
+  constexpr auto message = Measure::message;
+  constexpr auto total = Measure::total;
   const auto led = [](Algorithm algorithm) { return Choice{algorithm, true}; };
   return {
       {Collective::barrier, {{more, larger, led(dissemination)}}},

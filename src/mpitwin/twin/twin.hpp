@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,6 +13,8 @@
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/topology.hpp"
 #include "mpitwin/twin/link_kinds.hpp"
+#include "mpitwin/twin/terms/learnt_collectives.hpp"
+#include "mpitwin/twin/terms/memory.hpp"
 #include "mpitwin/twin/terms/queue.hpp"
 #include "mpitwin/twin/terms/resize_cost.hpp"
 
@@ -100,6 +103,12 @@ struct Twin {
   std::string library;
   /// The links as they were calibrated.
   std::vector<LinkKind> links;
+  /// Without it, ranks of a host do not slow each other.
+  std::optional<Node> node;
+  std::map<Collective, LearntCollective> collectives;
+  /// The standard deviation of the logarithm of a lone message's time, as far as the measurements
+  /// show it; empty in a twin of format 1.
+  std::optional<double> error;
   /// A plain platform may have these terms too.
   std::optional<QueueLimits> queues;
   std::optional<SpawnCost> spawn;
@@ -107,6 +116,14 @@ struct Twin {
 
   bool operator==(const Twin&) const = default;
 };
+
+/// What the library does with a call.
+struct Decision {
+  Choice choice;
+  Stretch correction;
+};
+/// By what was measured of the collective, and otherwise by the library's defaults.
+Decision decide(const Twin& twin, Collective collective, const Demand& demand);
 
 inline constexpr int twin_format_version = 2;
 /// The prop that holds that version, and so marks a twin.

@@ -8,8 +8,10 @@
 
 #include "mpitwin/analysis/calibrate/costs.hpp"
 #include "mpitwin/analysis/calibrate/evidence.hpp"
+#include "mpitwin/analysis/calibrate/identify.hpp"
 #include "mpitwin/analysis/calibrate/layout.hpp"
 #include "mpitwin/analysis/calibrate/links.hpp"
+#include "mpitwin/analysis/calibrate/node.hpp"
 #include "mpitwin/analysis/calibrate/queue.hpp"
 #include "mpitwin/analysis/calibrate/resizing.hpp"
 #include "mpitwin/analysis/calibrate/stock.hpp"
@@ -98,8 +100,9 @@ void add_on_node_level(const Metrics& metrics, Calibration& calibration) {
 }
 
 /// One level a switch, from its first path. Its other kinds of route differ by their links.
-void add_switch_levels(const std::vector<Path>& paths, const std::vector<Curves>& curves,
+void add_switch_levels(const Evidence& evidence, const std::vector<Curves>& curves,
                        Calibration& calibration) {
+  const std::vector<Path>& paths = evidence.paths;
   const topology::Topology& tree = calibration.platform;
   const topology::Hierarchy hierarchy(tree);
   std::set<topology::SwitchId> done;
@@ -111,7 +114,8 @@ void add_switch_levels(const std::vector<Path>& paths, const std::vector<Curves>
     const Carrier carrier{.bandwidth = tree.bandwidth(route),
                           .burst = calibration.twin.burst,
                           .half_duplex = host_link.sharing == topology::Sharing::shared,
-                          .buffered_limit = calibration.protocol.buffered_limit};
+                          .buffered_limit = calibration.protocol.buffered_limit,
+                          .adapter_rates = &evidence.adapter_rates};
     calibration.twin.levels.push_back(
         {.name = tree.switch_at(id).name,
          .height = hierarchy.height(id),
@@ -136,15 +140,17 @@ twin::UnmeasuredLinks add_network(const Evidence& evidence, const Options& optio
       routes[i].values.bandwidth *= routes[0].values.bandwidth / curves[0].rate;
     }
   }
+  calibration.twin.error = interpolation_error(curves[0].time.knots());
   calibration.protocol = find_protocol(curves[0]);
   calibration.twin.burst = find_burst(curves[0]);
   for (Curves& path : curves) path.time = with_bucket_bend(path, calibration.twin.burst);
   twin::UnmeasuredLinks unmeasured = fit_links(calibration.platform, routes, evidence,
                                                options.oversubscription, calibration.notes);
-  add_switch_levels(evidence.paths, curves, calibration);
+  add_switch_levels(evidence, curves, calibration);
   if (curves[0].send.empty() && curves[0].gap.empty()) {
     calibration.notes.emplace_back(
-        "neither overheads nor gap were measured, so bursts of small messages will be too quick");
+        "neither overheads nor gap were measured, so the pace of small messages in a burst is "
+        "assumed");
   }
   return unmeasured;
 }
@@ -201,7 +207,10 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
     notes.push_back(fmt::format("{} is partial: {}", input.file, input.result.failure));
   }
   topology::Topology& platform = calibration.platform;
-  platform = twin_layout(inputs, layout, options.hosts, notes);
+  const std::vector<CollectiveTime> collectives = collective_times(inputs);
+  int most_nodes = 0;
+  for (const CollectiveTime& time : collectives) most_nodes = std::max(most_nodes, time.nodes());
+  platform = twin_layout(inputs, layout, options.hosts, most_nodes, notes);
   set_cores(platform, inputs, options.cores);
   Evidence evidence = gather_evidence(inputs, platform);
   notes.insert(notes.end(), evidence.notes.begin(), evidence.notes.end());
@@ -212,8 +221,11 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
     notes.emplace_back("only ranks on one host were measured; the network is a copy of that path");
   }
 
+  add_full_nodes(inputs, collectives, evidence);
   twin::UnmeasuredLinks unmeasured = add_network(evidence, options, calibration);
   add_on_node_level(evidence.on_node, calibration);
+  const topology::Host& host = platform.host(0);
+  calibration.twin.node = fit_node(evidence, platform.link(host.loopback).bandwidth, host.cores);
   record_coverage(inputs, evidence, calibration.twin);
   for (twin::Level& level : calibration.twin.levels) {
     if (!options.noise) level.noise.clear();
@@ -227,6 +239,7 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
   add_queues(inputs, calibration);
   add_resize_costs(inputs, calibration);
   record_links(std::move(unmeasured), left_a_host, !evidence.on_node.empty(), calibration);
+  identify_collectives(collectives, calibration);
   twin::write_twin(calibration.twin, platform);
   return calibration;
 }

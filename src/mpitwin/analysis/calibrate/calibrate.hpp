@@ -22,11 +22,26 @@ struct Options {
   std::optional<double> oversubscription;
 };
 
+/// The algorithm that explains a collective from one size to another.
+struct IdentifiedRange {
+  twin::Collective collective = twin::Collective::barrier;
+  twin::Measure measure = twin::Measure::message;
+  Bytes first = 0;
+  Bytes last = 0;
+  std::string algorithm;
+  /// Those that the measurements cannot tell from it.
+  std::vector<std::string> alike;
+  /// Of the range's corrections.
+  twin::Stretch least;
+  twin::Stretch most;
+};
+
 struct Calibration {
   /// Ready for `topology::to_simgrid_xml`, with `twin` among its props.
   topology::Topology platform;
   twin::Twin twin;
   Protocol protocol;
+  std::vector<IdentifiedRange> algorithms;
   /// What was assumed for want of a measurement, and what looks wrong.
   std::vector<std::string> notes;
 };

@@ -43,7 +43,13 @@ class CostSplitter {
         buffered_limit_(static_cast<double>(carrier.buffered_limit)),
         eager_limit_(
             std::min(static_cast<double>(find_protocol(ends).eager_limit), buffered_limit_)),
-        link_share_(std::min(sustained_rate(ends) / carrier.bandwidth, 1.0)) {}
+        link_share_(std::min(sustained_rate(ends) / carrier.bandwidth, 1.0)) {
+    if (carrier.adapter_rates == nullptr) return;
+    std::vector<fitting::Knot> knots;
+    for (const auto& [bytes, rate] : *carrier.adapter_rates)
+      knots.push_back({static_cast<double>(bytes), static_cast<double>(bytes) / rate});
+    occupancy_ = fitting::Curve(std::move(knots));
+  }
 
   /// Every size at which a part bends or steps.
   std::set<double> sizes() const {
@@ -52,8 +58,8 @@ class CostSplitter {
     for (const double limit : {eager_limit_, buffered_limit_}) {
       if (limit > 0) sizes.insert({limit - 1, limit});
     }
-    for (const fitting::Curve* curve :
-         {&path_.time, &ends_.send, &ends_.isend, &ends_.receive, &ends_.gap, &ends_.exchange}) {
+    for (const fitting::Curve* curve : {&path_.time, &ends_.send, &ends_.isend, &ends_.receive,
+                                        &ends_.gap, &ends_.exchange, &occupancy_}) {
       for (const fitting::Knot& knot : curve->knots()) sizes.insert(knot.bytes);
     }
     // The last two rows set the slope beyond them.
@@ -64,10 +70,14 @@ class CostSplitter {
   twin::Cost at(double bytes) const {
     const double wire = std::max(bytes - carrier_.burst, 0.0) / carrier_.bandwidth;
     twin::Cost cost = around_transfer(bytes, wire);
+    if (carrier_.adapter_rates != nullptr && carrier_.burst == 0 &&
+        (!occupancy_.empty() || ends_.gap.empty()))
+      cost = on_shared_adapter(bytes, wire);
     // A gap that an overhead explains is spent on a CPU; any other occupies the link.
     constexpr double explained = 0.85;
-    if (const double gap = link_gap(bytes);
-        carrier_.burst == 0 && gap > wire && std::max(cost.send, cost.receive) < explained * gap) {
+    if (const double gap = link_gap(bytes); carrier_.burst == 0 && occupancy_.empty() &&
+                                            gap > wire &&
+                                            std::max(cost.send, cost.receive) < explained * gap) {
       cost = around_transfer(bytes, gap);
     }
     cost.crossing = crossing_share(bytes) * cost.time;
@@ -87,6 +97,18 @@ class CostSplitter {
     // MPI_Isend's time overlaps the transfer's start on a real host, and delays it in SMPI.
     cost.isend =
         ends_.isend.empty() ? cost.send : std::min(measurable(ends_.isend(bytes)) * scale, room);
+    return cost;
+  }
+
+  /// Many ranks show how long a message occupies the adapter. What one rank's train takes beyond
+  /// that is spent on its CPU.
+  twin::Cost on_shared_adapter(double bytes, double wire) const {
+    constexpr double assumed_message_time = 50e-9;
+    const double occupied = occupancy_.empty() ? assumed_message_time : occupancy_(bytes);
+    twin::Cost cost = around_transfer(bytes, std::max(wire, occupied));
+    if (const double gap = ends_.gap(bytes);
+        ends_.send.empty() && bytes < eager_limit_ && gap > 1.1 * cost.transfer)
+      cost.send = cost.isend = std::min(gap, cost.latency());
     return cost;
   }
 
@@ -115,6 +137,7 @@ class CostSplitter {
   double eager_limit_;
   /// How much of the link one pair's stream can fill.
   double link_share_;
+  fitting::Curve occupancy_;
 };
 
 }  // namespace

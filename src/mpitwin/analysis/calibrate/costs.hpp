@@ -31,6 +31,8 @@ struct Carrier {
   bool half_duplex = false;
   /// SMPI charges MPI_Send and MPI_Recv only below this size.
   Bytes buffered_limit = 0;
+  /// What the host's adapter passes of many ranks' messages, by size; null within a host.
+  const std::map<Bytes, double>* adapter_rates = nullptr;
 };
 
 /// Splits `time` into overheads, transfer and latency. Overheads, gap and exchange time come from

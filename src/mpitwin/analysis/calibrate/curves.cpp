@@ -225,4 +225,16 @@ std::vector<twin::NoiseBand> fit_noise(const Samples& samples, const fitting::Cu
   return bands;
 }
 
+double interpolation_error(const std::vector<fitting::Knot>& times) {
+  std::vector<double> misses;
+  for (std::size_t i = 1; i + 1 < times.size(); ++i) {
+    const double chord = fitting::Curve({times[i - 1], times[i + 1]})(times[i].bytes);
+    misses.push_back(std::abs(std::log(chord / times[i].seconds)));
+  }
+  constexpr double sigma_per_median = 1.48;
+  constexpr double least = 0.01;
+  constexpr double if_unknown = 0.1;
+  return misses.empty() ? if_unknown : std::max(sigma_per_median * stats::median(misses), least);
+}
+
 }  // namespace mpitwin::calibrate

@@ -50,4 +50,8 @@ Curves fit_curves(const Metrics& metrics);
 /// Sizes within a factor of 1.45 pool their samples, each relative to its own median.
 std::vector<twin::NoiseBand> fit_noise(const Samples& samples, const fitting::Curve& time);
 
+/// The standard deviation of the logarithm of a time, judged by how well each measured size is
+/// predicted by its neighbours.
+double interpolation_error(const std::vector<fitting::Knot>& times);
+
 }  // namespace mpitwin::calibrate

@@ -95,6 +95,8 @@ class EvidenceSorter {
       if (key.kernel == kernel_name::saturation && key.metric == metric::throughput) {
         const auto count = flows.find({key.level, key.variant});
         add_throughput(series, count == flows.end() ? 1 : count->second, moved.size() > 1);
+      } else if (key.metric == metric::reduce_time && key.bytes > 0) {
+        evidence_.reduce_time = series.merged().median() / static_cast<double>(key.bytes);
       } else if (results::is_stream(key)) {
         add_stream(input, series, metrics_for(key, ping_pong, ""));
       } else if (key.kernel == kernel_name::ping_pong &&
@@ -234,13 +236,16 @@ class EvidenceSorter {
     const results::Key& key = series.key;
     const auto lower = below_root_.find(key.level);
     const bool of_host = key.variant.starts_with("host");
-    if (!of_host && lower == below_root_.end()) {
+    const bool of_memory = key.level == twin::Level::on_node;
+    if (!of_host && !of_memory && lower == below_root_.end()) {
       if (key.variant != "uplink") return;
       evidence_.notes.push_back(fmt::format(
           "the uplink of '{}' was measured, but the topology has no such uplink", key.level));
       return;
     }
-    Throughput& measured = of_host ? evidence_.host_link : evidence_.uplinks[lower->second];
+    Throughput& measured = of_host     ? evidence_.host_link
+                           : of_memory ? evidence_.memory
+                                       : evidence_.uplinks[lower->second];
     const bool is_duplex = key.variant.ends_with("duplex");
     // Interference only ever lowers a throughput, so of several inputs the best counts.
     double& rate = is_duplex ? measured.duplex : measured.one_way;

@@ -31,6 +31,12 @@ struct Evidence {
   /// Each has a one-way time. Those with the most metrics come first, the quickest leading.
   std::vector<Path> paths;
   Throughput host_link;
+  /// What many pairs together got through it, by size.
+  std::map<Bytes, double> adapter_rates;
+  /// What the ranks of one host copied together.
+  Throughput memory;
+  /// What a rank takes to reduce a byte.
+  std::optional<double> reduce_time;
   std::map<topology::SwitchId, Throughput> uplinks;
   std::set<results::Key> used;
   std::vector<std::string> notes;

@@ -100,7 +100,7 @@ Topology given_layout(const Topology& given, std::vector<std::string>& notes) {
 }  // namespace
 
 Topology twin_layout(const std::vector<Input>& inputs, const std::optional<Topology>& given,
-                     std::optional<int> hosts, std::vector<std::string>& notes) {
+                     std::optional<int> hosts, int least_hosts, std::vector<std::string>& notes) {
   if (given && hosts) throw InputError("give --hosts or --topology, not both");
   if (hosts && (*hosts < 2 || *hosts > limits::hosts)) {
     throw InputError(fmt::format("--hosts must be from 2 to {}", limits::hosts));
@@ -109,10 +109,10 @@ Topology twin_layout(const std::vector<Input>& inputs, const std::optional<Topol
                   : hosts ? topology::flat(*hosts)
                           : measured_layout(inputs);
   if (tree.hosts().size() < 2) {
-    tree = topology::flat(hosts_if_unknown);
+    tree = topology::flat(std::max(hosts_if_unknown, least_hosts));
     notes.push_back(
         fmt::format("the twin has {} hosts under one switch; --hosts or --topology changes that",
-                    hosts_if_unknown));
+                    tree.hosts().size()));
   }
   if (!given) tree.bandwidths_assumed = tree.latencies_assumed = true;
   return tree;

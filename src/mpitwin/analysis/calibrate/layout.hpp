@@ -14,7 +14,8 @@ namespace mpitwin::calibrate {
 /// `p2p_model` ran on, or the measured hosts under one switch. What is assumed goes to `notes`.
 topology::Topology twin_layout(const std::vector<Input>& inputs,
                                const std::optional<topology::Topology>& given,
-                               std::optional<int> hosts, std::vector<std::string>& notes);
+                               std::optional<int> hosts, int least_hosts,
+                               std::vector<std::string>& notes);
 
 /// Gives each host `cores`, or else those that the topology states, or else those of the machine
 /// that was measured, or else a core for every rank.

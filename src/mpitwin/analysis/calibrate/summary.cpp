@@ -5,6 +5,7 @@
 
 #include "mpitwin/analysis/calibrate/calibrate.hpp"
 #include "mpitwin/base/tabular.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/assumed.hpp"
 
 namespace mpitwin::calibrate {
@@ -64,6 +65,31 @@ std::string protocol_text(const Protocol& protocol) {
                      protocol.measured ? "measured" : "inferred");
 }
 
+std::string node_text(const twin::Node& node) {
+  return fmt::format("the ranks of a host copy {} together ({})\n",
+                     format_rate(node.memory_bandwidth), node.is_measured ? "measured" : "assumed");
+}
+
+std::string algorithms_table(const std::vector<IdentifiedRange>& ranges) {
+  if (ranges.empty()) return {};
+  const auto factors = [](double least, double most) {
+    if (least == most) return least == 1 ? "none" : fmt::format("{:.2f}x", least);
+    return fmt::format("{:.2f} to {:.2f}x", least, most);
+  };
+  constexpr std::array measures{"", " a node", " in all"};
+  std::vector<Row> rows{
+      {"collective", "sizes", "algorithm", "correction within nodes", "between", "fit alike"}};
+  for (const IdentifiedRange& range : ranges) {
+    rows.push_back({std::string(name_of(range.collective)),
+                    format_bytes(range.first) +
+                        (range.last > range.first ? " to " + format_bytes(range.last) : "") +
+                        measures.at(static_cast<std::size_t>(range.measure)),
+                    range.algorithm, factors(range.least.within, range.most.within),
+                    factors(range.least.between, range.most.between), join(range.alike, ", ")});
+  }
+  return "\n" + to_aligned_text(rows) + "\n";
+}
+
 }  // namespace
 
 std::string summary_text(const Calibration& calibration) {
@@ -77,11 +103,13 @@ std::string summary_text(const Calibration& calibration) {
   text += topology::has_stated_cores(host)
               ? fmt::format("cores of a host: {}\n", host.cores)
               : "cores of a host: one for each rank, unless --cores says otherwise\n";
+  if (twin.node) text += node_text(*twin.node);
   text += protocol_text(calibration.protocol);
   if (twin.burst > 0) {
     text += fmt::format("links are shaped: an idle one passes {} at once\n",
                         format_bytes(static_cast<Bytes>(twin.burst)));
   }
+  text += algorithms_table(calibration.algorithms);
   for (const std::string& note : calibration.notes) text += fmt::format("note: {}\n", note);
   return text;
 }

@@ -34,7 +34,7 @@ struct Job {
   std::function<std::vector<std::string>(std::uint64_t)> draw_hosts;
   /// On real machines: whether each rank is to have a core of its own.
   bool binds = false;
-  /// The program and its arguments.
+  /// The program and its arguments. A simulation that needs no ranks has none.
   std::vector<std::string> program;
   std::uint64_t seed = 1;
   /// SimGrid options, as NAME:VALUE.

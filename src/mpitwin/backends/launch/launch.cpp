@@ -10,6 +10,7 @@
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/base/version.hpp"
 #include "mpitwin/kernels/catalogue.hpp"
 #include "mpitwin/results/stream.hpp"
 
@@ -30,9 +31,8 @@ std::string scenario_argument(scenario::Scenario scenario, const Job& job, Backe
   return std::string(results::stream::inline_scenario) + percent_encode(scenario::pack(scenario));
 }
 
-/// Refuses bad keys now, and not once the job has left the queue.
-std::vector<kernels::Work> check_kernels(const scenario::Scenario& scenario, const Job& job,
-                                         Backend backend) {
+/// What the kernels will find.
+kernels::Job as_kernels_see(const Job& job, Backend backend) {
   std::vector<std::string> hosts = job.hosts;
   // Where the launcher chooses, a host for each rank is what suits most kernels.
   while (count_of(hosts) < job.ranks) hosts.push_back(std::to_string(hosts.size()));
@@ -40,6 +40,13 @@ std::vector<kernels::Work> check_kernels(const scenario::Scenario& scenario, con
   kernels::Job foreseen{
       .platform = job.platform, .seed = job.seed, .is_simulated = backend == Backend::sim};
   foreseen.place(hosts);
+  return foreseen;
+}
+
+/// Refuses bad keys now, and not once the job has left the queue.
+std::vector<kernels::Work> check_kernels(const scenario::Scenario& scenario, const Job& job,
+                                         Backend backend) {
+  const kernels::Job foreseen = as_kernels_see(job, backend);
   std::vector<kernels::Work> work;
   for (const scenario::KernelRequest& request : scenario.kernels)
     std::ranges::copy(kernels::prepare(request, foreseen).work, std::back_inserter(work));
@@ -67,6 +74,27 @@ std::string start_up_advice(const Job& job) {
       "must be within the launcher's reach. The launcher must belong to that MPI library: see "
       "--launcher and --rank-program. A slow start needs a longer 'timeout'.",
       job.program.front());
+}
+
+/// Takes out of a simulation the kernels that need no ranks, and returns their series.
+results::Result foresee(scenario::Scenario& scenario, const Job& job) {
+  const kernels::Job foreseen = as_kernels_see(job, Backend::sim);
+  results::Result result{.provenance = {.backend = name_of(Backend::sim),
+                                        .mpitwin_version = std::string(version()),
+                                        .hosts = job.hosts}};
+  std::erase_if(scenario.kernels, [&](const scenario::KernelRequest& request) {
+    const kernels::Kernel& kernel = kernels::find_kernel(request.name);
+    const auto series = kernel.foresee != nullptr
+                            ? kernel.foresee(kernels::prepare(request, foreseen).study, foreseen)
+                            : std::nullopt;
+    if (!series) return false;
+    results::add_launch(result, {.series = *series});
+    result.add_note({.kernel = kernel.name,
+                     .text = "simulated by flows between nodes, without noise; method = "
+                             "\"messages\" simulates every message"});
+    return true;
+  });
+  return result;
 }
 
 }  // namespace
@@ -101,7 +129,14 @@ results::Result Campaign::run_launch(int launch) {
   const bool is_simulated = options_.backend == Backend::sim;
   const bool reports = on_checked && launch == 0 && !is_simulated;
   prepare_launch(job_, scenario_.seed, launch);
-  job_.program = rank_command(scenario_, job_, options_);
+  scenario::Scenario for_ranks = scenario_;
+  results::Result foreseen = is_simulated ? foresee(for_ranks, job_) : results::Result();
+  job_.program.clear();
+  if (for_ranks.kernels.empty()) {
+    run_job(job_, options_, {}).annotate(foreseen);
+    return foreseen;
+  }
+  job_.program = rank_command(for_ranks, job_, options_);
   if (reports && options_.backend == Backend::mpi)
     job_.program.emplace_back(kernels::Pace::request);
 
@@ -134,6 +169,7 @@ results::Result Campaign::run_launch(int launch) {
   }
   result.provenance.backend = name_of(options_.backend);
   result.provenance.command.clear();
+  results::add_launch(result, std::move(foreseen));
   outcome.annotate(result);
   return result;
 }

@@ -1,4 +1,5 @@
 
+#include "mpitwin/analysis/trust/expected_error.hpp"
 #include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/text.hpp"
@@ -21,13 +22,17 @@ void annotate_simulation(results::Result& launch, const Job& job) {
   for (const std::string& remark : job.platform->remarks)
     launch.add_note({.text = "platform: " + remark});
   if (launch.series.empty()) return;
-  if (const auto twin = twin::read_twin(*job.platform, job.platform_file))
-    twin::set_grounds(launch, *twin, *job.platform, job.hosts, ping_pong_pairs(launch, job));
+  const std::optional<twin::Twin> twin = twin::read_twin(*job.platform, job.platform_file);
+  if (!twin) return;
+  twin::set_grounds(launch, *twin, *job.platform, job.hosts, ping_pong_pairs(launch, job));
+  trust::set_expected_errors(launch, *twin, *job.platform, job.hosts);
 }
 
 }  // namespace
 
 Outcome run_on_sim(const Job& job, const process::Watch& watch) {
+  const auto annotate = [&job](results::Result& launch) { annotate_simulation(launch, job); };
+  if (job.program.empty()) return {{}, annotate};
   const process::MemoryFile hosts(join(job.hosts, "\n") + '\n');
 
   std::vector<std::string> words{
@@ -44,7 +49,6 @@ Outcome run_on_sim(const Job& job, const process::Watch& watch) {
   words.emplace_back("--");
   words.insert(words.end(), job.program.begin(), job.program.end());
 
-  const auto annotate = [&job](results::Result& launch) { annotate_simulation(launch, job); };
   return {process::run({words}, watch), annotate};
 }
 

@@ -9,6 +9,7 @@
 #include <simgrid/s4u/Host.hpp>
 #include <unordered_map>
 
+#include "mpitwin/backends/sim/collectives/library.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/twin/basis.hpp"
 
@@ -18,6 +19,7 @@ namespace {
 struct Census {
   twin::Footprint footprint;
   std::unordered_map<aid_t, topology::HostId> host_of_actor;
+  bool has_collectives = false;
 
   void count(const seam::Send& send) {
     const auto& [sender, receiver, elements, type, comm, of_collective] = send;
@@ -30,7 +32,7 @@ struct Census {
 
     int ranks = 0;
     if (of_collective) PMPI_Comm_size(comm, &ranks);
-    if (ranks > 2) footprint.add_library_collective();
+    has_collectives = has_collectives || ranks > 2;
   }
 };
 
@@ -47,6 +49,10 @@ void report_basis(const LoadedTwin& loaded, const std::vector<std::string>& rank
       census->host_of_actor[actor.get_pid()] = *host;
   });
   simgrid::s4u::Engine::on_simulation_end_cb([marker] {
+    const std::set<std::string>& algorithms = collectives::algorithms_run();
+    for (const std::string& algorithm : algorithms)
+      census->footprint.add_library_collective(algorithm.substr(0, algorithm.find(':')));
+    if (census->has_collectives && algorithms.empty()) census->footprint.add_library_collective("");
     const results::Grounds grounds =
         seam::has_been_overridden()
             ? census->footprint.grounds()

@@ -19,7 +19,7 @@
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/topology/read.hpp"
-#include "mpitwin/twin/terms/traffic.hpp"
+#include "mpitwin/twin/network.hpp"
 
 namespace mpitwin::simulator {
 namespace {
@@ -47,8 +47,7 @@ class TwinNetwork {
  public:
   TwinNetwork(const LoadedTwin& loaded, const std::vector<std::string>& rank_hosts,
               std::uint64_t seed)
-      : levels_(loaded.twin, loaded.platform),
-        traffic_(count_of(loaded.platform.hosts()), seed, loaded.twin.burst) {
+      : network_(loaded.twin, loaded.platform, seed) {
     if (loaded.twin.queues) {
       queues_.emplace(*loaded.twin.queues, bandwidth_scale_);
       Engine::on_time_advance_cb([&queues = *queues_](double) { queues.follow(); });
@@ -100,6 +99,24 @@ class TwinNetwork {
     return overhead(&twin::Cost::receive, bytes, sender, receiver.id);
   }
 
+  void count_stretched(const Host* host, double bytes, const twin::Stretch& stretch, int change) {
+    const auto entry = stretches_.try_emplace({endpoints_.at(host).id, bytes}).first;
+    entry->second = {stretch, entry->second.second + change};
+    if (entry->second.second == 0) stretches_.erase(entry);
+  }
+
+  void finish_step(double reduced_bytes, const twin::Stretch& stretch) {
+    const topology::HostId host = endpoints_.at(Host::current()).id;
+    const auto spend = [](double time) {
+      if (time > 0) simgrid::s4u::this_actor::sleep_for(time);
+      return time > 0;
+    };
+    spend(network_.until_drained(host, Engine::get_clock()));
+    if (reduced_bytes > 0 &&
+        spend(network_.reduce(host, Engine::get_clock(), reduced_bytes, stretch)))
+      spend(network_.until_drained(host, Engine::get_clock()));
+  }
+
   void note_end_of_rank(const Host* host) {
     if (const auto found = endpoints_.find(host); found != endpoints_.end())
       with_ended_rank_.insert(found->second.id);
@@ -113,36 +130,42 @@ class TwinNetwork {
     std::map<std::pair<double, topology::HostId>, int> unreceived;
   };
 
+  /// SimGrid tells no more of a message than this.
+  twin::Stretch stretch_of(double bytes, topology::HostId from, topology::HostId to) const {
+    auto found = stretches_.find({from, bytes});
+    if (found == stretches_.end()) found = stretches_.find({to, bytes});
+    return found == stretches_.end() ? twin::Stretch{} : found->second.first;
+  }
+
   double overhead(double twin::Cost::*part, double bytes, topology::HostId from,
                   topology::HostId to) const {
-    const twin::Level* level = levels_.between(from, to);
-    return level == nullptr ? 0 : level->cost(bytes).*part;
+    return network_.overhead(part, from, to, bytes, stretch_of(bytes, from, to));
   }
 
   twin::Passage time(double bytes, const Endpoint& sender, const Endpoint& receiver,
                      const Links& links, twin::RouteValues route) {
     route = {route.latency * latency_scale_, route.bandwidth * bandwidth_scale_};
-    const twin::Level* level = levels_.between(sender.id, receiver.id);
-    if (level == nullptr) return {route.latency, bytes / route.bandwidth};
     crossed_.clear();
     for (const Link* link : links)
       crossed_.push_back({link, link->get_bandwidth() * bandwidth_scale_});
-    return traffic_.admit(
-        *level, {.from = sender.id,
-                 .to = receiver.id,
-                 .bytes = bytes,
-                 .now = Engine::get_clock(),
-                 .route = route,
-                 .links = crossed_,
-                 .in_order = sender.id != receiver.id && sender.ranks == 1 && receiver.ranks == 1});
+    return network_.admit(
+        {.from = sender.id,
+         .to = receiver.id,
+         .bytes = bytes,
+         .now = Engine::get_clock(),
+         .route = route,
+         .links = crossed_,
+         .in_order = sender.id != receiver.id && sender.ranks == 1 && receiver.ranks == 1},
+        stretch_of(bytes, sender.id, receiver.id));
   }
 
   /// SimGrid's factors act as edits to every link.
   double latency_scale_ = link_factor("network/latency-factor");
   double bandwidth_scale_ = link_factor("network/bandwidth-factor");
   double buffered_limit_ = 0;
-  twin::LevelMap levels_;
-  twin::Traffic traffic_;
+  twin::Network network_;
+  /// By host and size, with how many of its messages want each.
+  std::map<std::pair<topology::HostId, double>, std::pair<twin::Stretch, int>> stretches_;
   std::optional<Queues> queues_;
   std::unordered_map<const Host*, Endpoint> endpoints_;
   std::unordered_set<topology::HostId> with_ended_rank_;
@@ -150,6 +173,9 @@ class TwinNetwork {
   /// Kept to save allocations.
   std::vector<twin::CrossedLink> crossed_;
 };
+
+/// Null on a plain platform.
+std::shared_ptr<TwinNetwork> installed_network;
 
 void charge_overheads(const std::shared_ptr<TwinNetwork>& twin) {
   for (const auto& [operation, part] : {std::pair{SmpiOperation::SEND, &twin::Cost::send},
@@ -168,6 +194,15 @@ void charge_overheads(const std::shared_ptr<TwinNetwork>& twin) {
 }
 
 }  // namespace
+
+void count_stretched_message(double bytes, const twin::Stretch& stretch, int change) {
+  if (installed_network)
+    installed_network->count_stretched(Host::current(), bytes, stretch, change);
+}
+
+void finish_step(double reduced_bytes, const twin::Stretch& stretch) {
+  if (installed_network) installed_network->finish_step(reduced_bytes, stretch);
+}
 
 std::optional<LoadedTwin> load_twin(const std::string& path) {
   // A plain platform is SimGrid's alone to read: it accepts more than mpitwin does.
@@ -194,7 +229,7 @@ void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<st
         },
         [scale = link_factor("network/latency-factor")](const auto&...) { return scale; });
   }
-  const auto twin = std::make_shared<TwinNetwork>(*loaded, hosts, seed);
+  const auto twin = installed_network = std::make_shared<TwinNetwork>(*loaded, hosts, seed);
   seam::set_factors(std::bind_front(&TwinNetwork::bandwidth_factor, twin),
                     [twin](const auto&...) { return twin->latency_factor(); });
   if (!loaded->twin.levels.empty()) charge_overheads(twin);

@@ -25,4 +25,9 @@ std::optional<LoadedTwin> load_twin(const std::string& path);
 void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
                    std::uint64_t seed);
 
+/// The calling rank begins (+1) or ends (-1) a collective's message, which a correction applies to.
+void count_stretched_message(double bytes, const twin::Stretch& stretch, int change);
+/// Once a step's messages are through: the calling rank waits for its host's memory, and reduces.
+void finish_step(double reduced_bytes, const twin::Stretch& stretch);
+
 }  // namespace mpitwin::simulator

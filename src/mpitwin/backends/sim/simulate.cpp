@@ -128,8 +128,7 @@ void warn_unless_overridden() {
 void equip(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
            const Options& options) {
   install_hooks(loaded, hosts, options.seed);
-  const std::string library = loaded ? loaded->twin.library : "";
-  collectives::install(library, twin::default_rules(library), hosts, options.settings);
+  collectives::install(loaded ? loaded->twin : twin::Twin{}, hosts, options.settings);
 
   const std::string& marker = options.elapsed_marker;
   if (marker.empty()) return;

@@ -6,6 +6,7 @@
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
+#include "mpitwin/plan/collectives/forecast.hpp"
 
 namespace mpitwin::kernels::collective {
 namespace {
@@ -58,11 +59,59 @@ std::vector<Work> work_of(const Study& study, int ranks) {
   });
 }
 
+bool reads_by_nodes(scenario::Keys& keys, const Study& study, const Job& job) {
+  constexpr int few_ranks = 64;
+  const std::string method = keys.choice("method", "auto", {"auto", "messages", "nodes"});
+  const bool is_full = job.ranks() > std::max(few_ranks, count_of(job.hosts));
+  if (!job.is_simulated || method == "messages" || (method == "auto" && !is_full)) return false;
+  const bool is_possible = job.platform && !twin::read_terms(*job.platform).levels.empty() &&
+                           plan::collectives::Forecaster::can_follow(*job.platform) &&
+                           std::ranges::all_of(study.cases, [](const Case& which) {
+                             return which.pattern.script == nullptr;
+                           });
+  if (!is_possible && method == "nodes")
+    keys.refuse("method",
+                "can be \"nodes\" only for the library's collectives, on a twin that leaves them "
+                "to mpitwin");
+  return is_possible;
+}
+
+std::optional<std::vector<results::Series>> foresee(const std::any& prepared, const Job& job) {
+  const auto& study = std::any_cast<const Study&>(prepared);
+  if (!study.by_nodes || !job.platform) return std::nullopt;
+  const topology::Topology& platform = *job.platform;
+  const twin::Twin twin = twin::read_terms(platform);
+  plan::collectives::Forecaster forecaster(twin, platform,
+                                           transformed(job.host_of_rank, [&](int host) {
+                                             return platform.host_named(job.hosts[at(host)]);
+                                           }));
+  std::vector<results::Series> all;
+  for (const Case& which : study.cases) {
+    const twin::Collective collective =
+        twin::collective_named(which.pattern.name).value_or(twin::Collective{});
+    const twin::Decision decision = decide(twin, collective, forecaster.demand(which.bytes));
+    const auto times = forecaster.time(collective, which.bytes, decision, !study.loop.empty());
+    const auto add = [&](const char* statistic, double time) {
+      all.push_back({.key = {kernel_name::collective, which.pattern.name, "", job.ranks(),
+                             which.bytes, statistic},
+                     .launches = {stats::Histogram({&time, 1})},
+                     .averages_only = !study.loop.empty(),
+                     .loop = study.loop,
+                     .algorithm = twin::describe(
+                         forecaster.suited(collective, which.bytes, decision.choice))});
+    };
+    add(metric::completion_time, times.slowest);
+    if (!study.loop.empty()) add(metric::mean_rank_time, times.mean);
+  }
+  return all;
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   Study study{read_cases(keys, job.ranks()),
               keys.choice("loop", "common_start", {"common_start", "osu", "imb"}),
               read_repetitions(keys)};
   if (study.loop == "common_start") study.loop.clear();
+  study.by_nodes = reads_by_nodes(keys, study, job);
   Random(job.seed).shuffle(study.cases);
   const bool all_pairs = std::ranges::any_of(study.cases, &Pattern::all_pairs, &Case::pattern);
   return {study, std::ranges::max(study.cases, {}, &Case::buffer).buffer,
@@ -86,7 +135,8 @@ Kernel describe() {
           .summary = "How long the library's collectives and spelled-out patterns take",
           .metrics = {metric::completion_time, metric::mean_rank_time},
           .prepare = prepare,
-          .imitate = imitate};
+          .imitate = imitate,
+          .foresee = foresee};
 }
 
 }  // namespace mpitwin::kernels::collective

@@ -31,6 +31,8 @@ struct Study {
   /// As in results::Series.
   std::string loop;
   Repetitions repetitions;
+  /// It is simulated by flows between nodes, and not message by message.
+  bool by_nodes = false;
 };
 
 }  // namespace mpitwin::kernels::collective

@@ -137,10 +137,25 @@ Bytes saturate(const harness::Context& context, const comm::Team& team,
   return bytes;
 }
 
+/// On rank 0 alone.
+void time_reducing(const harness::Context& context, const Study& study) {
+  const Bytes words = study.largest_message / sizeof(unsigned);
+  const harness::Payload terms = context.payload(study.largest_message);
+  harness::Payload sums = context.payload(study.largest_message);
+  const auto reduce = [&] {
+    MPI_Reduce_local(terms.data(), sums.data(), static_cast<int>(words), MPI_UNSIGNED, MPI_SUM);
+  };
+  context.record({.level = "on_node",
+                  .ranks = 1,
+                  .bytes = words * sizeof(unsigned),
+                  .metric = metric::reduce_time},
+                 stats::Histogram(harness::leader_times(context, comm::Team(context.comm(), {0}),
+                                                        {.run = reduce}, study.repetitions)));
+}
+
 void run_saturation(const harness::Context& context, const Study& study) {
   if (study.tests.empty()) {
-    context.note(results::Note::Kind::not_applicable,
-                 "all ranks share one host, so no link is crossed");
+    context.note(results::Note::Kind::not_applicable, "a single rank fills no link");
     return;
   }
   if (!study.knows_hierarchy) {
@@ -156,6 +171,7 @@ void run_saturation(const harness::Context& context, const Study& study) {
     rows.push_back({test.variant, test.level, count_of(test.flows), bytes});
   }
   context.record(table_of(std::move(rows)));
+  if (context.world.leads()) time_reducing(context, study);
 }
 
 }  // namespace

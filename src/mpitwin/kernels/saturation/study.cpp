@@ -43,8 +43,8 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
 
 Kernel describe() {
   return {.name = kernel_name::saturation,
-          .summary = "What hosts' links and uplinks carry when they are full",
-          .metrics = {metric::throughput},
+          .summary = "What hosts' memory, their links and uplinks carry when they are full",
+          .metrics = {metric::throughput, metric::reduce_time},
           .prepare = prepare};
 }
 

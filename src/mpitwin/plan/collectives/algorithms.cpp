@@ -312,11 +312,12 @@ twin::Choice suited_to(const Call& call, twin::Choice wanted) {
   // The first algorithm of each reduction keeps its operands in order.
   if (!call.commutes) return {algorithms_of(collective).front()};
   const Seating& seating = call.seating;
-  wanted.through_leaders &= seating.nodes() > 1 && seating.nodes() < seating.size() &&
-                            collective != Collective::scan &&
+  wanted.through_leaders &= seating.nodes() < seating.size() && collective != Collective::scan &&
                             collective != Collective::exclusive_scan &&
                             !(collective == Collective::alltoall && wanted.algorithm == bruck);
 
+  const std::vector<Algorithm> known = algorithms_of(collective);
+  if (std::ranges::count(known, wanted.algorithm) == 0) wanted.algorithm = known.front();
   const int size = wanted.through_leaders ? seating.nodes() : seating.size();
   Algorithm& algorithm = wanted.algorithm;
   const bool splits_vector = algorithm == rabenseifner || algorithm == scatter_doubling ||

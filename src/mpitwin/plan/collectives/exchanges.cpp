@@ -98,10 +98,15 @@ Phase dissemination(int size, Extent message, bool wraps) {
 
 Phase shifts(int size, int width, const PeerMessage& out, const PeerMessage& in) {
   return {(size + width - 1) / width, [=](int rank, int round, Step& step) {
-            for (int shift = round * width; shift < std::min((round + 1) * width, size); ++shift) {
+            const int first = round * width;
+            const int count = std::min(width, size - first);
+            const int named = std::min(count, step.most_sends);
+            for (int i = 0; i < named; ++i) {
+              const int shift =
+                  first + static_cast<int>(Count{2 * i + 1} * count / (Count{2} * named));
               const int to = wrapped(rank + shift, size);
               const int from = wrapped(rank - shift, size);
-              step.sends.push_back({to, out(rank, to)});
+              step.sends.push_back({to, out(rank, to), false, 1.0 * count / named});
               step.receives.push_back({from, in(rank, from)});
             }
           }};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <vector>
 
 /// What a collective's plan is made of. Ranks go by their seats (see Seating), and each has one
@@ -44,12 +45,17 @@ struct Transfer {
   Extent extent;
   /// What arrives is reduced into the extent, with the lower seat's elements as the left operand.
   bool combines = false;
+  /// See Step::most_sends.
+  double stands_for = 1;
 };
 
 /// Messages that a rank posts together. It sends what it held before the step.
 struct Step {
   std::vector<Transfer> sends;
   std::vector<Transfer> receives;
+  /// For timing alone: a phase in which all send to many may name only so many sends, evenly
+  /// spaced.
+  int most_sends = std::numeric_limits<int>::max();
 
   void clear() {
     sends.clear();

@@ -22,6 +22,7 @@ class SaturationPlanner {
   }
 
   std::vector<SaturationTest> tests() {
+    add_memory_test();
     add_host_tests();
     for (topology::SwitchId id = 1; id < hierarchy_.switch_count(); ++id) add_uplink_tests(id);
     return std::move(tests_);
@@ -33,6 +34,18 @@ class SaturationPlanner {
     int on_host = 0;
     int on_leaf = 0;
   };
+
+  /// Each rank of the first host copies to the next.
+  void add_memory_test() {
+    std::vector<int> inside;
+    for (int rank = 0; rank < count_of(seats_); ++rank) {
+      if (host_of_rank_[at(rank)] == host_of_rank_.front()) inside.push_back(rank);
+    }
+    if (inside.size() < 2) return;
+    SaturationTest& test = tests_.emplace_back(SaturationTest{"memory", "on_node"});
+    for (std::size_t i = 0; i < inside.size(); ++i)
+      test.flows.push_back({inside[i], inside[(i + 1) % inside.size()]});
+  }
 
   /// The nearest partners keep other links out of the way.
   void add_host_tests() {

@@ -31,6 +31,10 @@ Point with_basis(Point point, const results::Series& series) {
   if (!series.algorithm.empty()) notes.push_back("algorithm " + series.algorithm);
   if (series.grounds) {
     notes.push_back(results::basis_text(*series.grounds));
+    if (const std::optional<double> error = series.grounds->expected_error) {
+      point.low = std::min(point.low.value_or(point.y), point.y / (1 + *error));
+      point.high = std::max(point.high.value_or(point.y), point.y * (1 + *error));
+    }
     point.marked = series.grounds->basis >= results::Basis::extrapolated;
   }
   std::erase(notes, "");

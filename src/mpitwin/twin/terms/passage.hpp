@@ -22,6 +22,10 @@ struct Message {
   std::span<const CrossedLink> links;
   /// It cannot overtake earlier ones, as between two hosts that run one rank each.
   bool in_order = false;
+  /// So many like it enter at once.
+  double copies = 1;
+  /// A collective's correction, on all its costs.
+  double stretch = 1;
 };
 
 /// First the message waits, then it shares its links for what would take `transfer` alone.

@@ -7,7 +7,10 @@
 namespace mpitwin::twin {
 
 Passage Traffic::admit(const Level& level, const Message& message) {
-  const Cost cost = level.cost(message.bytes, message.route);
+  Cost cost = level.cost(message.bytes, message.route);
+  for (const auto part :
+       {&Cost::time, &Cost::send, &Cost::receive, &Cost::transfer, &Cost::crossing})
+    cost.*part *= message.stretch;
   const double shortfall = buckets_.shortfall(message);
   Passage calm{cost.latency(), cost.transfer + shortfall};
   calm.wait += crossing_delay(message, cost, calm.time(), turns_.arrival(message.to, message.from));

@@ -25,7 +25,7 @@ using simgrid::s4u::Engine;
 
 /// SMPI's entry points take no context, and a process runs one simulation.
 struct {
-  twin::Rules rules;
+  twin::Twin twin;
   /// A number for the host of each rank of MPI_COMM_WORLD.
   std::vector<int> host_of_rank;
   /// By communicator and root.
@@ -73,15 +73,15 @@ void withdraw_stand_ins(const std::vector<std::string>& settings) {
 
 }  // namespace
 
-void install(const std::string& name, twin::Rules rules, const std::vector<std::string>& hosts,
+void install(const twin::Twin& twin, const std::vector<std::string>& hosts,
              const std::vector<std::string>& settings) {
-  library.rules = std::move(rules);
+  library.twin = twin;
   std::map<std::string_view, int> numbers;
   for (const std::string& host : hosts)
     library.host_of_rank.push_back(numbers.try_emplace(host, count_of(numbers)).first->second);
   withdraw_stand_ins(settings);
-  Engine::get_instance()->get_netzone_root()->set_property(simulator_properties::library,
-                                                           std::string(twin::library_family(name)));
+  Engine::get_instance()->get_netzone_root()->set_property(
+      simulator_properties::library, std::string(twin::library_family(twin.library)));
   // SMPI sets its own algorithms after the platform is loaded, and before it creates the ranks.
   simgrid::s4u::Actor::on_creation_cb([is_due = true](const simgrid::s4u::Actor&) mutable {
     if (std::exchange(is_due, false)) replace_default_algorithms();
@@ -92,15 +92,22 @@ Operation decide(plan::collectives::Call call, Bytes bytes, int root, MPI_Comm c
   // A communicator without an id is being made, by a broadcast that the program did not ask for.
   const bool is_made = comm->id() != MPI_UNDEFINED;
   const int ranks = comm->size();
-  const twin::Choice wanted = is_made ? choose(library.rules, call.collective, {ranks, bytes})
-                                      : twin::Choice{twin::Algorithm::binomial};
+  twin::Demand demand{ranks, bytes};
+  const auto learnt = library.twin.collectives.find(call.collective);
+  if (is_made && learnt != library.twin.collectives.end() &&
+      learnt->second.measure == twin::Measure::node) {
+    const Seating nodes = seating_by_node(comm, root);
+    demand.ranks_per_node = nodes.size_of(nodes.fullest_node());
+  }
+  const auto [wanted, correction] = is_made ? decide(library.twin, call.collective, demand)
+                                            : twin::Decision{{twin::Algorithm::binomial}};
   call.seating = Seating(ranks, root);
   if (wanted.through_leaders) call.seating = seating_by_node(comm, root);
   const twin::Choice choice = suited_to(call, wanted);
   if (!choice.through_leaders) call.seating = Seating(ranks, root);
   call.blocks = plan::collectives::Parts::evenly(call.count * ranks, ranks);
   if (is_made && comm->rank() == 0) announce(call.collective, choice, ranks);
-  return {comm, std::move(call), choice};
+  return {comm, std::move(call), choice, correction};
 }
 
 const std::set<std::string>& algorithms_run() { return library.algorithms_run; }

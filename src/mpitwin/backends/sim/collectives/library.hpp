@@ -10,9 +10,8 @@
 namespace mpitwin::simulator::collectives {
 
 /// Once the platform is loaded: takes over each collective for which no SimGrid option names an
-/// algorithm. `name` is the version text of the library that `rules` imitate, `hosts` has one name
-/// a rank, and `settings` are those of the command line.
-void install(const std::string& name, twin::Rules rules, const std::vector<std::string>& hosts,
+/// algorithm. `hosts` has one name a rank, and `settings` are those of the command line.
+void install(const twin::Twin& twin, const std::vector<std::string>& hosts,
              const std::vector<std::string>& settings);
 
 /// An operation with its algorithm and seats, and as yet without data. `bytes` is what the rules go

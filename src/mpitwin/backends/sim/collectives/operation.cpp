@@ -7,6 +7,7 @@
 #include <simgrid/s4u/Actor.hpp>
 #include <vector>
 
+#include "mpitwin/backends/sim/hooks.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/seam/smpi_internals.hpp"
 #include "mpitwin/base/index.hpp"
@@ -69,9 +70,15 @@ class Execution {
       for (const Transfer& send : exchange.step.sends) next = gather(send.extent, next);
     }
     std::vector<MPI_Request>& requests = exchange.requests;
+    count_stretched(exchange.step, +1);
     Request::startall(count_of(requests), requests.data());
     Request::waitall(count_of(requests), requests.data(), MPI_STATUSES_IGNORE);
     for (MPI_Request& request : requests) Request::unref(&request);
+    count_stretched(exchange.step, -1);
+    Count reduced = 0;
+    for (const Transfer& receive : exchange.step.receives)
+      reduced += receive.combines ? receive.extent.length : 0;
+    finish_step(static_cast<double>(bytes_of(reduced)), operation_.correction);
     if (!buffer_) return;
 
     for (const Transfer& receive : exchange.step.receives) {
@@ -91,6 +98,15 @@ class Execution {
     return static_cast<Bytes>(elements) * operation_.call.element_bytes;
   }
   std::byte* place_of(const Piece& piece) const { return buffer_.get() + bytes_of(piece.first); }
+
+  void count_stretched(const Step& step, int change) const {
+    if (operation_.correction == twin::Stretch{}) return;
+    for (const auto* transfers : {&step.sends, &step.receives}) {
+      for (const Transfer& transfer : *transfers)
+        count_stretched_message(static_cast<double>(bytes_of(transfer.extent.length)),
+                                operation_.correction, change);
+    }
+  }
 
   static Bytes packed(const Piece& piece) {
     int size = 0;

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "mpitwin/plan/collectives/algorithms.hpp"
+#include "mpitwin/twin/twin.hpp"
 
 /// The library's collectives, run from their plans in place of SMPI's own.
 namespace mpitwin::simulator::collectives {
@@ -26,6 +27,7 @@ struct Operation {
   MPI_Comm comm = MPI_COMM_NULL;
   plan::collectives::Call call;
   twin::Choice choice;
+  twin::Stretch correction;
   /// Empty where the rank has nothing to give, or gets nothing.
   Pieces input;
   Pieces output;
