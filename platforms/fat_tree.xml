@@ -11,7 +11,10 @@
     <prop id="smpi/lat-factor" value="0:1"/>
     <prop id="smpi/host-speed" value="1Gf"/>
   </config>
-  <cluster id="fat_tree" prefix="node-" suffix="" radical="0-63" speed="1Gf"
-           topology="FAT_TREE" topo_parameters="2;8,8;1,4;1,1"
-           bw="100Gbps" lat="1us" loopback_bw="20GBps" loopback_lat="200ns"/>
+  <!-- SimGrid 4 crashes on such a cluster outside a zone. -->
+  <zone id="mpitwin:platform" routing="Full">
+    <cluster id="fat_tree" prefix="node-" suffix="" radical="0-63" speed="1Gf"
+             topology="FAT_TREE" topo_parameters="2;8,8;1,4;1,1"
+             bw="100Gbps" lat="1us" loopback_bw="20GBps" loopback_lat="200ns"/>
+  </zone>
 </platform>

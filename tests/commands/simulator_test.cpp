@@ -76,6 +76,19 @@ TEST(Simulator, TakesEitherSpellingOfARenamedOption) {
     EXPECT_NEAR(time(name, "1e-12", false), plain_time(8), 2e-12) << name;
 }
 
+TEST(Simulator, TakesATorusThatLiesInNoZone) {
+  REQUIRE_SIMGRID();
+  const Scratch scratch;
+  std::string platform = plain_platform(4);
+  platform.insert(platform.find("radical"), "topology='TORUS' topo_parameters='2,2' ");
+  platform.insert(platform.find("<cluster"), "<!-- no <zone> around this <cluster/> -->");
+  const results::Result result =
+      run_scenario("[[kernel]]\nname = 'ping_pong'\nsizes = [8]\nrepetitions = 2\n",
+                   {"--platform", scratch.write("torus.xml", platform)});
+  EXPECT_NEAR(median_of(result, {"ping_pong", "", "off_node", 2, 8, "one_way_time"}), 10e-6 + 8e-9,
+              2e-9);
+}
+
 TEST(Simulator, AnotherModelKeepsItsOwnFactors) {
   REQUIRE_SIMGRID();
   EXPECT_NEAR(slow_link_time({{"network/model", "LV08"}}), 13.01 * 4e-6 + 24 / (0.97 * 25e6), 2e-9);

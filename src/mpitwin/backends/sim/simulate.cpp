@@ -152,8 +152,10 @@ int simulate(const Options& options) {
   }
   seam::declare_factor_options();
   std::optional<process::MemoryFile> copy;
-  if (const auto text = seam::with_factors_diverted(read_file(options.platform)))
-    copy.emplace(*text);
+  const std::string given = read_file(options.platform);
+  if (const auto text = seam::with_cluster_in_zone(seam::with_factors_diverted(given));
+      text != given)
+    copy.emplace(text);
   words.push_back(copy ? copy->path() : std::filesystem::absolute(options.platform).string());
 
   // SimGrid takes `--help`, `--cfg` and `--` for itself wherever they stand. So it is shown

@@ -57,8 +57,7 @@ std::string option_for(std::string_view name, std::string_view value) {
   return kept_as(topology::common_option_name(std::string(name), value));
 }
 
-std::optional<std::string> with_factors_diverted(std::string platform) {
-  bool has_changed = false;
+std::string with_factors_diverted(std::string platform) {
   for (const FactorOptions& options : factor_options) {
     for (const std::string_view name : {options.scale, options.table}) {
       for (auto at = platform.find(name); at != std::string::npos;
@@ -68,12 +67,11 @@ std::optional<std::string> with_factors_diverted(std::string platform) {
         // Only its value can have the colon that makes a table.
         const std::string diverted =
             option_for(name, platform.substr(tag, platform.find('>', at) - tag));
-        has_changed |= diverted != name;
         platform.replace(at, name.size(), diverted);
       }
     }
   }
-  return has_changed ? std::optional(std::move(platform)) : std::nullopt;
+  return platform;
 }
 
 double link_factor(const char* name) {

@@ -4,7 +4,6 @@
 #include <smpi/smpi.h>
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,13 +23,15 @@ void set_factors(const Factor& bandwidth, const Factor& latency);
 void declare_factor_options();
 /// The name under which SimGrid must be given this option, however it is spelled.
 std::string option_for(std::string_view name, std::string_view value);
-/// A platform's text with `option_for` applied to its factors, unless that changes nothing.
-std::optional<std::string> with_factors_diverted(std::string platform);
+/// A platform's text with `option_for` applied to its factors.
+std::string with_factors_diverted(std::string platform);
 /// The option network/latency-factor or network/bandwidth-factor; 1 unless it is set.
 double link_factor(const char* name);
 /// For a model that does not get `set_factors`, before it is made.
 void leave_factors_to_simgrid(bool model_reads_tables);
 
+/// SimGrid 4 crashes on a fat tree, torus or dragonfly that lies in no zone.
+std::string with_cluster_in_zone(std::string platform);
 /// A property of the platform's outermost zone, or null.
 const char* platform_property(const std::string& name);
 /// On the calling actor's host.
