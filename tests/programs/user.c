@@ -51,6 +51,7 @@ int main(int argc, char** argv) {
   if (strcmp(job, "place") == 0 || strcmp(job, "deadlock") == 0) print_place("rank", rank);
   if (strcmp(job, "deadlock") == 0)
     MPI_Recv(message, 1, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (strcmp(job, "cpus") == 0 && system("grep Cpus_allowed_list /proc/self/status") != 0) abort();
   if (strcmp(job, "quiet") == 0) talk_quietly(rank);
   if (strcmp(job, "all_compute") == 0) compute_for_50_ms();
   if (strcmp(job, "poll") == 0) poll_for_ever();

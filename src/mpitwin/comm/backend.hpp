@@ -30,7 +30,9 @@ void before_finalize();
 void pause(double seconds);
 /// Returns as soon after `MPI_Wtime() == time` as it can.
 void pause_until(double time);
-/// The same, while MPI moves on what it has accepted but not yet delivered.
+/// Says that no other rank needs this one's core, which it then never yields before a deadline.
+void keep_core();
+/// As `pause_until`, while MPI moves on what it has accepted but not yet delivered.
 void idle_until(double time);
 /// MPI_Wait for a rank that is not being timed: it sleeps, and leaves the CPU to those that are.
 void wait_quietly(MPI_Request& request);

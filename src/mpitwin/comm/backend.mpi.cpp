@@ -23,6 +23,8 @@ constexpr double wake_up_time = 300e-6;
 /// Yielding is a system call, which outlasts a short message, so the very last stretch has none.
 constexpr double yield_time = 5e-6;
 
+bool has_own_core = false;
+
 }  // namespace
 
 Capabilities capabilities() { return {}; }
@@ -60,10 +62,12 @@ void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<d
 
 void pause_until(double time) {
   pause(time - MPI_Wtime() - wake_up_time);
-  while (MPI_Wtime() < time - yield_time) std::this_thread::yield();
+  while (!has_own_core && MPI_Wtime() < time - yield_time) std::this_thread::yield();
   while (MPI_Wtime() < time) {
   }
 }
+
+void keep_core() { has_own_core = true; }
 
 void idle_until(double time) {
   constexpr double nap = 1e-3;

@@ -39,6 +39,8 @@ void pause(double seconds) {
 
 void pause_until(double time) { pause(time - MPI_Wtime()); }
 
+void keep_core() {}
+
 void idle_until(double time) { pause_until(time); }
 
 void wait_quietly(MPI_Request& request) { MPI_Wait(&request, MPI_STATUS_IGNORE); }

@@ -41,9 +41,8 @@ Environment wiring_environment() {
           {"OMPI_MCA_memory", "^patcher"},  // OpenSHMEM crashes in it at exit
           {"OMPI_MCA_hwloc_base_binding_policy", "none"},
           {"OMPI_MCA_mpi_yield_when_idle", "1"},
-          // Linux schedules each session as a group, and a rank can yield only within its own.
-          {"OMPI_MCA_orte_leave_session_attached", "1"},
-          // The same for the launcher of Open MPI 5.
+          {"OMPI_MCA_reachable", "^netlink"},  // it takes hosts behind a router for unreachable
+                                               // The same for the launcher of Open MPI 5.
           {"PRTE_MCA_plm", "ssh"},
           {"PRTE_MCA_ras", "^slurm,gridengine,pbs,lsf"},
           {"PRTE_MCA_plm_ssh_agent", std::string(emulation::remote_shell)},
@@ -51,7 +50,7 @@ Environment wiring_environment() {
           {"PRTE_MCA_prte_keep_fqdn_hostnames", "1"},
           {"PRTE_MCA_prte_if_include", device},
           {"PRTE_MCA_hwloc_default_binding_policy", "none"},
-          {"PRTE_MCA_prte_leave_session_attached", "1"},
+          {"PRTE_MCA_prtereachable", "^netlink"},
           // Intel MPI.
           {"I_MPI_PIN", "off"},
           {"I_MPI_OFI_PROVIDER", "tcp"},
@@ -85,7 +84,10 @@ MpiLauncher launcher_for_emulation(const Options& options) {
         launcher.arguments.begin(),
         {"-bootstrap", "rsh", "-bootstrap-exec", std::string(emulation::remote_shell), "-iface",
          std::string(emulation::uplink_device)});
-  } else if (launcher.dialect != MpiLauncher::Dialect::open_mpi) {
+  } else if (launcher.dialect == MpiLauncher::Dialect::open_mpi) {
+    // Linux schedules each session as a group, and a rank can yield only within its own.
+    launcher.arguments.insert(launcher.arguments.begin(), "--leave-session-attached");
+  } else {
     throw InputError(fmt::format(
         "the emulated cluster needs the mpiexec of Open MPI, MPICH or Intel MPI, not {}",
         launcher.program));

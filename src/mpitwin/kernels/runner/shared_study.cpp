@@ -128,6 +128,8 @@ Study plan_study(const std::string& text, const kernels::RollCall& call) {
   }
   if (const std::string crowding = resources.crowding(study.job.seats); !crowding.empty()) {
     study.notes.push_back({Note::Kind::warning, "", crowding});
+  } else if (study.scenario.bind) {
+    comm::keep_core();
   }
   return study;
 }
