@@ -39,6 +39,11 @@ TEST(Decorations, EveryLaunchersPrefixComesOff) {
   }
 }
 
+TEST(Decorations, SoDoesATagWithinALine) {
+  EXPECT_EQ(undecorate("[1,0]<stdout>:8  [1,0]<stdout>:1.50\n[1,0]<stdout>:16  1.60\n").text,
+            "8  1.50\n16  1.60\n");
+}
+
 TEST(Decorations, WhatOnlyResemblesThemStays) {
   for (const std::string text : {
            "- topology: a\n  tree:\n    switches:\n      - switch: s\n        nodes: n[1-2]\n",

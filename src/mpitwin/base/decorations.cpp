@@ -28,6 +28,22 @@ std::string without_colours(std::string_view text) {
   return plain.append(text);
 }
 
+/// Open MPI tags each piece that a rank flushes, also in the middle of a line.
+std::string without_inner_tags(std::string_view text) {
+  std::string plain;
+  bool is_tagged = false;
+  constexpr std::string_view stream = "]<stdout>:";
+  for (std::size_t end = 0; (end = text.find(stream)) != text.npos;) {
+    const std::string_view before = text.substr(0, end);
+    const bool is_inner = is_tagged && before.find_first_of("\r\n") == before.npos;
+    const std::size_t bracket = before.rfind('[');
+    plain += text.substr(0, is_inner && bracket != before.npos ? bracket : end + stream.size());
+    text.remove_prefix(end + stream.size());
+    is_tagged = true;
+  }
+  return plain.append(text);
+}
+
 /// In a shape, 9 is a digit, A a letter, H a character of a host's name, and * anything within
 /// brackets but a space. Any other character stands for itself.
 bool fits_shape(char kind, char c) {
@@ -57,7 +73,9 @@ bool take_any_shape(std::string_view& text, std::initializer_list<std::string_vi
 }
 
 /// The one space after a prefix. Further ones are the program's own.
-bool take_gap(std::string_view& text) { return text.empty() || take_any_shape(text, {" ", "\t"}); }
+bool take_gap(std::string_view& text) {
+  return text.empty() || take_any_shape(text, {" ", "\t", "\u00A0"});
+}
 
 bool take_clock(std::string_view& text) {
   if (take_shape(text, "9999999999.9~")) return true;
@@ -191,7 +209,7 @@ bool remove_labels(std::vector<std::string_view>& lines, std::span<std::size_t> 
 }  // namespace
 
 Undecorated undecorate(std::string_view text) {
-  const std::string colourless = without_colours(text);
+  const std::string colourless = without_inner_tags(without_colours(text));
   std::vector<std::string_view> lines = lines_of(colourless);
   Undecorated plain{.order = std::vector<std::size_t>(lines.size())};
   std::iota(plain.order.begin(), plain.order.end(), 0);

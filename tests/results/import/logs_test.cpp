@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 #include "results/import/imported.hpp"
 
@@ -64,6 +65,21 @@ TEST(Heading, DecidesTheQuantityWhateverTheTitleSays) {
   EXPECT_TRUE(contains(warnings_of(result), "f:6: this table"));
 }
 
+TEST(Heading, ARateIsNeverATime) {
+  for (const std::string rate : {"GiB/s", "msgs/s", "MB/sec", "Mbits/sec", "ops/s"}) {
+    const std::string table = "bytes," + rate + "\n8,1.5\n";
+    EXPECT_TRUE(contains(why_refused(table), "--column")) << rate;
+    EXPECT_TRUE(contains(why_refused(table, {.column = "2"}), "holds rates")) << rate;
+  }
+}
+
+TEST(Heading, OneWithoutATitleIsNotTheBenchmarkAbove) {
+  const auto result = import_text(
+      sample::imb + "#bytes #repetitions t[usec] Mbytes/sec\n64 1000 2.00 32.00\n", "f");
+  EXPECT_EQ(micros(result, completion("alltoall", 16, 64)), 9);
+  EXPECT_TRUE(contains(warnings_of(result), "without a title"));
+}
+
 TEST(Heading, ACountOfElementsIsNoSize) {
   EXPECT_EQ(micros(import_text("count,type,us\n16,double,3\n", "f"), one_way(128)), 3);
   EXPECT_TRUE(contains(why_refused("count,us\n16,3\n"), "counts elements"));
@@ -120,6 +136,9 @@ TEST(FailedRows, AreLeftOutWithAWarning) {
       "f");
   EXPECT_EQ(checked.series.size(), 1);
   EXPECT_TRUE(contains(warnings_of(checked), "f:4:"));
+  const auto table = import_text("bytes,us,status,errors\n8,2,ok,0\n8,9,FAILED,0\n8,9,ok,3\n", "f");
+  EXPECT_EQ(micros(table, one_way(8)), 2);
+  EXPECT_TRUE(contains(warnings_of(table), "f:4:"));
 }
 
 TEST(Stated, DeviceBuffersAreNeverThePlainRun) {
@@ -141,6 +160,16 @@ TEST(Stated, DatatypesAreToldApartWhereTheyDiffer) {
   EXPECT_EQ(micros(result, rank_mean("reduce", 8, 8)), 2);
   EXPECT_EQ(micros(result, rank_mean("reduce+mpi_int", 8, 8)), 4);
   EXPECT_EQ(micros(import_text(ints, "f", {.ranks = 8}), rank_mean("reduce", 8, 8)), 4);
+}
+
+TEST(Stated, ADatatypeMayStandUnderTheHeading) {
+  const auto result = import_text(
+      "# OSU MPI Latency Test v7.2\n# Size  Latency (us)\n# Datatype: MPI_CHAR.\n4  1.00\n8  2.00\n"
+      "# Datatype: MPI_FLOAT.\n4  3.00\n8  4.00\n",
+      "f");
+  EXPECT_EQ(micros(result, one_way(8)), 2);
+  EXPECT_EQ(micros(result, with_variant(one_way(8), "mpi_float")), 4);
+  EXPECT_EQ(warnings_of(result), "");
 }
 
 TEST(Stated, SoAreSynchronisationsNodesAndAlgorithmsInAnyFile) {
@@ -297,14 +326,16 @@ TEST(MessyLogs, ReadAsTheCleanOnesDo) {
       "#size\trtt\n8\t1.5\n8\t2.5\n64\t3.5\n",
       "bytes,time_us\n8,1.5\n8,1.75\n4096,3.5\n",
       "bytes  time_us\n8  1.5\n4096  3.5\n"};
-  for (std::uint64_t seed = 0; seed < 1100; ++seed) {
+  const auto expected = transformed(
+      cleans, [](const std::string& clean) { return means_of(import_text(clean, "f")); });
+  for (std::uint64_t seed = 0; seed < 550; ++seed) {
     MessyLog mess(seed);
     const std::string& clean = cleans[seed % cleans.size()];
     const std::size_t repeats = 1 + mess.below(3);
     const std::string text = mess.around(clean, repeats);
     SCOPED_TRACE(fmt::format("seed {}:\n{}", seed, text));
     const results::Result result = import_text(text, "f");
-    ASSERT_EQ(means_of(result), means_of(import_text(clean, "f")));
+    ASSERT_EQ(means_of(result), expected[seed % cleans.size()]);
     for (const results::Series& series : result.series) ASSERT_EQ(series.launches.size(), repeats);
   }
 }

@@ -73,11 +73,13 @@ class ImbReader {
         read_banner(keywords);
       } else if (keywords.starts_with(" processes ")) {
         benchmark_.ranks = count_after(keywords, "processes");
+        benchmark_.key.reset();
       } else if (const auto each = count_after(keywords, "groups of")) {
         benchmark_.ranks = each;
         benchmark_.groups = parse_count(words_of(keywords).front(), limits::ranks);
       } else if (keywords.starts_with(" mode ")) {
         benchmark_.mode = keywords.substr(6, longest_name);
+        benchmark_.key.reset();
       } else if (mentions(keywords, "repetitions") && !is_quantity(line.cells.front())) {
         begin_table(line);
       } else if (mentions(keywords, "mpi finalize")) {
@@ -116,6 +118,10 @@ class ImbReader {
   }
 
   void begin_table(const Line& heading) {
+    if (benchmark_.key) {
+      benchmark_ = {};
+      return reading_.leave_out(heading, "it heads a table without a title");
+    }
     const ImbColumns& columns = benchmark_.columns = imb_columns(heading);
     Layout layout{.numbers = {columns.bytes.value_or(0)},
                   .width = columns.width,

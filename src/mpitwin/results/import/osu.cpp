@@ -59,8 +59,11 @@ class OsuReader {
       const Line line = reading_.sheet().line(index);
       const std::string keywords = keywords_of(line.text);
       if (is_heading(line, keywords)) {
-        begin_table(line, keywords);
-      } else if (!read_condition(keywords) && columns_ && reading_.is_row(line)) {
+        begin_table(line);
+      } else if (read_condition(keywords)) {
+        // Some versions name each datatype under their one heading.
+        if (columns_) begin_table(reading_.sheet().line(heading_));
+      } else if (columns_ && reading_.is_row(line)) {
         read_row(line, keywords);
       }
     }
@@ -131,9 +134,12 @@ class OsuReader {
     return starts_as_one && std::ranges::none_of(line.cells, is_quantity);
   }
 
-  void begin_table(const Line& line, const std::string& heading) {
+  void begin_table(const Line& line) {
+    const std::string heading = keywords_of(line.text);
+    heading_ = line.index;
     const OsuColumns& columns = columns_.emplace(heading);
-    if (!columns.unit(columns.average()) || columns.names.size() > most_columns) {
+    if (!columns.unit(columns.average()) || columns.names.size() > most_columns ||
+        heading.size() > most_columns * 20) {
       columns_.reset();
       return reading_.leave_out(line, "it heads no times or bandwidths with a unit");
     }
@@ -181,9 +187,13 @@ class OsuReader {
     if (const std::string pattern = collective_named(subject); !pattern.empty())
       return reading_.of_job(kernel_name::collective, pattern, metric::mean_rank_time, job, title);
     const std::string metric = columns_->holds_rates() ? metric::bandwidth : metric::time;
+    const auto names_collective = [](std::string_view word) {
+      return !collective_named(word).empty();
+    };
     const bool takes_many =
-        mentions_any(test_, {"non blocking", "multi latency", "neighborhood", "multiple"}) ||
-        !collective_named(subject.substr(0, subject.find(" persistent "))).empty();
+        mentions_any(test_, {"non blocking", "multi latency", "neighborhood", "multiple",
+                             "all to all", "all to allv", "all to allw"}) ||
+        std::ranges::any_of(words_of(test_), names_collective);
     if (takes_many) return reading_.of_job("osu", identifier_of(test_), metric, job, title);
     return {.kernel = "osu", .variant = identifier_of(test_), .ranks = 2, .metric = metric};
   }
@@ -245,6 +255,7 @@ class OsuReader {
   std::string first_heading_;
 
   // Of the present table.
+  std::size_t heading_ = 0;
   std::optional<OsuColumns> columns_;
   results::Key key_;
   std::vector<OsuValue> values_;

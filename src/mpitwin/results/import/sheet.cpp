@@ -138,7 +138,11 @@ std::string keywords_of(std::string_view text) {
 }
 
 bool mentions(std::string_view keywords, std::string_view phrase) {
-  return keywords.find(fmt::format(" {} ", phrase)) != nowhere;
+  for (std::size_t start = 0; (start = keywords.find(phrase, start + 1)) != nowhere;) {
+    if (keywords[start - 1] == ' ' && keywords.substr(start + phrase.size()).starts_with(' '))
+      return true;
+  }
+  return false;
 }
 
 std::optional<int> count_after(std::string_view keywords, std::string_view phrase) {

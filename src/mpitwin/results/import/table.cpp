@@ -141,8 +141,16 @@ class TableReader {
     return next == section_.end;
   }
 
+  bool has_failed(const Line& line) const {
+    const std::string_view status = cell(line, status_column_);
+    return parse_number(cell(line, errors_column_)).value_or(0) != 0 ||
+           (!status.empty() && mentions_any(keywords_of(status), {"fail", "failed", "failure",
+                                                                  "error", "timeout", "invalid"}));
+  }
+
   void add(const Line& line) {
     if (is_total(line)) return reading_.leave_out(line, "it sums up other rows");
+    if (has_failed(line)) return reading_.leave_out(line, "it is marked as failed");
     warn_of_pooling(line);
     const std::string_view unit = cell(line, unit_column_);
     const auto scale = unit.empty() ? time_unit_ : time_unit_in(keywords_of(unit));
@@ -258,6 +266,10 @@ class TableReader {
   const bool is_round_trip_;
   const bool is_average_;
   const std::optional<std::size_t> unit_column_ = columns_.named({"unit"});
+  const std::optional<std::size_t> status_column_ =
+      columns_.named({"status", "validation", "check", "result"});
+  const std::optional<std::size_t> errors_column_ =
+      columns_.named({"defects", "errors", "failures", "wrong"});
   const std::optional<std::size_t> launch_column_ = columns_.named({"launch", "run"});
   const std::vector<std::optional<std::size_t>> label_columns_{
       columns_.named({"kernel"}), columns_.named({"pattern", "variant", "collective", "benchmark"}),

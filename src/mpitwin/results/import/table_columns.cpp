@@ -14,9 +14,17 @@ namespace {
 using Words = TableColumns::Words;
 
 bool names_rate(std::string_view name) {
-  return mentions_any(
-      name, {"bandwidth", "bw", "throughput", "rate", "mbps", "gbps", "mb s", "gb s", "mib s",
-             "b s", "bytes s", "mbit s", "gbit s", "mbytes sec", "messages s", "per"});
+  const auto words = words_of(name);
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (words[i] != "s" && words[i] != "sec") continue;
+    std::string_view amount = words[i - 1];
+    if (amount.size() > 1 && amount.ends_with('s')) amount.remove_suffix(1);
+    if (amount == "msg" || amount == "message" || amount == "op") return true;
+    amount.remove_prefix(std::min(amount.find_first_not_of("kmgti"), amount.size()));
+    if (amount == "b" || amount == "byte" || amount == "bit") return true;
+  }
+  return mentions_any(name,
+                      {"bandwidth", "bw", "throughput", "rate", "mbps", "gbps", "mpps", "per"});
 }
 
 bool names_count(std::string_view name) {
@@ -253,6 +261,10 @@ TableColumns find_table_columns(const Sheet& sheet, const Options& options) {
                      options.column.empty()
                          ? "nothing says which column holds times; give --column NAME or NUMBER"
                          : fmt::format("there is no time column '{}'", options.column));
+  }
+  if (names_rate(columns.names[*time]) && !mentions(columns.names[*time], "per")) {
+    throw InputError(sheet.where(row), fmt::format("the column '{}' holds rates, not times",
+                                                   trim(columns.names[*time])));
   }
   columns.time = *time;
   return columns;
