@@ -94,7 +94,7 @@ TEST(Calibrate, RecoversALineAtEverySize) {
   const Calibration fitted = Planted().ping_pong("one_way_time", law).fit();
   for (const double bytes : {0.0, 3.0, 70000.0, 1e9, 5e9}) {
     EXPECT_NEAR(cost_on(fitted, 0, 9, bytes).time / law(bytes), 1, 1e-6) << bytes;
-    EXPECT_NEAR(cost_on(fitted, 0, 9, bytes).latency(), 2e-6, 1e-9) << bytes;
+    EXPECT_NEAR(cost_on(fitted, 0, 9, bytes).transfer, std::max(bytes / 5e9, 50e-9), 1e-9) << bytes;
   }
   EXPECT_TRUE(fitted.protocol.switches.empty());
   EXPECT_EQ(fitted.twin.largest_size, 4 * MiB);

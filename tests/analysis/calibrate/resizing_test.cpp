@@ -30,6 +30,7 @@ Input planted_spawns(const std::string& backend, const std::string& source) {
 Calibration learnt_from(const Input& input) {
   Calibration calibration;
   add_resize_costs({input}, calibration);
+  twin::write_twin(calibration.twin, calibration.platform);
   return calibration;
 }
 

@@ -18,7 +18,8 @@ TEST(Saturation, EveryFlowCrossesTheLinkUnderTestAndNoRankHasTwo) {
         rc::gen::container<std::vector<int>>(rc::gen::inRange(0, count_of(platform.hosts()))));
     for (const SaturationTest& test : saturation_tests(platform, hosts)) {
       const topology::LinkId link =
-          test.variant.starts_with("host")
+          test.variant == "memory" ? platform.host(hosts[0]).loopback
+          : test.variant.starts_with("host")
               ? platform.host(hosts[0]).uplinks[0]
               : platform.switch_at(platform.switch_named(test.level)).uplinks[0];
       std::set<int> senders;
@@ -41,7 +42,9 @@ TEST(Saturation, SpreadsAnUplinksFlowsOverTheOtherRacks) {
   ASSERT_EQ(tests.size(), 7U);  // a rack of two has no second partner for a host's duplex test
   EXPECT_EQ(tests[1].level, "rack-0");
   EXPECT_EQ(tests[1].flows, (std::vector<GreedyFlow>{{0, 2}, {1, 4}}));
-  EXPECT_TRUE(saturation_tests(topology::flat(2), {1, 1}).empty());
+  const auto on_one_host = saturation_tests(topology::flat(2), {1, 1, 1});
+  ASSERT_EQ(on_one_host.size(), 1U);
+  EXPECT_EQ(on_one_host[0].flows, (std::vector<GreedyFlow>{{0, 1}, {1, 2}, {2, 0}}));
 }
 
 TEST(Saturation, CountsMessagesUnderWayInProportion) {

@@ -1,6 +1,8 @@
 #include "mpitwin/plan/collectives/forecast.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "mpitwin/base/text.hpp"
@@ -38,14 +40,18 @@ double limit_in(const topology::Topology& platform, const std::string& option, d
 /// `time_of(first, count)` plays those rounds alone. What two more rounds add is their pace once
 /// the ranks are under way.
 double time_by_sampling(int rounds, const std::function<double(int first, int count)>& time_of) {
+  // The stretches are shortest at the ends, where a rank's peers leave its node and come back.
+  const auto share_before = [](int stretch) {
+    return (1 - std::cos(std::numbers::pi * stretch / sampled_stretches)) / 2;
+  };
   double time = 0;
   for (int stretch = 0; stretch < sampled_stretches; ++stretch) {
-    const auto middle =
-        static_cast<int>(Count{2 * stretch + 1} * rounds / (Count{2} * sampled_stretches));
-    const double shorter = time_of(middle - sampled_rounds, sampled_rounds);
-    const double pace =
-        (time_of(middle - sampled_rounds, 2 * sampled_rounds) - shorter) / sampled_rounds;
-    time += (pace * rounds + shorter - pace * sampled_rounds) / sampled_stretches;
+    const double share = share_before(stretch + 1) - share_before(stretch);
+    const auto middle = static_cast<int>((share_before(stretch) + share / 2) * rounds);
+    const int first = std::clamp(middle - sampled_rounds, 0, rounds - 2 * sampled_rounds);
+    const double shorter = time_of(first, sampled_rounds);
+    const double pace = (time_of(first, 2 * sampled_rounds) - shorter) / sampled_rounds;
+    time += share * (shorter + pace * (rounds - sampled_rounds));
   }
   return time;
 }
