@@ -11,6 +11,7 @@
 #include <map>
 
 #include "mpitwin/analysis/diagnose/diagnose.hpp"
+#include "mpitwin/analysis/diagnose/tabulated.hpp"
 #include "mpitwin/analysis/infer/pair_times.hpp"
 #include "mpitwin/analysis/p2p_models/cluster.hpp"
 #include "mpitwin/base/decorations.hpp"
@@ -181,6 +182,15 @@ void fuzz_pair_table(std::string_view text) {
           "inferring loses hosts");
 }
 
+void fuzz_all_pairs(std::string_view text) {
+  const pair_tables::Options options{.units = std::vector<std::string>(text.size() % 2, "us")};
+  const pair_tables::PairTable table = pair_tables::read(text, "f", options);
+  const diagnose::Diagnosis diagnosis = diagnose::diagnose(table);
+  require(diagnosis.hosts.size() == table.hosts.size(), "the diagnosis loses hosts");
+  for (const diagnose::Finding& finding : diagnosis.findings)
+    require(finding.measured > finding.expected, "a fault that slows nothing");
+}
+
 using Target = void (*)(std::string_view);
 
 Target chosen_target() {
@@ -196,7 +206,8 @@ Target chosen_target() {
       {"result", fuzz_result},          {"scenario", fuzz_scenario},
       {"stream", fuzz_stream},          {"twin", fuzz_twin},
       {"slurm_yaml", fuzz_topology},    {"ib_ports", fuzz_topology},
-      {"iblinkinfo", fuzz_topology},    {"pair_table", fuzz_pair_table}};
+      {"iblinkinfo", fuzz_topology},    {"pair_table", fuzz_pair_table},
+      {"all_pairs", fuzz_all_pairs}};
   const char* const name = std::getenv("FUZZ_TARGET");
   return targets.at(name == nullptr ? "" : name);
 }

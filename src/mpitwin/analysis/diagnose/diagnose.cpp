@@ -13,8 +13,7 @@
 namespace mpitwin::diagnose {
 namespace {
 
-std::vector<std::string> remarks_on(const Survey& survey, const Examination& examination,
-                                    const Options& options) {
+std::vector<std::string> remarks_on(const Survey& survey, const Examination& examination) {
   std::size_t meetings = 0;
   for (const Round& round : survey.rounds) meetings += round.ranks.size();
   const std::size_t ranks = survey.host_of_rank.size();
@@ -33,18 +32,7 @@ std::vector<std::string> remarks_on(const Survey& survey, const Examination& exa
                     "alone: that is contention among the round's own pairs, not a fault",
                     screening.slow_in_rounds, screening.cleared));
   }
-  if (const int scattered = examination.slowness().scattered_pairs) {
-    remarks.push_back(fmt::format(
-        "{} pairs are slower than their peers with no link in common; the network "
-        "seems to have levels that the hierarchy lacks, so single slow pairs are not reported",
-        scattered));
-  }
-  for (std::size_t size = 0; size < survey.sizes.size(); ++size) {
-    const double threshold = examination.expectation().threshold(size);
-    if (threshold <= options.threshold) continue;
-    remarks.push_back(fmt::format("at {} the noise hides faults below {:.2f}x",
-                                  format_bytes(survey.sizes[size]), threshold));
-  }
+  remarks.insert(remarks.end(), examination.doubts().begin(), examination.doubts().end());
   return remarks;
 }
 
@@ -107,7 +95,7 @@ Diagnosis diagnose(const Survey& survey, const std::optional<Fabric>& fabric,
   const Examination examination(survey, fabric, options);
   Diagnosis diagnosis{.findings = examination.findings(),
                       .levels = examination.slowness().levels,
-                      .remarks = remarks_on(survey, examination, options)};
+                      .remarks = remarks_on(survey, examination)};
   const auto under = examination.fabric().hosts_under();
   for (const int host : under[at(examination.fabric().root())])
     diagnosis.hosts.push_back(survey.hosts[at(host)]);

@@ -1,5 +1,7 @@
 #include "mpitwin/analysis/diagnose/examination.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "mpitwin/analysis/diagnose/baseline/inferred_hierarchy.hpp"
@@ -39,6 +41,24 @@ std::vector<Finding> without_slow_hosts(std::vector<Finding> tails, const Slowne
   return tails;
 }
 
+std::vector<std::string> doubts_about(const Survey& survey, const Expectation& expectation,
+                                      const Slowness& slowness, const Options& options) {
+  std::vector<std::string> remarks;
+  if (const int scattered = slowness.scattered_pairs) {
+    remarks.push_back(fmt::format(
+        "{} pairs are slower than their peers with no link in common; the network "
+        "seems to have levels that the hierarchy lacks, so single slow pairs are not reported",
+        scattered));
+  }
+  for (std::size_t size = 0; size < survey.sizes.size(); ++size) {
+    const double threshold = expectation.threshold(size);
+    if (threshold <= options.threshold) continue;
+    remarks.push_back(fmt::format("at {} the noise hides faults below {:.2f}x",
+                                  format_bytes(survey.sizes[size]), threshold));
+  }
+  return remarks;
+}
+
 }  // namespace
 
 Examination::Examination(const Survey& survey, const std::optional<Fabric>& declared,
@@ -55,6 +75,7 @@ Examination::Examination(const Survey& survey, const std::optional<Fabric>& decl
   slowness_ = explain_slowness(survey, fabric_, sightings, *expectation_, options);
   add(slowness_.findings);
   add(without_slow_hosts(find_heavy_tails(survey, fabric_, shortest), slowness_));
+  doubts_ = doubts_about(survey, *expectation_, slowness_, options);
 }
 
 void Examination::add(const std::vector<Finding>& found) {

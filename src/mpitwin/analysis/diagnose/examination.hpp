@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "mpitwin/analysis/diagnose/slowness/slowness.hpp"
@@ -20,6 +21,8 @@ class Examination {
   const std::vector<Finding>& findings() const { return findings_; }
   const Expectation& expectation() const { return *expectation_; }
   const Slowness& slowness() const { return slowness_; }
+  /// What kept it from seeing more, for the user.
+  const std::vector<std::string>& doubts() const { return doubts_; }
 
  private:
   void add(const std::vector<Finding>& found);
@@ -28,6 +31,7 @@ class Examination {
   std::vector<Finding> findings_;
   std::optional<Expectation> expectation_;
   Slowness slowness_;
+  std::vector<std::string> doubts_;
 };
 
 }  // namespace mpitwin::diagnose

@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "mpitwin/analysis/diagnose/survey/survey.hpp"
+#include "mpitwin/analysis/pair_tables/pair_table.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/results/import/sheet.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/results/rows.hpp"
 #include "mpitwin/topology/host_list.hpp"
@@ -94,73 +92,13 @@ PairTimes predicted_times(p2p_models::ClusterModel cluster, const std::string& f
   return times;
 }
 
-struct PairColumns {
-  char separator = ' ';
-  /// It is the text form of `model export`.
-  bool is_percent_encoded = false;
-  std::size_t host_a = 0;
-  std::size_t host_b = 0;
-  std::size_t time = 0;
-  std::size_t count = 0;
-
-  /// A name as it was before `to_csv` or the text form made it safe.
-  std::string name_in(std::string_view cell) const {
-    if (is_percent_encoded) return percent_decode(cell);
-    if (cell.starts_with('\'') && cell.find_first_of("=+-@") == 1) cell.remove_prefix(1);
-    return boost::replace_all_copy(std::string(cell), "\"\"", "\"");
-  }
-};
-
-std::optional<PairColumns> pair_columns_in(std::string_view line) {
-  const std::size_t mark = line.find_first_of(",;|\t");
-  const char separator = mark == std::string_view::npos ? ' ' : line[mark];
-  const auto cells =
-      importers::cut_line(0, line.substr(line.starts_with('#') ? 1 : 0), separator).cells;
-  const auto column = [&](const char* name) {
-    return static_cast<std::size_t>(std::ranges::find(cells, name, importers::keywords_of) -
-                                    cells.begin());
-  };
-  const std::size_t seconds = column(" seconds ");
-  const PairColumns columns{separator,
-                            line.starts_with("#i\t"),
-                            column(" host a "),
-                            column(" host b "),
-                            seconds < cells.size() ? seconds : column(" latency "),
-                            cells.size()};
-  if (std::max({columns.host_a, columns.host_b, columns.time}) == cells.size()) return std::nullopt;
-  return columns;
-}
-
 PairTimes tabulated_times(std::string_view text, const std::string& file) {
-  const importers::Sheet sheet(text, file);
+  const pair_tables::PairTable table = pair_tables::read(text, file);
+  if (table.has_assumed_unit)
+    throw InputError({file}, "needs its units in its headings, as in latency_us");
   PairCollector collector;
-  std::optional<PairColumns> columns;
-  for (std::size_t index = 0; index < sheet.size(); ++index) {
-    const std::string keywords = importers::keywords_of(sheet.text(index));
-    const bool may_head = importers::mentions(keywords, "host a");
-    if (const auto heading = may_head ? pair_columns_in(sheet.text(index)) : std::nullopt) {
-      columns = heading;
-      continue;
-    }
-    if (!columns || sheet.text(index).starts_with('#') || keywords == " ") continue;
-    const importers::Line line = importers::cut_line(index, sheet.text(index), columns->separator);
-    const Location where = sheet.where(line);
-    if (line.cells.size() != columns->count) {
-      throw InputError(where, fmt::format("{} cells, where the heading has {}", line.cells.size(),
-                                          columns->count));
-    }
-    const int a = collector.host(columns->name_in(line.cells[columns->host_a]), where);
-    const int b = collector.host(columns->name_in(line.cells[columns->host_b]), where);
-    const auto seconds = sheet.number(line, columns->time);
-    if (!seconds || (a != b && (*seconds < 1e-12 || *seconds > 1e9))) {
-      throw InputError(where, fmt::format("'{}' is not a message's time in seconds, such as 1.5e-6",
-                                          line.cells[columns->time]));
-    }
-    collector.add(a, b, *seconds);
-  }
-  if (!columns)
-    throw InputError({file},
-                     "is neither a result nor a table with the columns host_a, host_b and seconds");
+  for (const std::string& name : table.hosts) collector.host(name, {file});
+  for (const auto& [from, to, seconds] : table.latencies) collector.add(from, to, seconds);
   return std::move(collector).finish(file);
 }
 

@@ -19,7 +19,7 @@ struct ReadPairTimes {
 };
 
 /// The time of the smallest message between each two hosts: from a result of `pair_latency`, from
-/// a table of two hosts and a time in each row, or from what `parse_cluster_model` reads.
+/// a table of pairs, or from what `parse_cluster_model` reads.
 ReadPairTimes parse_pair_times(std::string_view text, const std::string& file);
 
 }  // namespace mpitwin::infer

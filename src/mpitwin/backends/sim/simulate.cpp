@@ -15,6 +15,7 @@
 #include "mpitwin/backends/sim/census.hpp"
 #include "mpitwin/backends/sim/collectives/library.hpp"
 #include "mpitwin/backends/sim/hooks.hpp"
+#include "mpitwin/backends/sim/seam/outages.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/settings.hpp"
 #include "mpitwin/base/error.hpp"
@@ -128,6 +129,7 @@ void warn_unless_overridden() {
 void equip(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
            const Options& options) {
   install_hooks(loaded, hosts, options.seed);
+  seam::report_outages(hosts);
   collectives::install(loaded ? loaded->twin : twin::Twin{}, hosts, options.settings);
 
   const std::string& marker = options.elapsed_marker;

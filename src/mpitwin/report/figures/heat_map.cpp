@@ -31,7 +31,7 @@ class HeatMap::Shades {
  public:
   static constexpr std::size_t darkest = 255;
 
-  explicit Shades(const std::vector<double>& times) {
+  Shades(const std::vector<double>& times, double rated_bytes) : rated_bytes_(rated_bytes) {
     for (const double time : times) {
       if (time > 0) least_ = std::min(least_, time);
       most_ = std::max(most_, time);
@@ -48,7 +48,11 @@ class HeatMap::Shades {
 
   std::string label(std::size_t shade) const {
     if (shade == 0) return "not measured";
-    return value_text(least_ * std::pow(most_ / least_, share(shade)), "s");
+    return text_of(least_ * std::pow(most_ / least_, share(shade)));
+  }
+
+  std::string text_of(double time) const {
+    return rated_bytes_ > 0 ? value_text(rated_bytes_ / time, "B/s") : value_text(time, "s");
   }
 
   static Colour colour(std::size_t shade) {
@@ -77,6 +81,7 @@ class HeatMap::Shades {
  private:
   static double share(std::size_t shade) { return static_cast<double>(shade - 1) / (darkest - 1); }
 
+  double rated_bytes_;
   double least_ = std::numeric_limits<double>::max();
   double most_ = 0;
 };
@@ -121,7 +126,7 @@ std::string HeatMap::cells_as_squares(const Shades& shades) const {
     body += fmt::format(R"(<path d="M{} {}h1v1h-1z" fill="{}"><title>{} and {}: {}</title></path>)",
                         cell % side_, cell / side_, hex_of(Shades::colour(shades.of(times_[cell]))),
                         svg::escaped(hosts_[cell / side_]), svg::escaped(hosts_[cell % side_]),
-                        value_text(times_[cell], "s"));
+                        shades.text_of(times_[cell]));
   }
   return body + "</g>";
 }
@@ -134,7 +139,10 @@ std::string HeatMap::cells_as_image(const Shades& shades) const {
   std::string levels;
   for (std::size_t shade = 0; shade <= Shades::darkest; ++shade) {
     palette.push_back(Shades::colour(shade));
-    levels += (shade == 0 ? "" : block_ > 1 ? "\nup to about " : "\nabout ") + shades.label(shade);
+    levels += (shade == 0   ? ""
+               : block_ > 1 ? "\nat worst about "
+                            : "\nabout ") +
+              shades.label(shade);
   }
   std::string names;
   for (std::size_t cell = 0; cell < side_; ++cell)
@@ -181,7 +189,7 @@ std::string HeatMap::marks() const {
 }
 
 std::string HeatMap::to_svg(const std::string& title) const {
-  const Shades shades(times_);
+  const Shades shades(times_, rated_bytes_);
   const std::string cells =
       side_ <= most_squares ? cells_as_squares(shades) : cells_as_image(shades);
   const std::string frame =
@@ -189,7 +197,7 @@ std::string HeatMap::to_svg(const std::string& title) const {
                   map_left, map_top, map_side);
   const double longest_name =
       hosts_.empty() ? 0 : svg::width_of(std::ranges::max(hosts_, {}, &std::string::size));
-  return svg::document(560, map_top + map_side + std::min(map_left, longest_name + 14), title,
+  return svg::document(width, map_top + map_side + std::min(map_left, longest_name + 14), title,
                        cells + frame + host_labels() + marks() + shades.legend());
 }
 

@@ -10,11 +10,15 @@ namespace mpitwin::report {
 class HeatMap {
  public:
   static constexpr std::size_t most_cells = 256;
+  static constexpr double width = 560;
+  static constexpr double most_height = 496;
 
   explicit HeatMap(std::vector<std::string> hosts);
 
   /// Hosts are given by position.
   void add(std::size_t a, std::size_t b, double seconds);
+  /// Labels each time with the rate at which it moves so many bytes.
+  void show_rates(double bytes) { rated_bytes_ = bytes; }
   /// Frames the rows from `first` to `last`.
   void mark_hosts(std::size_t first, std::size_t last, std::string finding);
   void mark_pair(std::size_t a, std::size_t b, std::string finding);
@@ -43,6 +47,7 @@ class HeatMap {
   /// Row by row; 0 where nothing was measured.
   std::vector<double> times_;
   std::vector<Mark> marks_;
+  double rated_bytes_ = 0;
 };
 
 }  // namespace mpitwin::report

@@ -77,7 +77,10 @@ std::optional<ListedPort> parse_ports_line(std::string_view text, std::size_t li
                                            Findings& findings) {
   const std::vector<std::string_view> words = words_of(text);
   const auto own = parse_ports_end(words, 0);
-  if (!own) return std::nullopt;
+  if (!own) {
+    if (text.find("' - '") != text.npos) report_incomplete_port(line, findings);
+    return std::nullopt;
+  }
   ListedPort port{.own = *own, .peer = parse_ports_end(words, 7), .line = line};
   if (!port.peer && trim(text).ends_with('\'')) return port;
 

@@ -12,8 +12,6 @@
 namespace mpitwin::diagnose {
 namespace {
 
-constexpr float as_near = 1.12F;
-
 /// The times between groups, from those between their members.
 Rows between_groups(const Rows& rows, const std::vector<int>& group_of, int groups) {
   std::vector<std::map<int, std::vector<double>>> times(at(groups));
@@ -47,13 +45,29 @@ int nearest_group(const std::vector<Partner>& row, const std::vector<int>& group
   return nearest == times.end() ? 0 : nearest->first;
 }
 
-/// For each unit its group, numbered from 0. There are at most half as many groups, or one.
-std::vector<int> group_units(const Rows& rows) {
+/// For each unit, the time up to which a partner is among its nearest. It is zero if over two
+/// thirds of those have nearer ones: two slow hosts are as near to each other as to anyone, and yet
+/// no rack.
+std::vector<float> reaches_of(const Rows& rows, float as_near) {
   std::vector<float> reach(rows.size(), HUGE_VALF);
   for (std::size_t unit = 0; unit < rows.size(); ++unit) {
     for (const Partner& partner : rows[unit])
       reach[unit] = std::min(reach[unit], as_near * partner.timing.median);
   }
+  std::vector<float> mutual = reach;
+  for (std::size_t unit = 0; unit < rows.size(); ++unit) {
+    int balance = 0;
+    for (const auto& [partner, timing] : rows[unit]) {
+      if (timing.median <= reach[unit]) balance += timing.median <= reach[at(partner)] ? 2 : -1;
+    }
+    if (balance < 0) mutual[unit] = 0;
+  }
+  return mutual;
+}
+
+/// For each unit its group, numbered from 0. There are at most half as many groups, or one.
+std::vector<int> group_units(const Rows& rows, float as_near) {
+  const std::vector<float> reach = reaches_of(rows, as_near);
   std::vector<int> group_of(rows.size(), none);
   int groups = 0;
   for (int first = 0; first < count_of(rows); ++first) {
@@ -80,10 +94,11 @@ std::vector<int> group_units(const Rows& rows) {
 
 }  // namespace
 
-Fabric guess_fabric(const std::vector<std::string>& hosts, const Rows& rows) {
-  std::vector<std::vector<int>> levels{group_units(rows)};
+Fabric guess_fabric(const std::vector<std::string>& hosts, const Rows& rows, double noise) {
+  const auto as_near = static_cast<float>(std::max(1.12, std::exp(3 * noise)));
+  std::vector<std::vector<int>> levels{group_units(rows, as_near)};
   const auto groups_on_top = [&levels] { return std::ranges::max(levels.back()) + 1; };
-  for (Rows coarse; groups_on_top() > 1; levels.push_back(group_units(coarse))) {
+  for (Rows coarse; groups_on_top() > 1; levels.push_back(group_units(coarse, as_near))) {
     coarse = between_groups(levels.size() == 1 ? rows : coarse, levels.back(), groups_on_top());
   }
 
