@@ -1,5 +1,6 @@
 // SimGrid refuses a callback beside network/latency-factor or network/bandwidth-factor, and 3.34
 // merged SMPI's tables into those two. So the factors are kept in options that it does not read.
+#include <simgrid/forward.h>
 #include <simgrid/version.h>
 
 #include <array>
