@@ -227,6 +227,30 @@ TEST(TwinOfASimulatedCluster, GivesItBack) {
   }
 }
 
+TEST(TwinLaunches, DifferAsTheMeasuredOnesDidAndLeaveTheVerdictAlone) {
+  REQUIRE_SIMGRID();
+  const Scratch scratch;
+  topology::Topology platform = topology::load(SeededTwin({.noisy = true}, 10).file());
+  twin::Twin twin = twin::read_terms(platform);
+  for (int i = 1; i < 16; ++i) twin.levels[0].noise[0].of_launch.push_back(0.5 + i / 16.0);
+  twin::write_twin(twin, platform);
+  const std::string file = scratch.write("uneven.xml", topology::to_simgrid_xml(platform));
+  const std::string scenario = "[[kernel]]\nname = 'ping_pong'\nsizes = [8]\nrepetitions = 31\n";
+  const std::vector<double> medians =
+      run_scenario(scenario, {"--platform", file, "--ranks", "2", "--launches", "3"})
+          .series.at(0)
+          .launch_medians();
+  const std::array paces{1.0, 0.75, 1.25};
+  for (std::size_t i = 0; i < paces.size(); ++i)
+    EXPECT_NEAR(medians.at(i) / twin.levels[0].cost(8).time, paces[i], 0.02) << i;
+
+  ASSERT_TRUE(exits(mpitwin({"run", scratch.write("scenario.toml", scenario), "--platform",
+                             SeededTwin({}, 10).file(), "--ranks", "2", "--launches", "3", "--out",
+                             scratch.path("even.json")}),
+                    0));
+  EXPECT_TRUE(exits(mpitwin({"validate", scratch.path("even.json"), "--platform", file}), 0));
+}
+
 TEST(TwinOptions, ThoseThatWouldBeIgnoredOrSwitchItOffAreRefused) {
   REQUIRE_SIMGRID();
   const SeededTwin twin({.queues = true}, 7);

@@ -61,6 +61,10 @@ TEST(TwinFormat, ReadsBackWhatItWrote) {
             .fitted = {{"p2p_model", "4 links, #2", "a; b", 2, 8, "one_way_time"},
                        {"ping_pong", "", "", 2, MiB, "gap"}}};
   twin.levels[0].noise = {uniform_noise_band()};
+  NoiseBand& band = twin.levels[0].noise[0];
+  band.of_host.assign(band.ratios.size(), 0.5);
+  band.of_job.assign(band.ratios.size(), 0.25);
+  band.of_launch.assign(NoiseBand::launch_quantiles, 1.25);
   twin.levels[0].sizes = {1, 100, MiB};
   twin.most_hosts = 4;
   twin.most_ranks_per_host = 2;

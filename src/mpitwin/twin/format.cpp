@@ -23,6 +23,17 @@ constexpr const char* compute_prop = "mpitwin/compute";
 constexpr std::array cost_columns{&Cost::bytes,   &Cost::time,     &Cost::send,    &Cost::isend,
                                   &Cost::receive, &Cost::transfer, &Cost::crossing};
 
+/// An optional table of a level's noise: its prop, and how many values, up to what, a band has.
+struct NoisePart {
+  const char* name;
+  std::vector<double> NoiseBand::*values;
+  std::size_t count = NoiseBand::probabilities.size();
+  double most = 1;
+};
+constexpr std::array noise_parts{
+    NoisePart{"noise_of_host", &NoiseBand::of_host}, NoisePart{"noise_of_job", &NoiseBand::of_job},
+    NoisePart{"noise_of_launch", &NoiseBand::of_launch, NoiseBand::launch_quantiles, 1e18}};
+
 std::string twin_prop(std::string_view name) { return fmt::format("{}/{}", twin_marker, name); }
 
 std::string level_prop(std::size_t index, std::string_view part) {
@@ -68,6 +79,10 @@ class TwinProps {
     return rows;
   }
 
+  std::vector<Numbers> optional_table(const std::string& name, std::size_t columns) const {
+    return props_.contains(name) ? table(name, columns) : std::vector<Numbers>();
+  }
+
   Numbers row(const std::string& name, std::size_t columns) const {
     const std::vector<Numbers> rows = table(name, columns);
     if (rows.size() != 1) refuse(name, "needs one row");
@@ -109,6 +124,15 @@ Level read_twin_level(const TwinProps& props, std::size_t index) {
        props.table(level_prop(index, "noise"), NoiseBand::probabilities.size() + 1)) {
     NoiseBand& band = level.noise.emplace_back(NoiseBand{.bytes = row[0]});
     std::copy(row.begin() + 1, row.end(), band.ratios.begin());
+  }
+  for (const auto& [part, values, count, most] : noise_parts) {
+    const std::string name = level_prop(index, part);
+    for (const auto& row : props.optional_table(name, count + 1)) {
+      const auto band = std::ranges::find(level.noise, row[0], &NoiseBand::bytes);
+      if (band == level.noise.end()) continue;
+      (*band).*values = {row.begin() + 1, row.end()};
+      if (std::ranges::max((*band).*values) > most) props.refuse(name, "has a share above 1");
+    }
   }
   return level;
 }
@@ -280,6 +304,16 @@ void write_twin_level(const Level& level, std::size_t index, topology::Props& pr
   for (const NoiseBand& band : level.noise) {
     std::string& row = noise.emplace_back(fmt::format("{}", band.bytes));
     for (const double ratio : band.ratios) row += fmt::format(" {:.4g}", ratio);
+  }
+  for (const auto& [part, values, count, most] : noise_parts) {
+    std::vector<std::string> rows;
+    for (const NoiseBand& band : level.noise) {
+      if ((band.*values).empty()) continue;
+      std::string& row = rows.emplace_back(fmt::format("{}", band.bytes));
+      for (const double value : band.*values) row += fmt::format(" {:.4g}", value);
+    }
+    props.erase(level_prop(index, part));
+    if (!rows.empty()) props[level_prop(index, part)] = join(rows, "; ");
   }
   std::vector<std::string> sizes;
   sizes.reserve(level.sizes.size());

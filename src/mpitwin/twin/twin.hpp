@@ -46,6 +46,15 @@ struct NoiseBand {
                                             0.8, 0.85, 0.9, 0.95, 0.975, 0.99, 0.997, 0.999, 1.0};
   double bytes = 0;
   std::array<double, probabilities.size()> ratios{};
+  /// Each of these two is empty, or has a value for each probability. The shares of the samples at
+  /// that quantile that a stall of a host made slow, and a spell of the whole job; the rest is the
+  /// message's own.
+  std::vector<double> of_host;
+  std::vector<double> of_job;
+  /// Empty, or a launch's median over the median launch's, at probabilities 1/16 to 15/16.
+  /// `ratios` hold within a launch.
+  static constexpr std::size_t launch_quantiles = 15;
+  std::vector<double> of_launch;
 
   double ratio_at(double probability) const;
   bool operator==(const NoiseBand&) const = default;

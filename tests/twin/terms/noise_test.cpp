@@ -46,5 +46,28 @@ TEST(Noise, TheMedianHoldsWhereOverheadsLeaveNoRoomForLuck) {
   EXPECT_NEAR(stats::quantile(ratios, 0.9), 1 + 0.3 * std::log(5), 0.08);
 }
 
+TEST(Noise, AStallOfAHostHoldsUpAllThatItSendsAndGets) {
+  // One round trip in ten has a stall of 20 us, and each is a host's.
+  NoiseBand band{.of_host = std::vector(NoiseBand::probabilities.size(), 0.0)};
+  for (std::size_t i = 0; i < band.ratios.size(); ++i) {
+    band.of_host[i] = NoiseBand::probabilities[i] > 0.9 ? 1 : 0;
+    band.ratios[i] = 1 + 5 * band.of_host[i];
+  }
+  const Level level{.reference = {2e-6, 1e9}, .costs = {{0, 2e-6}, {1e3, 2e-6}}, .noise = {band}};
+  Noise noise(4, 1);
+  const auto time = [&](int from, int to, double now) {
+    return noise.disturb(level, {from, to, 8, now}, level.cost(8), {2e-6, 0}).time();
+  };
+  int stalls = 0;
+  for (int second = 0; second < 1000; ++second) {
+    const double first = time(1, 0, second);
+    if (first < 15e-6) continue;
+    ++stalls;
+    EXPECT_NEAR(time(2, 0, second), first, 1e-9);
+    EXPECT_GE(5e-6 + time(0, 3, second + 5e-6), first + 2e-6 - 1e-9);
+  }
+  EXPECT_NEAR(stalls, 45, 20);
+}
+
 }  // namespace
 }  // namespace mpitwin::twin

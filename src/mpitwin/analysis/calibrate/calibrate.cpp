@@ -12,6 +12,7 @@
 #include "mpitwin/analysis/calibrate/layout.hpp"
 #include "mpitwin/analysis/calibrate/links.hpp"
 #include "mpitwin/analysis/calibrate/node.hpp"
+#include "mpitwin/analysis/calibrate/noise.hpp"
 #include "mpitwin/analysis/calibrate/queue.hpp"
 #include "mpitwin/analysis/calibrate/resizing.hpp"
 #include "mpitwin/analysis/calibrate/stock.hpp"

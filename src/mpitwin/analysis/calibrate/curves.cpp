@@ -10,31 +10,18 @@
 namespace mpitwin::calibrate {
 namespace {
 
-constexpr double band_width = 1.45;
-/// Fewer samples than this say nothing about their spread.
-constexpr std::uint64_t few_samples = 5;
-/// Below any timer's resolution; it keeps relative errors finite.
-constexpr double least_time = 1e-10;
-
 struct Medians {
   std::vector<fitting::Knot> points;
   /// Each median's relative standard error, where it is known.
   std::vector<std::optional<double>> errors;
 };
 
-std::optional<double> error_of_median(const stats::Histogram& samples) {
-  if (samples.count() < few_samples) return std::nullopt;
-  // 1.25 sigma / sqrt(n), with sigma from the quartiles.
-  const double spread = samples.quantile(0.75) - samples.quantile(0.25);
-  return 0.93 * spread / std::max(samples.median(), least_time) /
-         std::sqrt(static_cast<double>(samples.count()));
-}
-
 /// The relative distance between the quartiles of the launches, for each size with three or more.
 std::map<Bytes, double> launch_spreads(const Samples& samples) {
   std::map<Bytes, double> spreads;
-  for (const auto& [bytes, medians] : samples.launch_medians) {
-    if (medians.size() < 3) continue;
+  for (const auto& [bytes, launches] : samples.launches) {
+    if (launches.size() < 3) continue;
+    const std::vector<double> medians = results::Series{.launches = launches}.launch_medians();
     const double quartiles = stats::quantile(medians, 0.75) - stats::quantile(medians, 0.25);
     spreads[bytes] = quartiles / std::max(stats::median(medians), least_time);
   }
@@ -48,8 +35,8 @@ double launch_error(const Samples& samples, const std::map<Bytes, double>& sprea
   for (auto near = spreads.lower_bound(bytes / 4);
        near != spreads.end() && near->first / 4 <= bytes; ++near)
     nearby.push_back(near->second);
-  const auto own = samples.launch_medians.find(bytes);
-  if (nearby.empty() || own == samples.launch_medians.end()) return 0;
+  const auto own = samples.launches.find(bytes);
+  if (nearby.empty() || own == samples.launches.end()) return 0;
   return 0.93 * stats::median(nearby) / std::sqrt(static_cast<double>(own->second.size()));
 }
 
@@ -169,17 +156,15 @@ double asymptotic_rate(const fitting::Curve& time) {
   return far < average ? std::min(near, far) : near;
 }
 
-twin::NoiseBand band_of(double bytes, const stats::Histogram& ratios) {
-  twin::NoiseBand band{.bytes = bytes};
-  // The single slowest sample, often the first, has no frequency that one could know.
-  const double highest = 1 - 1 / static_cast<double>(ratios.count() - 1);
-  std::ranges::transform(twin::NoiseBand::probabilities, band.ratios.begin(), [&](double p) {
-    return ratios.quantile(std::min(p, highest)) / ratios.median();
-  });
-  return band;
-}
-
 }  // namespace
+
+std::optional<double> error_of_median(const stats::Histogram& samples) {
+  if (samples.count() < few_samples) return std::nullopt;
+  // 1.25 sigma / sqrt(n), with sigma from the quartiles.
+  const double spread = samples.quantile(0.75) - samples.quantile(0.25);
+  return 0.93 * spread / std::max(samples.median(), least_time) /
+         std::sqrt(static_cast<double>(samples.count()));
+}
 
 bool Samples::uses_average(Bytes bytes) const {
   const auto size = static_cast<double>(bytes);
@@ -203,26 +188,6 @@ Curves fit_curves(const Metrics& metrics) {
   curves.rate = asymptotic_rate(curves.time);
   if (dense) curves.time = with_own_departures(curves.time, medians);
   return curves;
-}
-
-std::vector<twin::NoiseBand> fit_noise(const Samples& samples, const fitting::Curve& time) {
-  std::vector<twin::NoiseBand> bands;
-  for (auto next = samples.single.begin(); next != samples.single.end();) {
-    const auto first = static_cast<double>(next->first);
-    double last = first;
-    stats::Histogram ratios;
-    for (; next != samples.single.end() && static_cast<double>(next->first) <= first * band_width;
-         ++next) {
-      last = static_cast<double>(next->first);
-      const stats::Histogram& times = next->second;
-      const double usual =
-          std::max(times.count() < few_samples ? time(last) : times.median(), least_time);
-      for (const auto& bin : times.bins()) ratios.add(bin.mean() / usual, bin.count);
-    }
-    if (ratios.count() < few_samples || ratios.median() == 0) continue;
-    bands.push_back(band_of(std::round(std::sqrt(first * last)), ratios));
-  }
-  return bands;
 }
 
 double interpolation_error(const std::vector<fitting::Knot>& times) {

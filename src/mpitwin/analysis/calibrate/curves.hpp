@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,11 +12,21 @@
 
 namespace mpitwin::calibrate {
 
+/// Sizes within this factor count as alike.
+inline constexpr double band_width = 1.45;
+/// Fewer samples than this say nothing about their spread.
+inline constexpr std::uint64_t few_samples = 5;
+/// Below any timer's resolution; it keeps relative errors finite.
+inline constexpr double least_time = 1e-10;
+
+/// The relative standard error; empty with few samples.
+std::optional<double> error_of_median(const stats::Histogram& samples);
+
 /// One metric on one path, by message size.
 struct Samples {
   std::map<Bytes, stats::Histogram> single;
-  /// The median of each launch in `single`.
-  std::map<Bytes, std::vector<double>> launch_medians;
+  /// The same, launch by launch.
+  std::map<Bytes, std::vector<stats::Histogram>> launches;
   /// Other tools' averages, which say nothing about noise.
   std::map<Bytes, stats::Histogram> averages;
 
@@ -46,9 +57,6 @@ struct Curves {
 /// are smoothed into segments, from which a size's `time` departs only as far as its own samples
 /// support.
 Curves fit_curves(const Metrics& metrics);
-
-/// Sizes within a factor of 1.45 pool their samples, each relative to its own median.
-std::vector<twin::NoiseBand> fit_noise(const Samples& samples, const fitting::Curve& time);
 
 /// The standard deviation of the logarithm of a time, judged by how well each measured size is
 /// predicted by its neighbours.

@@ -66,8 +66,8 @@ double shortest_time(const Metrics& metrics) {
 void merge_metrics(Metrics& into, const Metrics& more) {
   for (const auto& [metric, samples] : more) {
     for (const auto& [bytes, times] : samples.single) into[metric].single[bytes].merge(times);
-    for (const auto& [bytes, medians] : samples.launch_medians) {
-      std::ranges::copy(medians, std::back_inserter(into[metric].launch_medians[bytes]));
+    for (const auto& [bytes, launches] : samples.launches) {
+      std::ranges::copy(launches, std::back_inserter(into[metric].launches[bytes]));
     }
     for (const auto& [bytes, times] : samples.averages) into[metric].averages[bytes].merge(times);
   }
@@ -188,8 +188,7 @@ class EvidenceSorter {
     if (series.key.metric == metric::one_way_time) compare(input, series, samples);
     pool.merge(series.merged());
     if (!series.averages_only) {
-      std::ranges::copy(series.launch_medians(),
-                        std::back_inserter(samples.launch_medians[series.key.bytes]));
+      std::ranges::copy(series.launches, std::back_inserter(samples.launches[series.key.bytes]));
     }
     evidence_.used.insert(series.key);
   }

@@ -182,6 +182,7 @@ std::uint64_t launch_seed(std::uint64_t seed, int launch) {
 
 void prepare_launch(Job& job, std::uint64_t seed, int launch) {
   job.seed = launch_seed(seed, launch);
+  job.launch = launch;
   if (job.draw_hosts) job.hosts = job.draw_hosts(job.seed);
 }
 

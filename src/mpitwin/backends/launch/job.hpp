@@ -39,6 +39,8 @@ struct Job {
   std::uint64_t seed = 1;
   /// SimGrid options, as NAME:VALUE.
   std::vector<std::string> simulator_settings;
+  /// Which launch this is, from 0.
+  int launch = 0;
   /// If set, a simulation ends by printing this and the simulated time on standard error.
   std::string elapsed_marker;
 };

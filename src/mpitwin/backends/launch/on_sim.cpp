@@ -41,6 +41,8 @@ Outcome run_on_sim(const Job& job, const process::Watch& watch) {
       job.rewritten_platform ? job.rewritten_platform->path() : job.platform_file,
       "--hostfile",
       hosts.path(),
+      "--launch",
+      std::to_string(job.launch),
       "--seed",
       std::to_string(job.seed)};
   for (const std::string& setting : job.simulator_settings)

@@ -11,15 +11,15 @@ namespace {
 [[noreturn]] void refuse_usage(const std::string& reason) {
   throw InputError(reason +
                    "\nusage: mpitwin-sim --platform FILE.xml --hostfile FILE [--seed S] "
-                   "[--elapsed TEXT] [--cfg NAME:VALUE]... -- PROGRAM [ARG...]");
+                   "[--launch N] [--elapsed TEXT] [--cfg NAME:VALUE]... -- PROGRAM [ARG...]");
 }
 
-std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
+std::uint64_t parse_whole(const std::string& text, const std::string& what) {
+  std::uint64_t number = 0;
   const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, seed);
-  if (parsed.ec != std::errc() || parsed.ptr != end) refuse_usage("'" + text + "' is not a seed");
-  return seed;
+  const auto parsed = std::from_chars(text.data(), end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end) refuse_usage("'" + text + "' is not " + what);
+  return number;
 }
 
 }  // namespace
@@ -35,7 +35,9 @@ Options parse_options(const std::vector<std::string>& arguments) {
     } else if (*name == "--hostfile") {
       options.hostfile = value;
     } else if (*name == "--seed") {
-      options.seed = parse_seed(value);
+      options.seed = parse_whole(value, "a seed");
+    } else if (*name == "--launch") {
+      options.launch = parse_whole(value, "a launch's number");
     } else if (*name == "--elapsed") {
       options.elapsed_marker = value;
     } else if (*name == "--cfg") {

@@ -12,6 +12,8 @@ struct Options {
   /// One host name a rank.
   std::string hostfile;
   std::uint64_t seed = 1;
+  /// Which launch this is, from 0. A twin's launches differ as the measured ones did.
+  std::uint64_t launch = 0;
   /// SimGrid options as "name:value". They win over the platform's `<config>`.
   std::vector<std::string> settings;
   /// If set, this and the simulated time at the end are printed on standard error.

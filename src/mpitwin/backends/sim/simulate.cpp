@@ -22,6 +22,7 @@
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
+#include "mpitwin/twin/terms/noise.hpp"
 
 namespace mpitwin::simulator {
 namespace {
@@ -167,11 +168,12 @@ int simulate(const Options& options) {
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
   argv.back() = nullptr;
 
-  const std::optional<LoadedTwin> twin = load_twin(options.platform);
+  std::optional<LoadedTwin> twin = load_twin(options.platform);
   bool aborted = false;
   Engine::on_platform_creation_cb([&] {
     apply_late_settings(options);
     exit_if_refused([&] { settle_options(twin); });
+    if (twin) twin::set_pace_of_launch(twin->twin, options.launch);
   });
   Engine::on_platform_created_cb([&] {
     for (std::size_t i = 1; i < program.size(); ++i) argv[1 + i] = program[i].data();

@@ -90,6 +90,15 @@ Placements drawn_placements(const results::Result& measured, const scenario::Sce
              : Placements();
 }
 
+/// A twin's launches fill the measured spread by design, so their spread casts no doubt on their
+/// median, unless each had hosts of its own.
+void pool_launches(results::Result& simulated) {
+  if (!results::placements_of(simulated).empty()) return;
+  for (results::Series& series : simulated.series) {
+    if (series.grounds && !series.averages_only) series.launches = {series.merged()};
+  }
+}
+
 Replay replay(const results::Result& measured, const PlatformFile& platform,
               const launch::Options& simulator) {
   Replay replay;
@@ -97,6 +106,7 @@ Replay replay(const results::Result& measured, const PlatformFile& platform,
     const scenario::Scenario scenario = scenario_as_measured(measured, platform.topology);
     replay.result = simulate(scenario, platform.path, simulator,
                              drawn_placements(measured, scenario, platform.topology));
+    pool_launches(replay.result);
   }
   ReplayPlan plan = plan_from_keys(measured, keys_lacking(measured, replay.result),
                                    count_of(platform.topology.hosts()));

@@ -5,6 +5,9 @@
 #include <numbers>
 #include <numeric>
 
+#include "mpitwin/base/fitting/curve.hpp"
+#include "mpitwin/base/stats/order.hpp"
+
 namespace mpitwin::twin {
 namespace {
 
@@ -86,7 +89,81 @@ bool is_hidden(double delay, double backlog, const Passage& passage) {
   return backlog > 4 * std::max(passage.transfer, std::abs(delay));
 }
 
+/// Hosts and spells cause stalls, and so have no part in the quantiles up to this one.
+constexpr double body_of_noise = 0.8;
+
+/// A message takes the shares of the round trips that it would make as slow.
+std::vector<double> shares_of_single_messages(const std::vector<double>& shares,
+                                              const NoiseBand& trips, const NoiseBand& single) {
+  std::vector<double> own(shares.size());
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (NoiseBand::probabilities[i] <= body_of_noise) continue;
+    const auto* const as_slow =
+        std::lower_bound(trips.ratios.begin(), trips.ratios.end() - 1, (1 + single.ratios[i]) / 2);
+    own[i] = shares[static_cast<std::size_t>(as_slow - trips.ratios.begin())];
+  }
+  return own;
+}
+
+/// A simulator's clock may stop this short of a stall's end.
+constexpr double clock_grain = 2e-9;
+
+enum class Cause { message, host, job };
+
+/// The digits of `probability` that are too fine to matter to the time choose among the shares.
+Cause cause_at(const NoiseBand& band, double probability) {
+  if (probability <= body_of_noise) return Cause::message;
+  const auto& all = NoiseBand::probabilities;
+  const auto i = static_cast<std::size_t>(
+      std::lower_bound(all.begin(), all.end() - 1, probability) - all.begin());
+  const double lot = std::fmod(probability * 0x1p24, 1);
+  const double host = band.of_host.empty() ? 0 : band.of_host[i];
+  if (lot < host) return Cause::host;
+  return !band.of_job.empty() && lot < host + band.of_job[i] ? Cause::job : Cause::message;
+}
+
+const NoiseBand& band_nearest(const Level& level, double bytes) {
+  const auto above = std::ranges::lower_bound(level.noise, bytes, {}, &NoiseBand::bytes);
+  if (above == level.noise.begin()) return *above;
+  const bool is_nearer_below =
+      above == level.noise.end() || bytes * bytes < above[-1].bytes * above->bytes;
+  return is_nearer_below ? above[-1] : *above;
+}
+
+/// 1/2, then 1/4 and 3/4, then 1/8, 7/8, 3/8, 5/8, and so on.
+double probability_of_launch(std::uint64_t launch) {
+  double probability = 0;
+  double digit = 0.5;
+  const bool is_slower = launch > 0 && launch % 2 == 0;
+  for (std::uint64_t bits = is_slower ? launch : launch + 1; bits > 0; bits /= 2, digit /= 2)
+    probability += bits % 2 == 1 ? digit : 0;
+  return is_slower ? 1 - probability : probability;
+}
+
 }  // namespace
+
+double pace_at(const std::vector<double>& paces, double probability) {
+  const auto n = static_cast<double>(paces.size());
+  return stats::quantile(paces, std::clamp((probability * (n + 1) - 1) / (n - 1), 0.0, 1.0));
+}
+
+void set_pace_of_launch(Twin& twin, std::uint64_t launch) {
+  const double probability = probability_of_launch(launch);
+  for (Level& level : twin.levels) {
+    std::vector<fitting::Knot> paces;
+    for (const NoiseBand& band : level.noise) {
+      if (!band.of_launch.empty())
+        paces.push_back({band.bytes, pace_at(band.of_launch, probability)});
+    }
+    if (paces.empty()) continue;
+    const fitting::Curve pace(std::move(paces));
+    for (Cost& cost : level.costs) {
+      for (double Cost::*part : {&Cost::time, &Cost::send, &Cost::isend, &Cost::receive,
+                                 &Cost::transfer, &Cost::crossing})
+        cost.*part *= pace(cost.bytes);
+    }
+  }
+}
 
 NoiseBand of_single_messages(NoiseBand halved_round_trips, double least) {
   for (double& ratio : halved_round_trips.ratios) ratio = std::max(ratio, least);
@@ -96,12 +173,21 @@ NoiseBand of_single_messages(NoiseBand halved_round_trips, double least) {
   NoiseBand band = halved_round_trips;
   for (double& ratio : band.ratios) ratio = std::max(1 + std::numbers::sqrt2 * (ratio - 1), least);
   for (int round = 0; round < 20; ++round) approach(band, halved_round_trips, least);
+  // That rounds the edge of rare stalls down. Each lies in one of its round trip's two messages.
+  for (std::size_t i = 0; i < quantile_count; ++i) {
+    const double of_trips = 2 * NoiseBand::probabilities[i] - 1;
+    if (of_trips < body_of_noise) continue;
+    const double stall = halved_round_trips.ratio_at(of_trips) - halved_round_trips.ratio_at(0.75);
+    band.ratios[i] = std::max(band.ratios[i], 1 + 2 * stall);
+  }
   // Whatever else is missed, the median holds.
   for (int round = 0; round < 8; ++round) {
     const double excess = median_round_trip(band) - halved_round_trips.ratio_at(0.5);
     for (double& ratio : band.ratios) ratio = std::max(ratio - excess, least);
     if (std::abs(excess) < 1e-4) break;
   }
+  for (auto shares : {&NoiseBand::of_host, &NoiseBand::of_job})
+    band.*shares = shares_of_single_messages(band.*shares, halved_round_trips, band);
   return band;
 }
 
@@ -120,7 +206,7 @@ const Level& Noise::for_single_messages(const Level& level) {
 /// order. The distribution is the same, but a short run misplaces its median less.
 /// Messages that a host sends at one instant share a draw, as they would share a stall.
 double Noise::draw(Host& sender, double now) {
-  if (now == sender.drawn_at) return sender.drawn;
+  if (now == sender.sent.at) return sender.sent.value;
   constexpr std::size_t stratum_count = 16;
   if (sender.strata.empty()) {
     sender.strata.resize(stratum_count);
@@ -129,18 +215,54 @@ double Noise::draw(Host& sender, double now) {
   }
   const double stratum = sender.strata.back();
   sender.strata.pop_back();
-  sender.drawn_at = now;
-  sender.drawn = (stratum + random_.uniform()) / stratum_count;
-  return sender.drawn;
+  sender.sent = {now, (stratum + random_.uniform()) / stratum_count};
+  return sender.sent.value;
+}
+
+double Noise::Host::stall_left(double time) const {
+  return time >= stalled_from ? std::max(stalled_until - time, 0.0) : 0;
+}
+
+/// Each cause has a draw of its own, which counts only if it falls on that cause's share. So a lone
+/// message has the band's spread, whatever the shares.
+double Noise::delay_by_cause(const Level& single, const NoiseBand& band, const Message& message,
+                             const Cost& cost, double flight) {
+  const auto delay_at = [&](double probability) {
+    return (single.noise_ratio(cost.bytes, probability) - 1) * cost.time;
+  };
+  double own = draw(hosts_[at(message.from)], message.now);
+  while (cause_at(band, own) != Cause::message) own = random_.uniform();
+  double delay = delay_at(own);
+
+  if (message.now - spell_.at >= cost.time / 2) spell_ = {message.now, random_.uniform()};
+  if (cause_at(band, spell_.value) == Cause::job) delay = std::max(delay, delay_at(spell_.value));
+
+  const double chance = random_.uniform();
+  if (cause_at(band, chance) != Cause::host) return delay;
+  // The band's frequency is that of a ping-pong. A busier host stalls no more often in time.
+  Host& receiver = hosts_[at(message.to)];
+  const double length = delay_at(chance);
+  const double period = (message.from == message.to ? 1 : 2) * cost.time;
+  const double exposure = exposure_to_stalls(period, length, cost.time - cost.transfer);
+  if (random_.uniform() * exposure >= message.now - receiver.addressed_at) return delay;
+  receiver.stalled_from = message.now + flight;
+  receiver.stalled_until = receiver.stalled_from + length;
+  return std::max(delay, length);
 }
 
 Passage Noise::disturb(const Level& level, const Message& message, const Cost& cost,
                        Passage passage) {
   if (level.noise.empty()) return passage;
-  const double probability = draw(hosts_[at(message.from)], message.now);
-  double delay = (for_single_messages(level).noise_ratio(cost.bytes, probability) - 1) * cost.time;
+  const Level& single = for_single_messages(level);
+  double delay =
+      delay_by_cause(single, band_nearest(single, cost.bytes), message, cost, passage.time());
+  Host& receiver = hosts_[at(message.to)];
+  receiver.addressed_at = message.now;
+  const double held = std::max(hosts_[at(message.from)].stall_left(message.now),
+                               receiver.stall_left(message.now + passage.time()));
+  if (held > clock_grain) delay = std::max(delay, held);
   if (message.from != message.to) {
-    double& inflow_end = hosts_[at(message.to)].inflow_end;
+    double& inflow_end = receiver.inflow_end;
     if (is_hidden(delay, inflow_end - message.now, passage)) delay = 0;
     inflow_end = std::max(inflow_end, message.now) + passage.transfer;
   }

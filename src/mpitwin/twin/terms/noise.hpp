@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
@@ -7,13 +8,28 @@
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/twin/terms/passage.hpp"
 
-/// The term for chance: every message draws its own time.
+/// The term for chance. A ping-pong sees one spread of times, but its causes add up differently
+/// among many hosts: every message has its own luck, a host stalls at a rate in time however many
+/// messages it gets, a spell hits all hosts at once, and a launch keeps its pace throughout.
 namespace mpitwin::twin {
 
 /// The spread of single messages, of which the mean of two comes closest to `halved_round_trips`.
 /// It is wider, and a stall in it is twice as long and half as frequent. No ratio is below
 /// `least`.
 NoiseBand of_single_messages(NoiseBand halved_round_trips, double least = 0);
+
+/// For how long a host that gets a message every `period` is exposed, on account of each, to stalls
+/// of `length`. One that is over before the message needs a CPU for `handling` delays nothing.
+inline double exposure_to_stalls(double period, double length, double handling) {
+  return std::min(period, length + handling);
+}
+
+/// A quantile of two or more launches' paces, of which the i-th of n stands at i / (n + 1).
+double pace_at(const std::vector<double>& paces, double probability);
+
+/// Gives the levels the pace of launch number `launch`. Launch 0 is the median one, and those after
+/// it come in pairs, a quicker and a slower, that fill the measured spread evenly.
+void set_pace_of_launch(Twin& twin, std::uint64_t launch);
 
 class Noise {
  public:
@@ -24,19 +40,33 @@ class Noise {
   Passage disturb(const Level& level, const Message& message, const Cost& cost, Passage passage);
 
  private:
+  /// A probability, and when it was drawn.
+  struct Draw {
+    double at = -1;
+    double value = 0;
+  };
   struct Host {
     /// The strata of the distribution that it has not yet drawn from in this round.
     std::vector<std::uint8_t> strata;
-    double drawn_at = -1;
-    double drawn = 0;
-    /// When its link has delivered all that was sent to it.
+    Draw sent;
+    /// When the latest message to it set out, and when its link has delivered them all.
+    double addressed_at = -1;
     double inflow_end = 0;
+    /// Its latest stall.
+    double stalled_from = 0;
+    double stalled_until = 0;
+
+    double stall_left(double time) const;
   };
 
   double draw(Host& sender, double now);
   const Level& for_single_messages(const Level& level);
+  /// Where hosts and spells have their part in a level's tail.
+  double delay_by_cause(const Level& single, const NoiseBand& band, const Message& message,
+                        const Cost& cost, double flight);
 
   std::vector<Host> hosts_;
+  Draw spell_;
   Random random_;
   std::unordered_map<const Level*, Level> single_;
 };
