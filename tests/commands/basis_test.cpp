@@ -48,7 +48,7 @@ class Basis : public testing::Test {
                               std::vector<std::string> options = {}) {
     options.insert(options.end(), {"--platform", twin});
     const auto grounds = run_scenario(scenario, options).series.at(0).grounds;
-    return grounds ? results::basis_text(*grounds) : "none";
+    return grounds ? results::basis_text({grounds->basis, grounds->reason}) : "none";
   }
   static std::string ping_pong(const std::string& keys) {
     return "[[kernel]]\nname = 'ping_pong'\nrepetitions = 3\n" + keys;

@@ -94,8 +94,10 @@ TEST_F(PlantedTwin, ReductionsDoNotQueueAtOneRoot) {
   ASSERT_EQ(result.series.size(), 2U);
   for (const results::Series& series : result.series) {
     // A binomial tree has 4 rounds. Halving and doubling move 15/16 of the vector twice, in 8.
-    const double expected = series.key.variant == "reduce" ? 4 * planted_median(MiB)
-                                                           : 8 * planted_median(MiB * 15.0 / 64);
+    constexpr double reducing = MiB / 10e9;  // as assumed
+    const double expected = series.key.variant == "reduce"
+                                ? 4 * (planted_median(MiB) + reducing)
+                                : 8 * planted_median(MiB * 15.0 / 64) + reducing * 15 / 16;
     EXPECT_NEAR(series.merged().quantile(0.5) / expected, 1, 0.05) << series.key.variant;
   }
 }

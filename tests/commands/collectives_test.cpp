@@ -36,6 +36,7 @@ class LibraryCollectives : public testing::Test {
     topology::Topology platform = topology::load(path);
     twin::Twin twin = twin::read_twin(platform).value_or(twin::Twin{});
     twin.library = library;
+    twin.node.reset();
     twin::write_twin(twin, platform);
     return scratch_.write("twin.xml", topology::to_simgrid_xml(platform));
   }

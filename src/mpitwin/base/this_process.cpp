@@ -62,9 +62,6 @@ std::map<std::string, std::string> mpi_tuning_variables() {
   return variables;
 }
 
-void pulse() {
-  static std::ofstream file(environment_value(pulse_variable), std::ios::app);
-  file << '.' << std::flush;
-}
+void pulse() { std::ofstream(environment_value(pulse_variable), std::ios::app) << '.'; }
 
 }  // namespace mpitwin

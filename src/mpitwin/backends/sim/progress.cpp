@@ -1,11 +1,13 @@
 #include "mpitwin/backends/sim/progress.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <ctime>
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
+#include <thread>
 
 #include "mpitwin/backends/sim/memory_guard.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
@@ -42,12 +44,24 @@ struct Stretch {
 };
 
 Stretch stretch;
+std::atomic<bool> has_looked = false;
+std::atomic<bool> has_shown_life = false;
+
+/// One step of SimGrid's own can outlast the timeout, as when thousands of messages end at once.
+[[noreturn]] void keep_pulse() {
+  for (;;) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(4 * seconds_between_looks));
+    const bool is_in_one_step = !has_looked.exchange(false) && seam::is_in_simgrid();
+    if (has_shown_life.exchange(false) || is_in_one_step) pulse();
+  }
+}
 
 /// Something small was done: a host was made, a rank came back from MPI, or time advanced.
 void count_step() {
   ++stretch.steps;
   if (seconds_on(CLOCK_MONOTONIC_COARSE) - stretch.began < seconds_between_looks) return;
-  if (stretch.shows_life()) pulse();
+  if (stretch.shows_life()) has_shown_life = true;
+  has_looked = true;
   check_resident_memory();
   stretch = {};
 }
@@ -55,13 +69,13 @@ void count_step() {
 }  // namespace
 
 void watch_progress() {
+  std::thread(keep_pulse).detach();
   const auto gain = [](const auto&...) {
     stretch.has_gained = true;
     count_step();
   };
   seam::on_return_from_mpi(count_step);
   seam::on_send(gain);
-  seam::on_delivery(gain);
   simgrid::s4u::Host::on_creation_cb(gain);
   simgrid::s4u::Actor::on_creation_cb(gain);
   simgrid::s4u::Link::on_communication_state_change_cb(gain);

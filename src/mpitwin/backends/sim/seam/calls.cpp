@@ -1,6 +1,7 @@
 // Listens to SMPI's calls, and mends those that are wrong or slow.
 #include <xbt/xbt_os_time.h>
 
+#include <atomic>
 #include <span>
 #include <xbt/backtrace.hpp>
 
@@ -23,6 +24,7 @@ enum RequestFlag : unsigned {
 
 std::vector<std::function<void(const Send&)>> send_listeners;
 void (*return_listener)() = [] {};
+std::atomic<bool> has_entered_mpi = false;
 void (*assertion_listener)() = [] {};
 bool waits_in_order = false;
 bool is_overridden = false;
@@ -34,6 +36,7 @@ auto stop_timer = simgrids_own(&xbt_os_threadtimer_stop, "xbt_os_threadtimer_sto
 void on_send(std::function<void(const Send&)> listener) {
   send_listeners.push_back(std::move(listener));
 }
+bool is_in_simgrid() { return has_entered_mpi; }
 void on_return_from_mpi(void (*listener)()) { return_listener = listener; }
 void on_failed_assertion(void (*listener)()) { assertion_listener = listener; }
 bool has_been_overridden() { return is_overridden; }
@@ -71,9 +74,13 @@ namespace seam = mpitwin::simulator::seam;
 void xbt_os_threadtimer_start(xbt_os_timer_t timer) {
   seam::is_overridden = true;
   seam::return_listener();
+  seam::has_entered_mpi.store(false, std::memory_order_relaxed);
   seam::start_timer(timer);
 }
-void xbt_os_threadtimer_stop(xbt_os_timer_t timer) { seam::stop_timer(timer); }
+void xbt_os_threadtimer_stop(xbt_os_timer_t timer) {
+  seam::stop_timer(timer);
+  seam::has_entered_mpi.store(true, std::memory_order_relaxed);
+}
 
 void xbt_backtrace_display_current() {
   seam::assertion_listener();

@@ -73,8 +73,8 @@ struct Send {
   bool is_of_collective = false;
 };
 void on_send(std::function<void(const Send&)> listener);
-/// Called whenever a payload is handed to its receiver.
-void on_delivery(void (*listener)());
+/// Whether SimGrid has control, and not the program. Any thread may ask.
+bool is_in_simgrid();
 /// Called whenever a rank comes back from MPI.
 void on_return_from_mpi(void (*listener)());
 /// Called before SimGrid prints the backtrace of a failed assertion, as on a failed allocation.

@@ -22,11 +22,8 @@ namespace {
 
 /// Stand-ins for the payloads in flight: without any, a receiver would not learn the size.
 std::unordered_set<void*> stand_ins;
-void (*delivery_listener)() = [] {};
 
 }  // namespace
-
-void on_delivery(void (*listener)()) { delivery_listener = listener; }
 
 bool is_shared_payload(const void* buffer, MPI_Datatype type) {
   // Those that are sent as they lie, and that our kernels use.
@@ -52,7 +49,6 @@ void smpi_comm_copy_buffer_callback(mpitwin::simulator::seam::Transfer* comm, vo
                                     size_t buff_size) {
   static const auto original =
       mpitwin::simulator::seam::simgrids_own(&smpi_comm_copy_buffer_callback, MPITWIN_COPY_PAYLOAD);
-  mpitwin::simulator::seam::delivery_listener();
   if (mpitwin::simulator::seam::stand_ins.erase(buff) == 0) return original(comm, buff, buff_size);
   std::free(buff);
 }
