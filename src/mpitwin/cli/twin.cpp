@@ -192,8 +192,8 @@ void add_control(results::Result& result, scenario::Scenario scenario, launch::O
 struct TwinMeasurements {
   results::Result to_fit;
   results::Result to_check;
-  /// Whether a failure of `to_fit` came from outside, and so says nothing against its series.
-  bool was_cut_short = false;
+  /// Whether `to_fit` is fit for a twin though it has failed: from outside, or after its turns.
+  bool is_sound = false;
 };
 
 /// Launches both in turn, so that a drift of the machine affects them alike, while time allows.
@@ -267,7 +267,7 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
       add_control(checking.result(), check, options);
     }
   }
-  return {std::move(fitting.result()), std::move(checking.result())};
+  return {std::move(fitting.result()), std::move(checking.result()), true};
 }
 
 /// Saves both measurements, and returns what has gone wrong with them, or nothing.
@@ -299,8 +299,7 @@ calibrate::Calibration fit_twin(const TwinArguments& arguments, const results::R
 /// Makes what twin the finished series allow, without replacing an earlier one, and says so.
 std::string salvage_twin(const TwinArguments& arguments, const TwinMeasurements& measured,
                          const std::string& layout) {
-  if (measured.to_fit.series.empty() || !(measured.to_fit.is_complete() || measured.was_cut_short))
-    return {};
+  if (measured.to_fit.series.empty() || !measured.is_sound) return {};
   try {
     const calibrate::Calibration calibration = fit_twin(arguments, measured.to_fit, layout);
     const bool has_earlier = std::filesystem::exists(arguments.out + "/twin.xml");

@@ -61,8 +61,10 @@ void before_finalize() {
 void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
 void pause_until(double time) {
-  pause(time - MPI_Wtime() - wake_up_time);
-  while (!has_own_core && MPI_Wtime() < time - yield_time) std::this_thread::yield();
+  if (!has_own_core) {
+    pause(time - MPI_Wtime() - wake_up_time);
+    while (MPI_Wtime() < time - yield_time) std::this_thread::yield();
+  }
   while (MPI_Wtime() < time) {
   }
 }
