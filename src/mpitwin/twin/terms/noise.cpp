@@ -225,10 +225,18 @@ double Noise::Host::stall_left(double time) const {
 
 /// Each cause has a draw of its own, which counts only if it falls on that cause's share. So a lone
 /// message has the band's spread, whatever the shares.
-double Noise::delay_by_cause(const Level& single, const NoiseBand& band, const Message& message,
-                             const Cost& cost, double flight) {
+double Noise::delay_by_cause(const Level& level, const Message& message, const Cost& cost,
+                             double flight) {
+  const Level& single = for_single_messages(level);
+  const NoiseBand& band = band_nearest(single, cost.bytes);
   const auto delay_at = [&](double probability) {
-    return (single.noise_ratio(cost.bytes, probability) - 1) * cost.time;
+    double ratio = single.noise_ratio(cost.bytes, probability);
+    // Lines between sparse quantiles must not make a stall longer than its round trip showed.
+    if (probability > 0.95) {
+      ratio = std::min(ratio, 2 * level.noise_ratio(cost.bytes, 2 * probability - 1) -
+                                  level.noise_ratio(cost.bytes, 0.5));
+    }
+    return (ratio - 1) * cost.time;
   };
   double own = draw(hosts_[at(message.from)], message.now);
   while (cause_at(band, own) != Cause::message) own = random_.uniform();
@@ -253,9 +261,7 @@ double Noise::delay_by_cause(const Level& single, const NoiseBand& band, const M
 Passage Noise::disturb(const Level& level, const Message& message, const Cost& cost,
                        Passage passage) {
   if (level.noise.empty()) return passage;
-  const Level& single = for_single_messages(level);
-  double delay =
-      delay_by_cause(single, band_nearest(single, cost.bytes), message, cost, passage.time());
+  double delay = delay_by_cause(level, message, cost, passage.time());
   Host& receiver = hosts_[at(message.to)];
   receiver.addressed_at = message.now;
   const double held = std::max(hosts_[at(message.from)].stall_left(message.now),

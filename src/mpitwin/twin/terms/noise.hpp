@@ -62,8 +62,8 @@ class Noise {
   double draw(Host& sender, double now);
   const Level& for_single_messages(const Level& level);
   /// Where hosts and spells have their part in a level's tail.
-  double delay_by_cause(const Level& single, const NoiseBand& band, const Message& message,
-                        const Cost& cost, double flight);
+  double delay_by_cause(const Level& level, const Message& message, const Cost& cost,
+                        double flight);
 
   std::vector<Host> hosts_;
   Draw spell_;
