@@ -74,6 +74,8 @@ TEST(PairTables, ReadsAMatrixWithOrWithoutNames) {
         "# us\na: 0.2 1.5 2.5\nb: 3.5 0.2 4.5\nc: 5.5 6.5 0.2\n",
         "# us\na,b,c\n0,1.5,2.5\n3.5,0,4.5\n5.5,6.5,0\n"})
     EXPECT_EQ(values_in(text), named) << text;
+  EXPECT_EQ(values_in("us,a,b,c,Mean\na,,1.5,2.5,2\nb,3.5,,4.5,4\nc,5.5,6.5,,6\nTotal,9,8,7,12\n"),
+            named);
   const std::string numbered =
       "0>1 150MB/s, 0>2 250MB/s, 1>0 350MB/s, 1>2 450MB/s, 2>0 550MB/s, 2>1 650MB/s";
   for (const char* text :
@@ -95,6 +97,8 @@ TEST(PairTables, NamesEachFaultAndItsLine) {
       contains(why_refused("us,a,b,c,d\na,,1,2,3\nb,4,,5,6\n"), "f:3: a matrix of 4 hosts ends"));
   EXPECT_TRUE(
       contains(why_refused("# Size Latency (us)\n1 1.5\n2 1.6\n4 1.7\n"), "neither a result nor"));
+  EXPECT_TRUE(contains(why_refused("src,dst,us,MB/s\na,b,#REF!,9\na,c,1,9\n"), "f:2: '#REF!'"));
+  EXPECT_TRUE(contains(why_refused("us,a,b,c\na,,1,2\nb,about 3,,4\nc,5,6,\n"), "f:3: 'about 3'"));
   std::string many = rows;
   for (int host = 0; host < most_hosts; ++host) many += fmt::format("a,n{},1\n", host);
   EXPECT_TRUE(contains(why_refused(many), "at most 16384 hosts"));

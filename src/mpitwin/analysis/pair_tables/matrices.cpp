@@ -13,6 +13,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+constexpr int no_host = -1;
+
 std::size_t width_of(const importers::Line& line) { return line.indent + line.cells.size(); }
 
 bool is_matrix_row(const importers::Line& line) {
@@ -33,6 +35,28 @@ bool numbers_the_columns(const importers::Line& line) {
 /// "node1:" is node1.
 std::string label_in(std::string_view cell) {
   return std::string(cell.substr(0, cell.size() - (cell.ends_with(':') ? 1 : 0)));
+}
+
+/// A spreadsheet's last row or column.
+bool names_a_summary(const std::string& label) {
+  return importers::mentions_any(
+             importers::keywords_of(label),
+             {"total", "sum", "mean", "avg", "average", "median", "min", "max"}) &&
+         label.find_first_of("0123456789") == std::string::npos;
+}
+
+/// Throws InputError if `line` is the row of a host that `above` names, but holds a word.
+void refuse_broken_row(const importers::Sheet& sheet, const importers::Line& above,
+                       const importers::Line& line) {
+  if (above.cells.size() < 3 || line.cells.size() < 3 || width_of(line) != width_of(above) ||
+      std::ranges::any_of(above.cells, importers::is_quantity) ||
+      std::ranges::none_of(line.cells, importers::is_quantity) ||
+      std::find(above.cells.begin() + 1, above.cells.end(), line.cells.front()) ==
+          above.cells.end())
+    return;
+  const auto word = std::find_if_not(line.cells.begin() + 1, line.cells.end(), is_value);
+  if (word != line.cells.end())
+    throw InputError(sheet.where(line), fmt::format("'{:.60}' is not a number", *word));
 }
 
 /// Lines of values under the line `above`. Either may name the hosts, or both, or neither.
@@ -79,7 +103,7 @@ class Matrix {
 
   void read(Collector& collector) const {
     const importers::Sheet& sheet = collector.sheet();
-    if (rows_.size() + 1 < hosts_.size()) {
+    if (count_of(rows_) + 1 + std::ranges::count_if(hosts_, names_a_summary) < count_of(hosts_)) {
       throw InputError(sheet.where(rows_.back()),
                        fmt::format("a matrix of {} hosts ends here, after {} rows", hosts_.size(),
                                    rows_.size()));
@@ -87,7 +111,8 @@ class Matrix {
     Measure measure = collector.measures({corner_}, 0, rows_.front().index).front();
     std::vector<int> columns;
     columns.reserve(hosts_.size());
-    for (const std::string& name : hosts_) columns.push_back(collector.host(name, rows_.front()));
+    for (const std::string& name : hosts_)
+      columns.push_back(names_a_summary(name) ? no_host : collector.host(name, rows_.front()));
     const std::size_t first = margin_ + (is_labelled_ ? 1 : 0);
     for (std::size_t position = 0; position < rows_.size(); ++position) {
       const importers::Line& row = rows_[position];
@@ -108,7 +133,7 @@ class Matrix {
       for (const int to : columns) {
         if (measure.column >= width_of(row)) break;
         if (skips_diagonal && to == from) continue;
-        collector.add(from, to, row, measure);
+        if (to != no_host) collector.add(from, to, row, measure);
         ++measure.column;
       }
     }
@@ -163,6 +188,10 @@ bool read_matrices(Collector& collector) {
         line.text.find(above.separator) != line.text.npos)
       line = importers::cut_line(index, line.text, above.separator);
     if (line.text.find_first_not_of("-=+|,; \t") == line.text.npos) continue;
+    if (!line.cells.empty() && names_a_summary(label_in(line.cells.front())) && !rows.empty() &&
+        is_matrix_row(line))
+      continue;
+    refuse_broken_row(sheet, above, line);
     const bool is_heading = rows.empty() && numbers_the_columns(line) &&
                             std::ranges::count(above.cells, line.cells.front()) == 0;
     if (is_matrix_row(line) && !is_heading)

@@ -99,7 +99,8 @@ class RowReader {
     if (from.empty() || to.empty()) return false;
     const int known = (collector_.knows(from) ? 1 : 0) + (collector_.knows(to) ? 1 : 0);
     if (const std::string misfit = misfit_of(line); !misfit.empty()) {
-      if (known < 2 && !(known == 1 && line.separator != ' ')) return false;
+      const bool resembles_row = known == 1 || (follows_row_ && has_number(line));
+      if (known < 2 && (line.separator == ' ' || !resembles_row)) return false;
       if (!collector_.sheet().ends_within(line))
         throw InputError(collector_.sheet().where(line), misfit);
       collector_.note_failure(line);
