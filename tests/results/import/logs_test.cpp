@@ -200,7 +200,7 @@ TEST(Stated, ACommandGivesTheRanksOfItsRunAlone) {
        {"+ mpirun -np 12 --map-by ppr:4:node ./osu_allgather -n 5",
         "$ mpiexec.hydra -n 12 -ppn 4 /x/osu_allgather",
         "srun --nodes=3 --ntasks-per-node=4 osu_allgather", "Running on 3 nodes with 12 ranks"}) {
-    const auto result = import_text(command + '\n' + run + run, "f", {.ranks = 64});
+    const auto result = import_text(fmt::format("{0}\n{1}{1}", command, run), "f", {.ranks = 64});
     EXPECT_EQ(result.series.size(), 3) << command;
     EXPECT_EQ(micros(result, rank_mean("allgather", 12, 8)), 2) << command;
     EXPECT_EQ(ranks_per_host(result, 12), 4) << command;
