@@ -58,9 +58,12 @@ TEST(TabulatedDiagnosis, NamesASlowHostByEitherQuantityAndNoOther) {
                               three_racks(of_hosts({}), slow), three_racks(slow, slow)})
       EXPECT_EQ(headlines(diagnose(table)), fmt::format("slow host n{}", host));
   }
-  const Finding found = diagnose(three_racks({}, of_hosts({4}), 0)).findings.at(0);
-  EXPECT_NEAR(found.measured / found.expected, 1.5, 0.17);
-  EXPECT_TRUE(test::contains(found.evidence, "bandwidth 6 GB/s instead of"));
+  for (const auto& table : {three_racks(of_hosts({4}), {}, 0), three_racks({}, of_hosts({4}), 0)}) {
+    const Finding found = diagnose(table).findings.at(0);
+    EXPECT_NEAR(found.measured / found.expected, 1.5, table.latencies.empty() ? 0.17 : 1e-6);
+    EXPECT_TRUE(test::contains(found.evidence,
+                               table.latencies.empty() ? "GB/s instead of" : "us instead of"));
+  }
 }
 
 TEST(TabulatedDiagnosis, HostsOnEquallyNarrowLinksAreNoRack) {

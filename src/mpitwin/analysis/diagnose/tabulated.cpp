@@ -9,6 +9,7 @@
 
 #include "mpitwin/analysis/diagnose/baseline/inferred_hierarchy.hpp"
 #include "mpitwin/analysis/diagnose/examination.hpp"
+#include "mpitwin/analysis/diagnose/slowness/cause_effect.hpp"
 #include "mpitwin/topology/host_list.hpp"
 
 namespace mpitwin::diagnose {
@@ -59,8 +60,28 @@ std::string tabulated_evidence(const Finding& finding) {
                          : fmt::format("borne out by {} pairs", finding.pairs));
 }
 
+/// Gives a slow host the values of the middle one of its slow pairs, which the table has, in place
+/// of those of the fitted delay.
+void quote_a_pair(Finding& finding, const Examination& examination) {
+  if (finding.fault != Fault::slow_host) return;
+  std::vector<Reading> readings;
+  for (const Sighting& slow : examination.slowness().slow) {
+    const auto is_culprit = [&](int host) {
+      return examination.fabric()[host].name == finding.culprits.front();
+    };
+    if (is_culprit(slow.hosts.first) || is_culprit(slow.hosts.second))
+      readings.push_back({slow.times.front(), examination.expectation().times(slow.hosts).front()});
+  }
+  if (count_of(readings) < 2) return;
+  const auto middle = readings.begin() + count_of(readings) / 2;
+  std::ranges::nth_element(readings, middle, {}, &Reading::excess);
+  finding.measured = middle->measured;
+  finding.expected = middle->expected;
+}
+
 void add_findings(Diagnosis& diagnosis, const Examination& examination) {
   for (Finding finding : examination.findings()) {
+    quote_a_pair(finding, examination);
     finding.evidence = tabulated_evidence(finding);
     const auto known = std::ranges::find_if(
         diagnosis.findings, [&](const Finding& other) { return other.is_same(finding); });
