@@ -56,7 +56,9 @@ void add_streams(const results::Result& result, Evidence& evidence) {
     const double value = series.launches.empty() ? 0 : series.merged().median();
     if (value <= 0 || key.bytes == 0 || key.level == twin::Level::on_node) continue;
     const int on_node = key.variant == "sendrecv" ? ranks_per_node_of(result, key.ranks) : 0;
-    if (key.kernel == kernel_name::bandwidth) {
+    const bool is_plain =
+        key.variant == "one_way" || key.variant == "both_ways" || key.variant == "pairs";
+    if (key.kernel == kernel_name::bandwidth && is_plain) {
       streams[{key.variant, key.ranks / 2}][key.bytes] = value;
       evidence.used.insert(key);
     } else if (series.unit == "s" && on_node >= key.ranks) {
