@@ -39,7 +39,8 @@ TEST(KernelsCommand, EveryDefaultThatInitWritesIsAccepted) {
 TEST(KernelsCommand, ABadKeyIsRefusedBeforeAnyLauncherStarts) {
   REQUIRE_MPI();
   const Scratch scratch;
-  const std::string launcher = scratch.write("mpirun", "#!/bin/sh\ntouch \"$0.started\"\n");
+  const std::string launcher =
+      scratch.write("mpirun", "#!/bin/sh\ncase $* in *mpitwin-mpi*) touch \"$0.started\";; esac\n");
   std::filesystem::permissions(launcher, std::filesystem::perms::owner_all);
   const process::Captured run =
       mpitwin({"run", scratch.write("s.toml", "[[kernel]]\nname = 'ping_pong'\nsizes = 'big'\n"),

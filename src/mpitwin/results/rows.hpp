@@ -147,7 +147,7 @@ struct PhaseRow {
     column("duration", duration);
     column("ranks", ranks);
     column("hosts", hosts);
-    column("cell_time", cell_time);
+    column("cell_time", cell_time, Presence::optional);
   }
 };
 

@@ -442,6 +442,8 @@ std::optional<Twin> read_twin(const topology::Topology& platform, const std::str
 }
 
 void write_twin(const Twin& twin, topology::Topology& platform) {
+  std::erase_if(platform.props,
+                [](const auto& prop) { return prop.first.starts_with(twin_marker); });
   write_terms(twin, platform);
   if (twin.levels.empty() && twin.library.empty()) return;
   topology::Props& props = platform.props;

@@ -226,7 +226,7 @@ TEST(SimGrid, ALaterVersionsTableOfFactorsIsTranslatedAndOtherValuesAreChecked) 
   EXPECT_EQ(parse(with_option("network/bandwidth-factor", "0:0.5;4096:0.8"), "f").config,
             (Props{{"smpi/bw-factor", "0:0.5;4096:0.8"}}));
   EXPECT_TRUE(contains(errors_in(with_option("network/latency-factor", "0:2")),
-                       "'network/latency-factor' 'smpi/lat-factor'"));
+                       "'network/latency-factor' is renamed to 'smpi/lat-factor'"));
   EXPECT_EQ(errors_in(with_option("network/latency-factor", "2")), "");
   EXPECT_TRUE(contains(errors_in(with_option("network/TCP-gamma", "4MiB")),
                        "f:4: the option 'network/TCP-gamma' takes a plain number"));

@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
+#include "mpitwin/analysis/calibrate/collectives/identify.hpp"
 #include "mpitwin/analysis/calibrate/costs.hpp"
 #include "mpitwin/analysis/calibrate/evidence.hpp"
-#include "mpitwin/analysis/calibrate/identify.hpp"
 #include "mpitwin/analysis/calibrate/layout.hpp"
-#include "mpitwin/analysis/calibrate/links.hpp"
+#include "mpitwin/analysis/calibrate/links/links.hpp"
 #include "mpitwin/analysis/calibrate/node.hpp"
 #include "mpitwin/analysis/calibrate/noise.hpp"
 #include "mpitwin/analysis/calibrate/queue.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mpitwin/analysis/calibrate/collective_times.hpp"
+#include "mpitwin/analysis/calibrate/collectives/times.hpp"
 #include "mpitwin/analysis/calibrate/evidence.hpp"
 
 namespace mpitwin::calibrate {

@@ -55,7 +55,14 @@ void Listener::keep(std::string_view output) {
 
 std::string Listener::failure_of(const process::Exit& exit) const {
   if (exit.interrupted) return fmt::format("interrupted (in {})", phase_);
-  if (has_last_word()) return parts_.result().failure;
+  if (has_last_word()) {
+    // The simulator may know why a rank has failed.
+    std::string cause = parts_.result().failure;
+    for (const std::string& line : output_) {
+      if (!cause.empty() && line.starts_with("mpitwin-sim: ")) cause += "\n  " + line;
+    }
+    return cause;
+  }
   std::string failure = fmt::format(
       "the job {} (in {})", exit.succeeded() ? "ended without a result" : exit.describe(), phase_);
   if (exit.timed_out)

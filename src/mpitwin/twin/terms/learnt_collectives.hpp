@@ -5,8 +5,8 @@
 
 #include "mpitwin/twin/collective_rules.hpp"
 
-/// The term for the library's collectives as they were measured. analysis/calibrate/identify fits
-/// it.
+/// The term for the library's collectives as they were measured. analysis/calibrate/collectives
+/// fits it.
 namespace mpitwin::twin {
 
 /// Factors on the time of all that a collective does within nodes, and between them.

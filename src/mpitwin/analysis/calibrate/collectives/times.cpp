@@ -1,4 +1,4 @@
-#include "mpitwin/analysis/calibrate/collective_times.hpp"
+#include "mpitwin/analysis/calibrate/collectives/times.hpp"
 
 #include <algorithm>
 #include <cmath>

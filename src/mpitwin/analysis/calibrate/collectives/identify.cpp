@@ -1,4 +1,4 @@
-#include "mpitwin/analysis/calibrate/identify.hpp"
+#include "mpitwin/analysis/calibrate/collectives/identify.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
+#include "mpitwin/analysis/calibrate/collectives/explanation.hpp"
 #include "mpitwin/analysis/calibrate/curves.hpp"
-#include "mpitwin/analysis/calibrate/explanation.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/plan/collectives/forecast.hpp"
 #include "mpitwin/results/catalogue.hpp"

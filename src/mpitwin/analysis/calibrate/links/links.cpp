@@ -1,8 +1,8 @@
-#include "mpitwin/analysis/calibrate/links.hpp"
+#include "mpitwin/analysis/calibrate/links/links.hpp"
 
 #include <algorithm>
 
-#include "mpitwin/analysis/calibrate/link_groups.hpp"
+#include "mpitwin/analysis/calibrate/links/groups.hpp"
 
 namespace mpitwin::calibrate {
 

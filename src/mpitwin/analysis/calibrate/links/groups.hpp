@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "mpitwin/analysis/calibrate/links.hpp"
+#include "mpitwin/analysis/calibrate/links/links.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 
 /// What the two halves of `fit_links` share.

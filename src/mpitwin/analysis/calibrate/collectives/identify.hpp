@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "mpitwin/analysis/calibrate/calibrate.hpp"
-#include "mpitwin/analysis/calibrate/collective_times.hpp"
+#include "mpitwin/analysis/calibrate/collectives/times.hpp"
 
 namespace mpitwin::calibrate {
 

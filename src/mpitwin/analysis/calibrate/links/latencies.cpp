@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mpitwin/analysis/calibrate/link_groups.hpp"
+#include "mpitwin/analysis/calibrate/links/groups.hpp"
 #include "mpitwin/topology/assumed.hpp"
 
 namespace mpitwin::calibrate {

@@ -1,4 +1,4 @@
-#include "mpitwin/analysis/calibrate/explanation.hpp"
+#include "mpitwin/analysis/calibrate/collectives/explanation.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "mpitwin/analysis/calibrate/link_groups.hpp"
+#include "mpitwin/analysis/calibrate/links/groups.hpp"
 #include "mpitwin/topology/assumed.hpp"
 
 namespace mpitwin::calibrate {
