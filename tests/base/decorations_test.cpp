@@ -47,8 +47,8 @@ TEST(Decorations, SoDoesATagWithinALine) {
 TEST(Decorations, WhatOnlyResemblesThemStays) {
   for (const std::string text : {
            "- topology: a\n  tree:\n    switches:\n      - switch: s\n        nodes: n[1-2]\n",
-           "Switch 8 \"S-1\"\n[1]\t\"H-1\"[1]\n[2] \"H-2\"[1]\n\nSwitch 8 \"S-2\"\n[1] "
-           "\"H-3\"[1]\n",
+           ("Switch 8 \"S-1\"\n[1]\t\"H-1\"[1]\n[2] \"H-2\"[1]\n\nSwitch 8 \"S-2\"\n[1] "
+            "\"H-3\"[1]\n"),
            "CA: a HCA-1:\n  0x1 1[ ]\nCA: b HCA-1:\n  0x2 1[ ]\n",
            "when\tbytes\tus\n2025-03-04T10:11:10\t8\t1.5\n2025-03-04T10:11:11\t8\t1.6\n",
            "  0:  1 bytes\n  1:  2 bytes\n  2:  3 bytes\n",

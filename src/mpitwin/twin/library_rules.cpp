@@ -73,7 +73,7 @@ Rules mpich_rules() {
 }
 
 /// The thresholds of the component `tuned`, which are the same in Open MPI 4.1 and 5.0.
-Rules open_mpi_rules() {
+Rules open_mpi_tree_rules() {
   // clang-format off
   return {
     {Collective::barrier, by_ranks({
@@ -130,6 +130,13 @@ Rules open_mpi_rules() {
             {rabenseifner}}},
       {more, {{reduce_broadcast, 2 * KiB}, {ring, 16 * KiB}, {recursive_doubling, 32 * KiB},
             {rabenseifner}}}})},
+  };
+  // clang-format on
+}
+
+Rules open_mpi_block_rules() {
+  // clang-format off
+  return {
     {Collective::allgather, by_ranks({
       {32, {{recursive_doubling}}},
       {64, {{recursive_doubling, 1 * KiB}, {neighbour_exchange, 64 * KiB}, {ring}}},
@@ -191,7 +198,8 @@ Rules open_mpi_rules() {
   // clang-format on
 }
 
-Rules completed(Rules rules) {
+Rules completed(Rules rules, Rules further = {}) {
+  rules.merge(further);
   rules.merge(common_rules());
   return rules;
 }
@@ -209,7 +217,7 @@ const Rules& default_rules(std::string_view library) {
   static const std::map<std::string_view, Rules> families{
       {"", common_rules()},
       {"MPICH", completed(mpich_rules())},
-      {"Open MPI", completed(open_mpi_rules())}};
+      {"Open MPI", completed(open_mpi_tree_rules(), open_mpi_block_rules())}};
   return families.at(library_family(library));
 }
 

@@ -39,8 +39,8 @@ TEST(PairTables, HeadingsGiveQuantityAndUnit) {
   for (const char* text : {"src,dst,lat(us),bandwidth((Mbytes/sec)\na,b,1.5,1000 \n",
                            "# source destination latency (ns) bw [Gb/s]\na  b  1500  8\n",
                            "From;To;RTT (ms);Throughput GB/s\r\na;b;0,003;1\r\n",
-                           ",dst_rank,dst_host,src_rank,src_host,bw_gbps,lat_min_us,lat_avg_us,lat_"
-                           "std_us\n0,1,b,0,a,8,1,1.5,0.2\n",
+                           (",dst_rank,dst_host,src_rank,src_host,bw_gbps,lat_min_us,lat_avg_us,"
+                            "lat_std_us\n0,1,b,0,a,8,1,1.5,0.2\n"),
                            "time\tnode1\tnode2\tlatency_us\tmb_per_s\n17\ta\tb\t1.5\t1000\n",
                            "src,dst,bytes,time_us\na,b,8,1.5\na,b,64,2\na,b,1000000,1000\n",
                            "src dst latency_us\na b 1.5\n\nsrc dst MB/s\na b 1000\n"})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/plan/collectives/forecast.hpp"
@@ -64,7 +65,8 @@ class ErrorModel {
     return std::hypot(row.error, row.drift * jobs, drift_of_messages * sizes);
   }
 
-  /// With nothing measured, every library's default fits alike, and the node may be twice as slow.
+  /// With nothing measured, every library's default fits alike, and a correction by a factor of two
+  /// is as ordinary as calibration takes it to be.
   double of_assumptions(twin::Collective collective, Bytes bytes) {
     const twin::Decision taken = decide(twin_, collective, job_.demand(bytes));
     const double time = job_.time(collective, bytes, taken, false).slowest;
@@ -74,8 +76,7 @@ class ErrorModel {
     const auto by_library = [&](const char* library) {
       return departure({choose(twin::default_rules(library), collective, job_.demand(bytes))});
     };
-    return std::hypot(by_library("Open MPI") / 2, by_library("MPICH") / 2,
-                      departure({taken.choice, {2, 1}}));
+    return std::hypot(by_library("Open MPI") / 2, by_library("MPICH") / 2, std::numbers::ln2);
   }
 
   const twin::Twin& twin_;

@@ -183,7 +183,7 @@ class Identification {
       const auto same = at(static_cast<int>(std::ranges::find(choices, choice) - choices.begin()));
       choices.push_back(choice);
       if (same < candidate) {
-        call.observations.push_back(Observation(call.observations[same]));
+        call.observations.push_back(call.observations[same]);
         continue;
       }
       const double whole = forecast(call, {choice});
