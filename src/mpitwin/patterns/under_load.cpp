@@ -4,6 +4,7 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/index.hpp"
+#include "mpitwin/comm/backend.hpp"
 
 namespace mpitwin::patterns {
 namespace {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "mpitwin/backends/emu/network.hpp"
+#include "mpitwin/backends/emu/protocol.hpp"
 #include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/mpi/launcher.hpp"
 #include "mpitwin/base/index.hpp"

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mpitwin/backends/sim/seam/seam.hpp"
+#include "mpitwin/topology/topology.hpp"
 #include "mpitwin/twin/terms/standing_queues.hpp"
 
 namespace mpitwin::simulator {

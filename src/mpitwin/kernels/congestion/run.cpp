@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mpitwin/comm/backend.hpp"
 #include "mpitwin/kernels/congestion/probe.hpp"
 #include "mpitwin/kernels/congestion/study.hpp"
 #include "mpitwin/kernels/congestion/visits.hpp"
