@@ -1,39 +1,30 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
-#include "mpitwin/base/files.hpp"
-#include "support/commands.hpp"
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "commands/report_pages.hpp"
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/report/figures/heat_map.hpp"
+#include "mpitwin/report/figures/topology_drawing.hpp"
+#include "mpitwin/report/page.hpp"
+#include "mpitwin/topology/read.hpp"
 
 namespace mpitwin::test {
 namespace {
 
-/// Hovers and saves as a reader would, and leaves what it saw in the page.
-constexpr std::string_view reader_script = R"js(<script>
-const seen = [];
-const hover = (target, across, down) => {
-  const box = target.getBoundingClientRect();
-  target.dispatchEvent(new MouseEvent('mousemove', {bubbles: true,
-    clientX: box.left + across * box.width, clientY: box.top + down * box.height}));
-  seen.push('hover=' + document.getElementById('tip').textContent);
-};
-hover(document.querySelector('image'), 7.5 / 40, 2.5 / 40);
-hover(document.querySelector('g[fill-opacity] > path > title').parentNode, 0.5, 0.5);
+/// Reads a page as a user would, and leaves in its place what went wrong.
+const char* const reader_script = "tests/commands/report_reader.js";
 
-const saved = [];
-URL.createObjectURL = blob => { saved.push(blob); return '#'; };
-HTMLAnchorElement.prototype.click = () => {};
-document.querySelectorAll('figure button').forEach(button => button.click());
-const picture = new Image();
-picture.src = document.querySelector('image').getAttribute('href');
-picture.onload = async () => {
-  const texts = await Promise.all(saved.map(blob => blob.text()));
-  const valid = texts.filter(text => !new DOMParser().parseFromString(text, 'image/svg+xml').querySelector('parsererror'));
-  seen.push('saved all=' + (valid.length === document.querySelectorAll('figure').length),
-            'pixels=' + picture.width, 'requests=' + performance.getEntriesByType('resource').length);
-  document.body.textContent = seen.join('|');
-};
-</script>)js";
-
-process::Captured open_in_chromium(const Scratch& scratch, const std::string& page) {
+std::string read_in_chromium(const std::string& html) {
+  const Scratch scratch;
+  const std::string page = scratch.write(
+      "page.html", html + "<script>" + read_file(source_path(reader_script)) + "</script>");
   std::vector<std::string> arguments{"chromium",
                                      "--headless",
                                      "--disable-gpu",
@@ -42,38 +33,155 @@ process::Captured open_in_chromium(const Scratch& scratch, const std::string& pa
                                      "--disable-background-networking",
                                      "--disable-component-update",
                                      "--disable-sync",
+                                     "--host-resolver-rules=MAP * ~NOTFOUND",
+                                     "--window-size=1200,700",
                                      "--user-data-dir=" + scratch.path("profile"),
                                      "--enable-logging=stderr",
                                      "--virtual-time-budget=5000",
                                      "--dump-dom",
                                      "file://" + page};
   if (geteuid() == 0) arguments.emplace_back("--no-sandbox");
-  return process::capture({arguments}, 120);
+  const process::Captured browser = process::capture({arguments}, 300);
+  EXPECT_TRUE(exits(browser, 0));
+  EXPECT_FALSE(contains(browser.errors, "CONSOLE"));
+  const std::size_t start = browser.output.find("<body>");
+  return browser.output.substr(start == std::string::npos ? 0 : start, 4000);
 }
 
-TEST(ReportInBrowser, HoversSavesAndAsksTheNetworkForNothing) {
-  REQUIRE_SIMGRID();
-  if (!process::find_on_path("chromium")) GTEST_SKIP() << "chromium is not installed";
-  const Scratch scratch;
-  const std::string scenario = scratch.write(
-      "s.toml",
-      "[[fault]]\nhost = \"n7\"\nslowdown = 4\n"
-      "[[kernel]]\nname = \"pair_latency\"\nsizes = [8, \"256KiB\"]\nrepetitions = 3\n");
-  const std::string result = scratch.path("pairs.json");
-  ASSERT_TRUE(exits(mpitwin({"run", scenario, "--platform",
-                             scratch.write("p.xml", plain_platform(40)), "--out", result}),
-                    0));
-  ASSERT_TRUE(exits(mpitwin({"report", result, "--out", scratch.path("report.html")}), 0));
-  const std::string page = read_file(scratch.path("report.html"));
-  EXPECT_TRUE(contains(page, "One fault was found: slow host n7."));
+/// Figures with such names, sizes and ranges as users may have.
+class RandomFigures {
+ public:
+  report::Figure next() {
+    const std::string title = name(0, name_form());
+    const int kind = below(8);
+    return {title, kind == 0 ? heat_map(title) : kind == 1 ? hierarchy(title) : chart(title)};
+  }
 
-  const auto browser =
-      open_in_chromium(scratch, scratch.write("read.html", page + std::string(reader_script)));
-  ASSERT_TRUE(exits(browser, 0));
-  EXPECT_TRUE(contains(browser.output, "hover=n2 and n7: about 20"));
-  EXPECT_TRUE(contains(browser.output, "hover=off_node, mpi, 40 ranks, 8 B: 20 µs"));
-  EXPECT_TRUE(contains(browser.output, "saved all=true|pixels=40|requests=0"));
-  EXPECT_FALSE(contains(browser.errors, "CONSOLE"));
+ private:
+  int below(int limit) { return static_cast<int>(random_() % static_cast<unsigned>(limit)); }
+
+  std::string name_form() {
+    constexpr std::array words{"n",    "frontier-compute-",   "WORKER_MM", "allreduce",
+                               "-ib0", ".cluster.example.org"};
+    std::string form = "{}";
+    for (int count = below(7); count > 0; --count)
+      form.insert(below(2) == 0 ? 0 : form.size(), words.at(at(below(count_of(words)))));
+    return form;
+  }
+  static std::string name(int number, const std::string& form) {
+    return fmt::format(fmt::runtime(form), number);
+  }
+  std::vector<std::string> names(int count) {
+    const std::string form = name_form();
+    std::vector<std::string> all(at(count));
+    for (int i = 0; i < count; ++i) all[at(i)] = name(i, form);
+    return all;
+  }
+
+  /// An axis, and `count` ascending values on it.
+  std::pair<report::Axis, std::vector<double>> axis(int count) {
+    constexpr std::array units{"", "s", "B", "B/s", "%", "x"};
+    report::Axis made{names(1)[0], units.at(at(below(count_of(units)))), below(2) == 0};
+    const double least = std::pow(10, below(90) / 10.0 - (made.unit == "s" ? 8 : 0));
+    const double span = std::pow(10, std::pow(2, below(9) - 6));
+    std::vector<double> values(at(count));
+    for (int i = 0; i < count; ++i) values[at(i)] = least * std::pow(span, 1.0 * i / count);
+    if (below(4) == 0) made.ticks = values;
+    if (below(4) == 0) {
+      made = {.label = made.label, .categories = names(count)};
+      std::iota(values.begin(), values.end(), 0);
+    }
+    return {made, values};
+  }
+
+  std::string chart(const std::string& title) {
+    const int count = 1 + below(below(4) == 0 ? 70 : 8);
+    const auto [x, xs] = axis(count);
+    const auto [y, ys] = axis(count);
+    report::Chart made{title, x, y, {}, {{ys[0], "tolerance"}, {ys[0] * 1.01, "bound"}}};
+    made.width = below(4) == 0 ? 1140 : 560;
+    for (const std::string& line_name : names(1 + below(4))) {
+      report::Line line{line_name, {}, static_cast<report::Line::Style>(below(3))};
+      for (std::size_t i = 0; i < xs.size(); ++i) line.points.push_back({xs[i], ys[i]});
+      made.lines.push_back(line);
+    }
+    return to_svg(made);
+  }
+
+  std::string heat_map(const std::string& title) {
+    const int count = 2 + below(below(2) == 0 ? 12 : 600);
+    report::HeatMap map(names(count));
+    for (int host = 1; host < count; ++host) map.add(0, at(host), 1e-6 * host);
+    for (int marks = below(40); marks > 0; --marks) {
+      const std::size_t host = at(below(count));
+      map.mark_hosts(host, host, "slow");
+    }
+    return map.to_svg(title);
+  }
+
+  std::string hierarchy(const std::string& title) {
+    const std::vector<std::string> racks = names(2 + below(6));
+    const std::vector<std::string> hosts = names(2 * count_of(racks));
+    std::string file = "SwitchName=top Switches=r" + join(racks, ",r") + '\n';
+    for (std::size_t i = 0; i < racks.size(); ++i)
+      file +=
+          fmt::format("SwitchName=r{} Nodes=h{},h{}\n", racks[i], hosts[2 * i], hosts[2 * i + 1]);
+    return report::draw_topology(topology::load(scratch_.write("topology.conf", file)), title);
+  }
+
+  Scratch scratch_;
+  std::mt19937 random_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+};
+
+class ReportInBrowser : public testing::Test {
+  void SetUp() override {
+    REQUIRE_SIMGRID();
+    if (!process::find_on_path("chromium")) GTEST_SKIP() << "chromium is not installed";
+  }
+};
+
+TEST_F(ReportInBrowser, EveryKindOfPageHoversSavesAndAsksTheNetworkForNothing) {
+  for (const auto& [kind, page] : ReportPages::all()) {
+    const std::string seen = read_in_chromium(page.html);
+    EXPECT_TRUE(contains(seen, "<body>faults: none;")) << kind;
+    if (kind == "many_hosts") {
+      EXPECT_TRUE(contains(seen, "cell: n2 and n7: about 20"));
+    }
+  }
+}
+
+TEST_F(ReportInBrowser, NoTextOverlapsAnotherOrEqualsItsNeighbourInRandomFigures) {
+  RandomFigures random;
+  report::Section section{"figures"};
+  std::generate_n(std::back_inserter(section.figures), 200, [&random] { return random.next(); });
+  EXPECT_TRUE(contains(read_in_chromium(report::to_html({.title = "t", .sections = {section}})),
+                       "<body>faults: none;"));
+}
+
+TEST_F(ReportInBrowser, TheReaderFindsPlantedFaults) {
+  const std::string svg = R"(<svg xmlns="http://www.w3.org/2000/svg" width="90" height="40">)"
+                          R"(<text x="5" y="20">one</text><text x="9" y="24">two</text>)"
+                          R"(<text x="70" y="20">too long</text></svg>)";
+  const std::string seen = read_in_chromium(
+      report::to_html({.title = "t", .sections = {{.title = "s", .figures = {{"f", svg}}}}}));
+  EXPECT_TRUE(contains(seen, "one overlaps two"));
+  EXPECT_TRUE(contains(seen, "too long is cut off"));
+}
+
+TEST(SavedFigures, RenderWithLibrsvg) {
+  REQUIRE_SIMGRID();
+  if (!process::find_on_path("rsvg-convert")) GTEST_SKIP() << "rsvg-convert is not installed";
+  const Scratch scratch;
+  for (const auto& [kind, page] : ReportPages::all()) {
+    const std::size_t start = page.html.find("<svg");
+    const std::string svg = page.html.substr(start, page.html.find("</svg>") + 6 - start);
+    const auto drawn =
+        process::capture({{"rsvg-convert", "--format=svg", scratch.write("figure.svg", svg)}}, 60);
+    ASSERT_TRUE(exits(drawn, 0)) << kind;
+    EXPECT_EQ(drawn.errors, "");
+    EXPECT_TRUE(contains(drawn.output, "glyph"));
+    EXPECT_EQ(drawn.output.find("<image") == std::string::npos, kind != "many_hosts");
+  }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <limits>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/report/figures/chart.hpp"
 #include "mpitwin/report/figures/heat_map.hpp"
 #include "mpitwin/report/figures/png.hpp"
@@ -37,7 +38,7 @@ std::string page_of(std::vector<results::Series> series, std::vector<results::Ta
 
 std::vector<std::string> tick_labels(const Axis& axis, const std::vector<double>& values) {
   std::vector<std::string> labels;
-  for (const double tick : Scale(axis, values, 0, 400).ticks(80))
+  for (const double tick : Scale(axis, values, 0, 400).ticks(80, [](double) { return 40; }))
     labels.push_back(label_on(axis, tick));
   return labels;
 }
@@ -49,6 +50,9 @@ TEST(Scale, TicksAreRoundAndCarryUnits) {
   EXPECT_EQ(tick_labels({"", "s", true}, {1e-6, 1e-3}),
             (Labels{"1 µs", "10 µs", "100 µs", "1 ms"}));
   EXPECT_EQ(tick_labels({"", "%"}, {-0.1, 0.2}), (Labels{"-10%", "0%", "10%", "20%"}));
+  EXPECT_EQ(tick_labels({"", "s"}, {-2e-3, 2e-3}),
+            (Labels{"-2 ms", "-1 ms", "0 s", "1 ms", "2 ms"}));
+  EXPECT_EQ(tick_labels({"", "B"}, {0, 3e6}), (Labels{"0 B", "1 MiB", "2 MiB"}));
 }
 
 TEST(Chart, DrawsNoNumberThatIsNone) {
@@ -86,6 +90,25 @@ TEST(Page, BadNewsComesFirst) {
   page.conclude("worse", Page::Tone::bad);
   EXPECT_EQ(page.headline, "faulty");
   EXPECT_EQ(page.conclusions, (std::vector<std::string>{"sound", "worse"}));
+}
+
+TEST(Page, GivesTheWorstCasesFirstAndSaysHowManyItLeavesOut) {
+  std::vector<Page::Case> cases(20);
+  for (int i = 0; i < 20; ++i) cases[at(i)] = {1.0 * i, fmt::format("case {}", i)};
+  Page page;
+  page.conclude_worst_first(cases, "cases");
+  EXPECT_EQ(page.headline, "case 19");
+  ASSERT_EQ(page.conclusions.size(), 12);
+  EXPECT_EQ(page.conclusions[10], "case 8");
+  EXPECT_TRUE(contains(page.conclusions[11], "the worst 12 of 20 cases"));
+}
+
+TEST(Page, SpellsAMicrosecondOneWayButQuotesUsersAsTheyTyped) {
+  const std::string page = to_html(
+      {.results = {{"r", {.failure = "after 3 us, 2 users left", .scenario = "pause = '5 us'"}}}});
+  EXPECT_TRUE(contains(page, "after 3 µs, 2 users left"));
+  EXPECT_TRUE(contains(page, "5 us"));
+  EXPECT_EQ(value_text(11184808, "B"), "10.7 MiB");
 }
 
 TEST(Chart, AHistogramsBarsAddUpAndATailStartsAtAll) {
@@ -168,16 +191,20 @@ TEST(Report, NamesTheMulticastCrossover) {
   const std::string page =
       page_of({time("library", 8, 1), time("ring", 8, 2), time("auto", 8, 0.9),
                time("library", MiB, 60), time("ring", MiB, 12), time("", MiB, 10)});
-  EXPECT_TRUE(contains(page, "library from 8 B, then ring from 1 MiB"));
+  EXPECT_TRUE(contains(page, "auto from 8 B, then ring from 1 MiB"));
+  EXPECT_TRUE(contains(page, "At no size is auto beaten."));
   EXPECT_TRUE(contains(page, "1.20 times the link"));
-  EXPECT_TRUE(contains(page, "MPI_Bcast takes 5.00 times as long"));
+  EXPECT_TRUE(contains(page, "library (MPI_Bcast) takes 5.00 times as long"));
 }
 
 TEST(Report, GivesTheWorstCongestionImpactWithItsInterval) {
   const std::string page =
       page_of({series_of({"congestion", "allreduce", "", 8, 8, "impact"}, {1.5}, "1"),
                series_of({"congestion", "ring_latency", "", 8, 8, "impact"}, {3, 4, 6}, "1")});
-  EXPECT_TRUE(contains(page, "ring_latency, which takes 4.00 times as long (3.00 to 6.00"));
+  EXPECT_TRUE(contains(page,
+                       "<p>Congestion: ring_latency takes 4.00 times as long under load (2.70 to "
+                       "6.60 over 3 launches, whose mean is 4.33)"));
+  EXPECT_TRUE(contains(page, "<li>Congestion: allreduce takes 1.50 times"));
 }
 
 TEST(Report, DrawsEachPhaseOfAResize) {
@@ -213,8 +240,10 @@ TEST(SweepCharts, ALineFollowsItsSeriesAsTheRanksChange) {
   EXPECT_TRUE(lines[0].points[1].x == 64 && lines[0].points[1].marked &&
               lines[0].points[1].high == 5e-6);
   const std::string page = to_html({.sweeps = {scratch.path("sweep.csv")}});
-  EXPECT_TRUE(contains(page, "a factor of 4."));
-  EXPECT_TRUE(contains(page, "Points that failed: 1"));
+  EXPECT_TRUE(contains(page, "ranks=4 placement=block: collective, ring, 4 ranks"));
+  EXPECT_TRUE(contains(page, "is 1 µs, 0.25 times the 4 µs at ranks=64 placement=block."));
+  EXPECT_TRUE(contains(page, "ranks=64 placement=random failed"));
+  EXPECT_FALSE(contains(page, "set_ranks"));
 }
 
 TEST(SweepCharts, NoLineJoinsTwoAlgorithms) {
@@ -232,7 +261,7 @@ TEST(SweepCharts, NoLineJoinsTwoAlgorithms) {
   EXPECT_TRUE(chart.lines[0].points.at(1).marked);
   EXPECT_EQ(chart.marked_means, "assumed");
   const std::string page = to_html({.sweeps = {scratch.path()}});
-  EXPECT_TRUE(contains(page, "a factor of 2."));
+  EXPECT_TRUE(contains(page, "36 times the 1 s at racks=1. The algorithm changed too"));
   EXPECT_TRUE(contains(page, "different algorithms for sum"));
 }
 

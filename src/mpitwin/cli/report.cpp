@@ -7,7 +7,7 @@
 
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/cli/arguments.hpp"
-#include "mpitwin/report/sweep.hpp"
+#include "mpitwin/report/sweep_table.hpp"
 #include "mpitwin/studies/validate/replay.hpp"
 
 namespace mpitwin::cli {

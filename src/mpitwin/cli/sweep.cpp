@@ -12,7 +12,9 @@
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/cli/running.hpp"
 #include "mpitwin/report/report.hpp"
+#include "mpitwin/results/json.hpp"
 #include "mpitwin/results/summary.hpp"
+#include "mpitwin/results/typed_table.hpp"
 #include "mpitwin/studies/sweep/execute.hpp"
 #include "mpitwin/studies/sweep/point.hpp"
 #include "mpitwin/studies/sweep/tabulate.hpp"
@@ -97,14 +99,37 @@ results::Result sweep_origin(const sweep::Request& request,
   return origin;
 }
 
+std::vector<report::SweepFailure> failures_of(const std::vector<sweep::Point>& points) {
+  std::vector<report::SweepFailure> failures;
+  for (const sweep::Point& point : points) {
+    if (!point.is_done()) failures.push_back({point.label(), point.outcome().failure});
+  }
+  return failures;
+}
+
+std::vector<report::UneditedValue> unedited_values(const std::vector<sweep::Axis>& axes,
+                                                   const std::string& path) {
+  const topology::Topology platform = topology::load(path);
+  std::vector<report::UneditedValue> unedited;
+  for (const sweep::Axis& axis : axes) {
+    if (const auto value = sweep::unedited_value(axis, platform))
+      unedited.push_back({axis.key, *value});
+  }
+  return unedited;
+}
+
 void write_sweep_files(const sweep::Request& request, const std::vector<sweep::Point>& points) {
   SweepTwins twins;
   const std::vector<sweep::Finished> finished = gather_points(points, twins);
-  const results::Result origin = sweep_origin(request, finished);
+  results::Result origin = sweep_origin(request, finished);
+  origin.tables = {results::table_of(failures_of(points))};
+  if (twins.size() == 1)
+    origin.tables.push_back(results::table_of(unedited_values(request.axes, twins.begin()->first)));
   for (const results::Note& note : origin.notes) fmt::print(stderr, "{}", results::note_line(note));
 
   const std::string& directory = request.directory;
   write_file(directory + "/sweep.csv", to_csv(sweep::tidy_rows(request.axes, finished)));
+  results::save(origin, fmt::format("{}/{}", directory, report::sweep_origin_file));
   for (const auto& [stem, chart] : report::sweep_charts(directory)) {
     write_file(fmt::format("{}/{}.svg", directory, stem), report::to_svg(chart));
   }
@@ -112,8 +137,7 @@ void write_sweep_files(const sweep::Request& request, const std::vector<sweep::P
   write_file(directory + "/report.html",
              report::to_html({.title = "mpitwin sweep",
                               .platform = has_one_platform ? twins.begin()->first : "",
-                              .sweeps = {directory},
-                              .sources = {{"The sweep", origin}}}));
+                              .sweeps = {directory}}));
 }
 
 ExitStatus sweep_scenario(const SweepArguments& arguments) {

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <kainjow/mustache.hpp>
+#include <set>
 #include <span>
 #include <stdexcept>
 
+#include "mpitwin/report/figures/labels.hpp"
 #include "mpitwin/report/page_assets.hpp"
 
 namespace mpitwin::report {
@@ -15,6 +17,7 @@ namespace {
 
 using Data = kainjow::mustache::data;
 
+constexpr std::size_t most_cases_concluded = 12;
 constexpr std::size_t most_rows_listed = 400;
 constexpr std::size_t most_rows_unfolded = 12;
 constexpr std::size_t longest_unwrapped_cell = 22;
@@ -27,7 +30,7 @@ Data list_of(const Items& items, Convert convert) {
 }
 
 Data list_of(const std::vector<std::string>& texts) {
-  return list_of(texts, [](const std::string& text) { return Data(text); });
+  return list_of(texts, [](const std::string& text) { return Data(with_micro_signs(text)); });
 }
 
 Data figure_data(const Figure& figure) {
@@ -51,8 +54,10 @@ Data listing_data(const Listing& listing) {
                                                     listed, rows));
   data.set("open", rows <= most_rows_unfolded);
   data.set("heading", list_of(listing.rows.front()));
-  data.set("rows", list_of(std::span(listing.rows).subspan(1, listed), [](const Row& row) {
-             Data cells("cells", list_of(row, cell_data));
+  data.set("rows", list_of(std::span(listing.rows).subspan(1, listed), [&](const Row& row) {
+             Data cells("cells", list_of(row, [&](const std::string& text) {
+                          return cell_data(listing.is_verbatim ? text : with_micro_signs(text));
+                        }));
              cells.set("flagged", std::ranges::count(row, "differs") > 0);
              return cells;
            }));
@@ -74,15 +79,27 @@ void Page::conclude(const std::string& sentence, Tone its_tone) {
     if (!headline.empty()) conclusions.insert(conclusions.begin(), headline);
     headline = sentence;
     tone = its_tone;
-  } else if (std::ranges::count(conclusions, sentence) == 0) {
+  } else if (sentence != headline && std::ranges::count(conclusions, sentence) == 0) {
     conclusions.push_back(sentence);
   }
+}
+
+void Page::conclude_worst_first(std::vector<Case> cases, const std::string& things) {
+  std::ranges::stable_sort(cases, std::greater(), &Case::badness);
+  std::set<std::string> said;
+  for (const Case& each : cases) {
+    if (said.insert(each.sentence).second && said.size() <= most_cases_concluded)
+      conclude(each.sentence);
+  }
+  if (said.size() <= most_cases_concluded) return;
+  conclude(fmt::format("Those are the worst {} of {} {}; the tables below go on.",
+                       most_cases_concluded, said.size(), things));
 }
 
 std::string to_html(const Page& page) {
   static constexpr std::array tones{"neutral", "good", "bad", "unsure"};
   Data data("title", page.title);
-  data.set("headline", page.headline);
+  data.set("headline", with_micro_signs(page.headline));
   data.set("tone", tones.at(static_cast<std::size_t>(page.tone)));
   data.set("conclusions", list_of(page.conclusions));
   data.set("style", std::string(assets::style));

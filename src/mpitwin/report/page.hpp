@@ -20,6 +20,8 @@ struct Figure {
 struct Listing {
   std::string caption;
   std::vector<Row> rows;
+  /// It quotes what users typed, units included.
+  bool is_verbatim = false;
 };
 
 struct Section {
@@ -45,6 +47,14 @@ struct Page {
 
   /// The first bad conclusion becomes the headline, or else the first of all.
   void conclude(const std::string& sentence, Tone its_tone = Tone::neutral);
+
+  struct Case {
+    /// Only its order among the others matters.
+    double badness = 0;
+    std::string sentence;
+  };
+  /// The worst first. Past a dozen, it says how many more `things` the tables have.
+  void conclude_worst_first(std::vector<Case> cases, const std::string& things);
 };
 
 std::string to_html(const Page& page);

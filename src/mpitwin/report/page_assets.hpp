@@ -70,7 +70,8 @@ th, td { padding: 2px 10px; text-align: left; border-bottom: 1px solid #e8e8e8 }
 td:not(.long) { white-space: nowrap }
 .flagged { background: #fcf1e9; font-weight: 600 }
 #tip { position: fixed; pointer-events: none; background: #222; color: #fff; font-size: 13px;
-       padding: 3px 8px; border-radius: 3px; max-width: 420px }
+       padding: 3px 8px; border-radius: 3px; box-sizing: border-box; white-space: pre-line;
+       width: max-content; max-width: min(460px, 100%); max-height: 100%; overflow: hidden }
 @media (hover: none) { figure button { opacity: 1; position: static } }
 @media print { nav, figure button { display: none } }
 )css";
@@ -89,19 +90,38 @@ function heatText(image, event) {
   const at = share => Math.max(0, Math.min(names.length - 1, Math.floor(share * names.length)));
   const row = at((event.clientY - box.top) / box.height);
   const column = at((event.clientX - box.left) / box.width);
-  return `${names[row]} and ${names[column]}: ${levels[cells.charCodeAt(row * names.length + column)]}`;
+  return `${names[row]} ${image.dataset.joint} ${names[column]}: ${levels[cells.charCodeAt(row * names.length + column)]}`;
+}
+
+// Of each series under the pointer, the text of its nearest point.
+function hoverTexts(event) {
+  const nearest = new Map();
+  for (const hit of [event.target, ...document.elementsFromPoint(event.clientX, event.clientY)]) {
+    if (!hit.ownerSVGElement) continue;
+    const titled = [hit, hit.parentNode].find(each => each.firstElementChild?.tagName === 'title');
+    const text = hit.dataset.cells ? heatText(hit, event) : titled?.firstElementChild.textContent;
+    const box = hit.getBoundingClientRect();
+    const distance = Math.hypot(box.x + box.width / 2 - event.clientX, box.y + box.height / 2 - event.clientY);
+    const known = nearest.get(hit.parentNode);
+    if (!text || known?.distance < distance - 1) continue;
+    if (known?.distance < distance + 1) known.texts.push(text);
+    else nearest.set(hit.parentNode, {distance, texts: [text]});
+  }
+  return [...new Set([...nearest.values()].flatMap(each => each.texts))];
 }
 
 document.addEventListener('mousemove', event => {
-  const target = event.target;
-  const title = target.closest?.('svg :has(> title)')?.querySelector(':scope > title');
-  const text = target.dataset?.cells ? heatText(target, event) : title?.textContent;
-  tip.hidden = !text;
-  if (!text) return;
-  tip.textContent = text;
-  tip.style.left = Math.max(0, Math.min(event.clientX + 12, innerWidth - 440)) + 'px';
-  tip.style.top = event.clientY - 44 + 'px';
+  tip.textContent = hoverTexts(event).join('\n');
+  tip.hidden = !tip.textContent;
+  const {clientWidth, clientHeight} = document.documentElement;
+  const {width, height} = tip.getBoundingClientRect();
+  const within = (wanted, most) => Math.max(0, Math.min(wanted, Math.floor(most))) + 'px';
+  const above = event.clientY - height - 12;
+  tip.style.left = within(event.clientX + 12, clientWidth - width);
+  tip.style.top = within(above < 0 ? event.clientY + 20 : above, clientHeight - height);
 });
+addEventListener('scroll', () => tip.hidden = true, true);
+document.documentElement.addEventListener('mouseleave', () => tip.hidden = true);
 
 for (const figure of document.querySelectorAll('figure')) {
   const button = figure.appendChild(document.createElement('button'));
@@ -110,7 +130,7 @@ for (const figure of document.querySelectorAll('figure')) {
     const markup = new XMLSerializer().serializeToString(figure.querySelector('svg'));
     const link = document.createElement('a');
     link.href = URL.createObjectURL(new Blob([markup], {type: 'image/svg+xml'}));
-    link.download = figure.dataset.title.replace(/\W+/g, '_') + '.svg';
+    link.download = figure.dataset.title.replace(/[^\p{L}\p{N}]+/gu, '_') + '.svg';
     link.click();
   };
 }

@@ -22,14 +22,20 @@ std::string to_html(const Contents& contents) {
     add_elastic(page, result, suffix);
     add_models(page, result, suffix);
   }
-  for (const std::string& sweep : contents.sweeps) add_sweep(page, sweep);
+  std::vector<NamedResult> sources = contents.sources;
+  for (const std::string& path : contents.sweeps) {
+    const SweepTable sweep = load_sweep(path);
+    add_sweep(page, sweep);
+    const std::string name = contents.sweeps.size() > 1 ? "The sweep " + path : "The sweep";
+    if (sweep.origin) sources.push_back({name, *sweep.origin});
+  }
   add_measurements(page, contents.results, contents.comparison ? &*contents.comparison : nullptr);
   for (const auto& [name, result] : contents.results) {
     const std::string basis = results::basis_summary(result);
     if (!basis.empty()) page.conclude(fmt::format("The series of {} have this {}.", name, basis));
   }
   if (!contents.platform.empty()) add_platform(page, contents.platform);
-  add_provenance(page, contents);
+  add_provenance(page, contents, sources);
   return to_html(page);
 }
 

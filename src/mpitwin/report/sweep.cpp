@@ -8,16 +8,11 @@
 #include <set>
 
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/report/figures/scale.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
-#include "mpitwin/report/sections/sections.hpp"
-#include "mpitwin/report/sweep_table.hpp"
-#include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::report {
 namespace {
 
-constexpr std::size_t most_sweep_charts_in_a_page = 40;
 constexpr std::size_t most_sweep_lines = 7;
 
 /// The first varied key as an axis.
@@ -92,17 +87,6 @@ SweepAxis sweep_axis(const SweepTable& table) {
   return x;
 }
 
-using SweepField = std::string SweepRow::*;
-
-/// A field tells series apart only if it does so within one point. Otherwise it is constant, or
-/// follows the varied keys, as `ranks` may.
-bool tells_apart(const std::vector<const SweepRow*>& rows, SweepField field) {
-  std::map<Row, std::string> first;
-  return std::ranges::any_of(rows, [&](const SweepRow* row) {
-    return first.emplace(row->values, row->*field).first->second != row->*field;
-  });
-}
-
 bool is_constant(const std::vector<const SweepRow*>& rows, SweepField field) {
   return std::ranges::all_of(rows,
                              [&](const SweepRow* row) { return row->*field == rows[0]->*field; });
@@ -168,104 +152,35 @@ std::vector<Chart> charts_of_metric(const std::vector<const SweepRow*>& rows, co
 
 /// As several, if it has more lines than there are colours.
 void append_readable(std::vector<Chart>& charts, const Chart& chart) {
+  const std::size_t parts = (chart.lines.size() - 1) / most_sweep_lines + 1;
   for (std::size_t i = 0; i < chart.lines.size(); ++i) {
     if (i % most_sweep_lines == 0) {
-      charts.push_back({chart.title, chart.x, chart.y, {}, {}, chart.marked_means});
+      const std::string part =
+          parts == 1 ? "" : fmt::format(" ({} of {})", i / most_sweep_lines + 1, parts);
+      charts.push_back({chart.title + part, chart.x, chart.y, {}, {}, chart.marked_means});
     }
     charts.back().lines.push_back(chart.lines[i]);
   }
 }
 
+}  // namespace
+
 std::vector<Chart> charts_of(const SweepTable& table) {
   if (table.rows.empty()) return {};
-  std::map<Row, std::vector<const SweepRow*>> metrics;
-  for (const SweepRow& row : table.rows)
-    metrics[{row.kernel, row.metric, row.unit}].push_back(&row);
   const SweepAxis x = sweep_axis(table);
   std::vector<Chart> charts;
-  for (const auto& [metric, rows] : metrics) {
+  for (const std::vector<const SweepRow*>& rows : rows_by_metric(table)) {
     for (const Chart& chart : charts_of_metric(rows, table.keys, x)) append_readable(charts, chart);
   }
   return charts;
 }
-
-/// The line that changes most, in words.
-std::string strongest_effect(const std::vector<Chart>& charts) {
-  std::string sentence = "No series of the sweep has two points.";
-  double strongest = -1;
-  for (const Chart& chart : charts) {
-    for (const Line& line : chart.lines) {
-      const auto [least, most] = std::ranges::minmax(line.points, {}, &Point::y);
-      if (line.points.size() < 2 || least.y <= 0 || most.y / least.y <= strongest) continue;
-      strongest = most.y / least.y;
-      sentence =
-          strongest < 1.001
-              ? fmt::format("Varying {} changes nothing.", chart.x.label)
-              : fmt::format(
-                    "Varying {} matters most for {}{}: {} at {} and {} at {}, a factor of {:.3g}.",
-                    chart.x.label, chart.title, line.name.empty() ? "" : " (" + line.name + ")",
-                    label_on(chart.y, least.y), label_on(chart.x, least.x),
-                    label_on(chart.y, most.y), label_on(chart.x, most.x), strongest);
-    }
-  }
-  return sentence;
-}
-
-void conclude_doubts(Page& page, const SweepTable& table) {
-  for (const auto& [basis, why] :
-       {std::pair("assumed", "rest on a link, path or algorithm that nothing measured"),
-        {"extrapolated", "lie beyond the sizes, hosts or ranks a host that were measured"}}) {
-    const auto count = std::ranges::count(table.rows, basis, &SweepRow::basis);
-    if (count == 0) continue;
-    page.conclude(fmt::format("{} of {} medians are {}, and ringed: they {}.", count,
-                              table.rows.size(), basis, why));
-  }
-}
-
-void conclude_algorithms(Page& page, const SweepTable& table) {
-  std::map<Row, std::set<std::string>> algorithms;
-  for (const SweepRow& row : table.rows)
-    algorithms[{row.kernel, row.variant, row.size}].insert(row.algorithm);
-  std::set<std::string> changing;
-  for (const auto& [series, names] : algorithms) {
-    if (names.size() > 1) changing.insert(series[1]);
-  }
-  if (changing.empty()) return;
-  page.conclude(
-      fmt::format("Points ran different algorithms for {}. Each has its own line, since "
-                  "a step between them is not the network's alone.",
-                  join({changing.begin(), changing.end()}, ", ")));
-}
-
-Listing sweep_listing(const SweepTable& table) {
-  Listing listing{"Every point", {table.keys}};
-  listing.rows[0].insert(listing.rows[0].end(), {"series", "size", "median", "interval", "links",
-                                                 "algorithm", "basis", "expected error"});
-  for (const SweepRow& row : table.rows) {
-    Row series{row.kernel, row.variant, row.level, row.ranks, row.metric};
-    std::erase(series, "");
-    Row links;
-    for (const auto& [edit, values] : row.links)
-      links.push_back(fmt::format("{} is {}", edit, values));
-    Row& cells = listing.rows.emplace_back(row.values);
-    cells.insert(cells.end(), {join(series, ", "), row.size, value_text(row.median, row.unit),
-                               row.low && row.high ? value_text(*row.low, row.unit) + " to " +
-                                                         value_text(*row.high, row.unit)
-                                                   : "",
-                               join(links, "; "), row.algorithm, row.basis, row.expected_error});
-  }
-  results::drop_empty_columns(listing.rows);
-  return listing;
-}
-
-}  // namespace
 
 std::vector<NamedChart> sweep_charts(const std::string& path) {
   std::vector<NamedChart> named_charts;
   std::map<std::string, int> uses;
   for (Chart& chart : charts_of(load_sweep(path))) {
     std::string stem;
-    for (const char c : chart.title) {
+    for (const char c : chart.title.substr(0, chart.title.rfind(" ("))) {
       const bool is_plain = std::isalnum(static_cast<unsigned char>(c)) != 0;
       if (is_plain || !stem.ends_with('_')) stem += is_plain ? c : '_';
     }
@@ -273,27 +188,6 @@ std::vector<NamedChart> sweep_charts(const std::string& path) {
     named_charts.push_back({stem, std::move(chart)});
   }
   return named_charts;
-}
-
-void add_sweep(Page& page, const std::string& path) {
-  const SweepTable table = load_sweep(path);
-  const std::vector<Chart> charts = charts_of(table);
-  page.conclude(strongest_effect(charts));
-  if (!table.failed.empty()) {
-    page.conclude(fmt::format("Points that failed: {}, the first at {}.", table.failed.size(),
-                              join(table.failed.front(), ", ")));
-  }
-  conclude_algorithms(page, table);
-  conclude_doubts(page, table);
-  Section section{"Sweep over " + join(table.keys, ", "),
-                  {"Points are medians; bands and bars are their intervals over launches."}};
-  if (charts.size() > most_sweep_charts_in_a_page) {
-    section.paragraphs.push_back(
-        fmt::format("{} of {} charts are shown.", most_sweep_charts_in_a_page, charts.size()));
-  }
-  for (const Chart& chart : spaced_out(charts, most_sweep_charts_in_a_page)) section.add(chart);
-  section.listings.push_back(sweep_listing(table));
-  page.sections.push_back(std::move(section));
 }
 
 }  // namespace mpitwin::report

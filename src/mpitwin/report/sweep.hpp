@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mpitwin/report/figures/chart.hpp"
+#include "mpitwin/report/sweep_table.hpp"
 
 namespace mpitwin::report {
 
@@ -13,11 +14,11 @@ struct NamedChart {
   Chart chart;
 };
 
-/// Whether `path` is a sweep's directory or CSV file.
-bool is_sweep(const std::string& path);
-
 /// A chart for each kernel, metric and size against the first varied key, with a line for each
-/// variant and each value of the other keys. `path` is as for `is_sweep`. Throws InputError.
+/// variant and each value of the other keys.
+std::vector<Chart> charts_of(const SweepTable& table);
+
+/// Those of the sweep at `path`, as for `load_sweep`.
 std::vector<NamedChart> sweep_charts(const std::string& path);
 
 }  // namespace mpitwin::report

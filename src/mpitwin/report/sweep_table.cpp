@@ -7,8 +7,9 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/report/sweep.hpp"
+#include "mpitwin/results/json.hpp"
 
 namespace mpitwin::report {
 namespace {
@@ -75,7 +76,7 @@ SweepRow sweep_row(const Row& heading, const Row& cells, const Location& where) 
                .size = format_bytes(static_cast<Bytes>(std::min(number("bytes"), 0x1p62))),
                .median = number("p50"),
                .basis = lower_case(text_if_any("basis")),
-               .expected_error = text_if_any("expected_error"),
+               .expected_error = parse_number(text_if_any("expected_error")),
                .algorithm = text_if_any("algorithm"),
                .links = links_in_cell(text_if_any("links"))};
   if (std::ranges::count(heading, "basis") == 0 && !text(std::string(sweep_marker)).empty())
@@ -119,6 +120,10 @@ SweepTable load_sweep(const std::string& path) {
             {file, index + 1},
             "the columns must start with the varied keys, status and beyond_calibration");
       }
+      for (std::string& key : table.keys) {
+        if (key.starts_with("set_") && std::ranges::count(heading, key.substr(4)) > 0)
+          key.erase(0, 4);
+      }
       continue;
     }
     const Row cells = csv_cells(lines[index], separator);
@@ -139,7 +144,24 @@ SweepTable load_sweep(const std::string& path) {
   if (table.rows.empty() && table.failed.empty()) {
     throw InputError({file}, "holds no points of a sweep, as `mpitwin sweep` writes them");
   }
+  const auto origin = std::filesystem::path(file).replace_filename(sweep_origin_file);
+  if (std::filesystem::path(file).filename() == "sweep.csv" && std::filesystem::exists(origin))
+    table.origin = results::load(origin);
   return table;
+}
+
+std::vector<std::vector<const SweepRow*>> rows_by_metric(const SweepTable& table) {
+  std::map<Row, std::vector<const SweepRow*>> metrics;
+  for (const SweepRow& row : table.rows)
+    metrics[{row.kernel, row.metric, row.unit}].push_back(&row);
+  return transformed(metrics, [](const auto& metric) { return metric.second; });
+}
+
+bool tells_apart(const std::vector<const SweepRow*>& rows, SweepField field) {
+  std::map<Row, std::string> first;
+  return std::ranges::any_of(rows, [&](const SweepRow* row) {
+    return first.emplace(row->values, row->*field).first->second != row->*field;
+  });
 }
 
 }  // namespace mpitwin::report

@@ -18,6 +18,7 @@ using Standings = std::multimap<double, std::string>;
 
 results::WinnerRow name_winner(const harness::Context& context, Standings standings, Bytes bytes,
                                int members, double bound) {
+  const double quickest = standings.begin()->first;
   if (standings.size() > 1) {
     std::erase_if(standings, [](const auto& entry) { return entry.second == "auto"; });
   }
@@ -27,7 +28,8 @@ results::WinnerRow name_winner(const harness::Context& context, Standings standi
   if (standings.size() > 1) {
     // No figures, so that launches that agree leave one note.
     context.note(results::Note::Kind::remark,
-                 fmt::format("{} is fastest at {}{}", winner, format_bytes(bytes),
+                 fmt::format("{} is fastest at {}{}{}", winner, format_bytes(bytes),
+                             time > 1.001 * quickest ? " but for auto" : "",
                              lead < 0.01 ? ", level with " + runner_up : ""));
   }
   return {winner, runner_up, bytes, members, time, lead, time / bound};

@@ -56,7 +56,7 @@ struct Line {
   bool has_markers = true;
 };
 
-/// A grey line across the chart at `y`.
+/// A grey line across the chart at `y`; the legend has its label.
 struct Rule {
   double y = 0;
   std::string label;

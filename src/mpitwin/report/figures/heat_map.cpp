@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/report/figures/labels.hpp"
 #include "mpitwin/report/figures/png.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/figures/svg.hpp"
@@ -13,9 +16,14 @@
 namespace mpitwin::report {
 namespace {
 
-constexpr double map_left = 96;
 constexpr double map_top = 32;
-constexpr double map_side = 368;
+constexpr double least_map_side = 384;
+constexpr double legend_width = 104;
+constexpr double name_size = 10;
+constexpr double name_spacing = 12;
+constexpr double widest_name = 150;
+/// Between a name and the map, for the line that leads to its row.
+constexpr double leader_length = 14;
 /// Up to this many cells a side are vector squares with exact values; more are one image.
 constexpr std::size_t most_squares = 32;
 constexpr std::string_view mark_colour = "#d55e00";
@@ -31,28 +39,29 @@ class HeatMap::Shades {
  public:
   static constexpr std::size_t darkest = 255;
 
-  Shades(const std::vector<double>& times, double rated_bytes) : rated_bytes_(rated_bytes) {
-    for (const double time : times) {
-      if (time > 0) least_ = std::min(least_, time);
-      most_ = std::max(most_, time);
+  explicit Shades(const HeatMap& map) : map_(map) {
+    for (const double value : map.values_) {
+      if (value > 0) least_ = std::min(least_, value);
+      most_ = std::max(most_, value);
     }
     if (most_ == 0) least_ = 1;
     most_ = std::max(most_, 1.5 * least_);  // or mere noise would look alarming
   }
 
-  std::size_t of(double time) const {
-    if (time <= 0) return 0;
-    return 1 + static_cast<std::size_t>(
-                   std::lround((darkest - 1) * std::log(time / least_) / std::log(most_ / least_)));
+  std::size_t of(double value) const {
+    if (value <= 0) return 0;
+    return 1 + static_cast<std::size_t>(std::lround((darkest - 1) * std::log(value / least_) /
+                                                    std::log(most_ / least_)));
   }
 
   std::string label(std::size_t shade) const {
-    if (shade == 0) return "not measured";
+    if (shade == 0) return map_.is_traffic_ ? "nothing" : "not measured";
     return text_of(least_ * std::pow(most_ / least_, share(shade)));
   }
 
-  std::string text_of(double time) const {
-    return rated_bytes_ > 0 ? value_text(rated_bytes_ / time, "B/s") : value_text(time, "s");
+  std::string text_of(double value) const {
+    if (map_.rated_bytes_ > 0) return value_text(map_.rated_bytes_ / value, "B/s");
+    return value_text(value, map_.is_traffic_ ? "B" : "s");
   }
 
   static Colour colour(std::size_t shade) {
@@ -65,15 +74,17 @@ class HeatMap::Shades {
     return {channel(214, 40, 4), channel(232, 150, 24), channel(244, 215, 70)};
   }
 
-  std::string legend() const {
+  std::string legend(double x) const {
     constexpr std::size_t steps = 17;
+    std::string above;
     std::string body;
     for (std::size_t step = 0; step < steps; ++step) {
       const std::size_t shade = darkest - step * (darkest - 1) / (steps - 1);
       const double y = map_top + 14 * static_cast<double>(step);
-      body += fmt::format(R"(<rect x="{}" y="{}" width="12" height="14.5" fill="{}"/>)",
-                          map_left + map_side + 18, y, hex_of(colour(shade)));
-      if (step % 4 == 0) body += svg::text(map_left + map_side + 34, y + 11, label(shade));
+      body += fmt::format(R"(<rect x="{}" y="{}" width="12" height="14.5" fill="{}"/>)", x, y,
+                          hex_of(colour(shade)));
+      if (step % 4 == 0 && std::exchange(above, label(shade)) != label(shade))
+        body += svg::text(x + 16, y + 11, label(shade));
     }
     return body;
   }
@@ -81,32 +92,57 @@ class HeatMap::Shades {
  private:
   static double share(std::size_t shade) { return static_cast<double>(shade - 1) / (darkest - 1); }
 
-  double rated_bytes_;
+  const HeatMap& map_;
   double least_ = std::numeric_limits<double>::max();
   double most_ = 0;
 };
 
 HeatMap::HeatMap(std::vector<std::string> hosts)
     : hosts_(std::move(hosts)),
+      labels_(told_apart(hosts_, widest_name * font_size / name_size)),
+      left_(std::ceil(widest(labels_) * name_size / font_size) + leader_length + 6),
       block_(std::max<std::size_t>(1, (hosts_.size() + most_cells - 1) / most_cells)),
       side_((hosts_.size() + block_ - 1) / block_),
-      times_(side_ * side_) {}
+      values_(side_ * side_) {}
 
 void HeatMap::add(std::size_t a, std::size_t b, double seconds) {
   if (!std::isfinite(seconds)) return;
-  double& cell = times_.at(a / block_ * side_ + b / block_);
-  times_.at(b / block_ * side_ + a / block_) = cell = std::max(cell, seconds);
+  double& cell = values_.at(a / block_ * side_ + b / block_);
+  values_.at(b / block_ * side_ + a / block_) = cell = std::max(cell, seconds);
+}
+
+void HeatMap::add_bytes(std::size_t from, std::size_t to, double bytes) {
+  is_traffic_ = true;
+  values_.at(from / block_ * side_ + to / block_) += bytes;
 }
 
 void HeatMap::mark_hosts(std::size_t first, std::size_t last, std::string finding) {
-  marks_.push_back({first / block_, last / block_, false, std::move(finding)});
+  marks_.push_back({first, last, false, with_micro_signs(std::move(finding))});
 }
 
 void HeatMap::mark_pair(std::size_t a, std::size_t b, std::string finding) {
-  marks_.push_back({a / block_, b / block_, true, std::move(finding)});
+  marks_.push_back({a, b, true, with_micro_signs(std::move(finding))});
 }
 
-double HeatMap::cell_pixels() const { return map_side / static_cast<double>(side_); }
+std::set<std::size_t> HeatMap::framed_hosts() const {
+  std::set<std::size_t> framed;
+  for (const Mark& mark : marks_) framed.insert({mark.first, mark.second});
+  return framed;
+}
+
+double HeatMap::side_pixels() const {
+  return std::max(least_map_side, name_spacing * count_of(framed_hosts()));
+}
+
+double HeatMap::cell_pixels() const { return side_pixels() / static_cast<double>(side_); }
+
+double HeatMap::middle_of(std::size_t host) const {
+  const std::size_t cell = host / block_;
+  return (static_cast<double>(cell) + 0.5) * cell_pixels();
+}
+
+double HeatMap::width() const { return left_ + side_pixels() + legend_width; }
+double HeatMap::height() const { return map_top + side_pixels() + left_; }
 
 std::string HeatMap::name_of_cell(std::size_t cell) const {
   const std::size_t first = cell * block_;
@@ -119,29 +155,37 @@ std::string HeatMap::name_of_cell(std::size_t cell) const {
 
 std::string HeatMap::cells_as_squares(const Shades& shades) const {
   std::string body = fmt::format(
-      R"svg(<g transform="translate({} {}) scale({})" shape-rendering="crispEdges">)svg", map_left,
+      R"svg(<g transform="translate({} {}) scale({})" shape-rendering="crispEdges">)svg", left_,
       map_top, cell_pixels());
-  for (std::size_t cell = 0; cell < times_.size(); ++cell) {
-    if (times_[cell] <= 0) continue;
-    body += fmt::format(R"(<path d="M{} {}h1v1h-1z" fill="{}"><title>{} and {}: {}</title></path>)",
-                        cell % side_, cell / side_, hex_of(Shades::colour(shades.of(times_[cell]))),
-                        svg::escaped(hosts_[cell / side_]), svg::escaped(hosts_[cell % side_]),
-                        shades.text_of(times_[cell]));
+  for (std::size_t cell = 0; cell < values_.size(); ++cell) {
+    if (values_[cell] <= 0) continue;
+    body +=
+        fmt::format(R"(<path d="M{} {}h1v1h-1z" fill="{}"><title>{} {} {}: {}</title></path>)",
+                    cell % side_, cell / side_, hex_of(Shades::colour(shades.of(values_[cell]))),
+                    svg::escaped(hosts_[cell / side_]), is_traffic_ ? "to" : "and",
+                    svg::escaped(hosts_[cell % side_]), shades.text_of(values_[cell]));
   }
   return body + "</g>";
 }
 
 /// The data attributes are for the page's hover text.
 std::string HeatMap::cells_as_image(const Shades& shades) const {
+  std::string cells;
+  for (const double value : values_) cells += static_cast<char>(shades.of(value));
+  // Many programs blur an image that they enlarge.
+  const std::size_t zoom = static_cast<std::size_t>(least_map_side) / side_;
   std::string pixels;
-  for (const double time : times_) pixels += static_cast<char>(shades.of(time));
+  for (std::size_t y = 0; y < zoom * side_; ++y) {
+    for (std::size_t column = 0; column < side_; ++column)
+      pixels.append(zoom, cells[y / zoom * side_ + column]);
+  }
   std::vector<Colour> palette;
   std::string levels;
   for (std::size_t shade = 0; shade <= Shades::darkest; ++shade) {
     palette.push_back(Shades::colour(shade));
-    levels += (shade == 0   ? ""
-               : block_ > 1 ? "\nat worst about "
-                            : "\nabout ") +
+    levels += (shade == 0                   ? ""
+               : block_ > 1 && !is_traffic_ ? "\nat worst about "
+                                            : "\nabout ") +
               shades.label(shade);
   }
   std::string names;
@@ -149,39 +193,66 @@ std::string HeatMap::cells_as_image(const Shades& shades) const {
     names += (cell == 0 ? "" : "\n") + name_of_cell(cell);
   return fmt::format(
       R"(<image x="{0}" y="{1}" width="{2}" height="{2}" style="image-rendering:pixelated" )"
-      R"(href="data:image/png;base64,{3}" data-cells="{4}" data-levels="{5}" data-names="{6}"/>)",
-      map_left, map_top, map_side, base64(square_png(side_, pixels, palette)), base64(pixels),
-      levels, svg::escaped(names));
+      R"(href="data:image/png;base64,{3}" data-cells="{4}" data-levels="{5}" data-names="{6}" data-joint="{7}"/>)",
+      left_, map_top, side_pixels(), base64(square_png(zoom * side_, pixels, palette)),
+      base64(cells), levels, svg::escaped(names), is_traffic_ ? "to" : "and");
+}
+
+/// Framed hosts come first, pushed apart where they crowd; others fill the room that is left.
+std::vector<HeatMap::Label> HeatMap::place_labels() const {
+  std::vector<Label> labels;
+  for (const std::size_t host : framed_hosts()) {
+    const double earliest = labels.empty() ? 0 : labels.back().place + name_spacing;
+    labels.push_back({host, std::max(middle_of(host), earliest), true});
+  }
+  double latest = side_pixels();
+  for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
+    label->place = std::min(label->place, latest);
+    latest = label->place - name_spacing;
+  }
+  const std::size_t stride = block_ * ((side_ + most_squares - 1) / most_squares);
+  for (std::size_t host = 0; host < hosts_.size(); host += stride) {
+    const double place = middle_of(host);
+    const auto is_in_the_way = [&](const Label& other) {
+      return other.host == host || std::abs(other.place - place) < 0.99 * name_spacing;
+    };
+    if (std::ranges::none_of(labels, is_in_the_way)) labels.push_back({host, place});
+  }
+  return labels;
 }
 
 std::string HeatMap::host_labels() const {
-  std::string body = R"(<g text-anchor="end" font-size="10">)";
-  for (std::size_t cell = 0; cell < side_; cell += (side_ + most_squares - 1) / most_squares) {
-    const double middle = (static_cast<double>(cell) + 0.5) * cell_pixels() + 3.5;
-    const std::string name = svg::fitted(hosts_[cell * block_], map_left);
-    body += svg::text(map_left - 6, map_top + middle, name);
-    body += svg::text(-(map_top + map_side + 6), map_left + middle, name,
-                      R"svg(transform="rotate(-90)")svg");
+  const double bottom = map_top + side_pixels();
+  std::string body = fmt::format(R"(<g text-anchor="end" font-size="{}">)", name_size);
+  for (const auto& [host, place, is_framed] : place_labels()) {
+    const std::string_view colour = is_framed ? mark_colour : "#222";
+    const std::string fill = fmt::format(R"(fill="{}")", colour);
+    body += svg::text(left_ - leader_length - 2, map_top + place + 3.5, labels_[host], fill);
+    body += svg::text(-(bottom + leader_length + 2), left_ + place + 3.5, labels_[host],
+                      fill + R"svg( transform="rotate(-90)")svg");
+    body += fmt::format(
+        R"(<path d="M{:.1f} {:.1f}L{} {:.1f}M{:.1f} {:.1f}L{:.1f} {}" stroke="{}" stroke-width="0.5"/>)",
+        left_ - leader_length, map_top + place, left_, map_top + middle_of(host), left_ + place,
+        bottom + leader_length, left_ + middle_of(host), bottom, colour);
   }
   return body + "</g>";
 }
 
 std::string HeatMap::marks() const {
-  const auto edge = [this](std::size_t cell) { return static_cast<double>(cell) * cell_pixels(); };
+  const double cell = cell_pixels();
   std::string body = fmt::format(R"(<g fill="none" stroke="{}" stroke-width="1.6">)", mark_colour);
   for (const Mark& mark : marks_) {
     body += fmt::format("<g><title>{}</title>", svg::escaped(mark.finding));
     if (mark.is_pair) {
       for (const auto& [x, y] :
            {std::pair(mark.first, mark.second), std::pair(mark.second, mark.first)}) {
-        body += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}"/>)",
-                            map_left + edge(x) + edge(1) / 2, map_top + edge(y) + edge(1) / 2,
-                            std::max(7.0, 0.6 * edge(1)));
+        body += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}"/>)", left_ + middle_of(x),
+                            map_top + middle_of(y), std::max(7.0, 0.6 * cell));
       }
     } else {
-      body += fmt::format(R"(<rect x="{}" y="{:.1f}" width="{}" height="{:.1f}"/>)", map_left - 3,
-                          map_top + edge(mark.first) - 2, map_side + 10,
-                          edge(mark.second - mark.first + 1) + 4);
+      body += fmt::format(R"(<rect x="{}" y="{:.1f}" width="{}" height="{:.1f}"/>)", left_ - 3,
+                          map_top + middle_of(mark.first) - cell / 2 - 2, side_pixels() + 10,
+                          middle_of(mark.second) - middle_of(mark.first) + cell + 4);
     }
     body += "</g>";
   }
@@ -189,16 +260,15 @@ std::string HeatMap::marks() const {
 }
 
 std::string HeatMap::to_svg(const std::string& title) const {
-  const Shades shades(times_, rated_bytes_);
+  const Shades shades(*this);
   const std::string cells =
       side_ <= most_squares ? cells_as_squares(shades) : cells_as_image(shades);
   const std::string frame =
       fmt::format(R"(<rect x="{0}" y="{1}" width="{2}" height="{2}" fill="none" stroke="#aaa"/>)",
-                  map_left, map_top, map_side);
-  const double longest_name =
-      hosts_.empty() ? 0 : svg::width_of(std::ranges::max(hosts_, {}, &std::string::size));
-  return svg::document(width, map_top + map_side + std::min(map_left, longest_name + 14), title,
-                       cells + frame + host_labels() + marks() + shades.legend());
+                  left_, map_top, side_pixels());
+  return svg::document(
+      width(), height(), title,
+      cells + frame + host_labels() + marks() + shades.legend(left_ + side_pixels() + 16));
 }
 
 }  // namespace mpitwin::report

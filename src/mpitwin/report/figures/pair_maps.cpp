@@ -12,8 +12,6 @@
 namespace mpitwin::report {
 namespace {
 
-constexpr std::size_t most_findings_marked = 64;
-
 using Positions = std::map<std::string, std::size_t>;
 
 void mark_finding(HeatMap& map, const diagnose::Finding& finding, const Positions& positions) {
@@ -58,9 +56,8 @@ HeatMap pair_map(const diagnose::Survey& survey, const diagnose::Diagnosis& diag
     for (const auto& [pair, timings] : survey.solos)
       map.add(position_of[at(pair.first)], position_of[at(pair.second)], timings[size].*statistic);
   }
-  for (const auto& finding : spaced_out(diagnosis.findings, most_findings_marked)) {
-    mark_finding(map, finding, positions);
-  }
+  for (std::size_t i = 0; i < std::min(diagnosis.findings.size(), most_findings_framed); ++i)
+    mark_finding(map, diagnosis.findings[i], positions);
   return map;
 }
 
@@ -69,6 +66,7 @@ std::string draw_pairs(const std::vector<diagnose::Survey>& surveys,
   constexpr double title_height = 24;
   std::string body;
   double left = 0;
+  double height = 0;
   for (const diagnose::Survey& survey : surveys) {
     const bool is_tabulated = survey.rounds.empty();
     for (const std::size_t size : std::set<std::size_t>{0, survey.sizes.size() - 1}) {
@@ -81,11 +79,12 @@ std::string draw_pairs(const std::vector<diagnose::Survey>& surveys,
       }
       body += fmt::format(R"svg(<g transform="translate({} {})">{}</g>)svg", left, title_height,
                           map.to_svg(caption));
-      left += HeatMap::width;
+      left += map.width();
+      height = std::max(height, map.height());
     }
     if (!is_tabulated) break;  // the others are later launches
   }
-  return svg::document(left, title_height + HeatMap::most_height, title, body);
+  return svg::document(left, title_height + height, title, body);
 }
 
 }  // namespace mpitwin::report

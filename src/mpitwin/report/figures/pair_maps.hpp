@@ -8,6 +8,8 @@
 
 namespace mpitwin::report {
 
+inline constexpr std::size_t most_findings_framed = 64;
+
 /// The pairs of `survey` at one of its sizes, in the diagnosis's order and with its findings
 /// framed.
 HeatMap pair_map(const diagnose::Survey& survey, const diagnose::Diagnosis& diagnosis,

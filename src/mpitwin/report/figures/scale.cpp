@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "mpitwin/report/figures/labels.hpp"
 #include "mpitwin/results/summary.hpp"
 
 namespace mpitwin::report {
@@ -13,13 +14,19 @@ namespace {
 
 constexpr double largest_shown = 1e100;
 
-std::vector<double> round_ticks(double low, double high, double most) {
-  const double least_step = (high - low) / most;
+/// No finer than the three digits of a label.
+double round_step(double least_step, double largest, const std::string& unit) {
+  least_step = std::max(least_step, std::pow(10.0, std::floor(std::log10(largest)) - 2));
+  if (unit == "B") return std::exp2(std::max(0.0, std::ceil(std::log2(least_step))));
   const double decade = std::pow(10.0, std::floor(std::log10(least_step)));
-  double step = 10 * decade;
-  for (const double factor : {5, 2, 1}) {
-    if (factor * decade >= least_step) step = factor * decade;
+  for (const double factor : {1, 2, 5}) {
+    if (factor * decade >= least_step) return factor * decade;
   }
+  return 10 * decade;
+}
+
+std::vector<double> round_ticks(double low, double high, double most, const std::string& unit) {
+  const double step = round_step((high - low) / most, std::max(-low, high), unit);
   std::vector<double> ticks;
   const double first = std::ceil(low / step);
   for (int i = 0; i <= most && (first + i) * step <= high; ++i) ticks.push_back((first + i) * step);
@@ -35,13 +42,12 @@ std::string label_on(const Axis& axis, double value) {
   }
   if (value == 0) value = 0;  // not -0
   if (axis.unit == "%") return fmt::format("{:.4g}%", 100 * value);
-  if (axis.unit == "x") return fmt::format("{:.4g}×", value);
-  if (axis.unit.empty() || axis.unit == "1" || value < 0) {
+  if (axis.unit == "x") return fmt::format("{:.4g}x", value);
+  if (axis.unit.empty() || axis.unit == "1") {
     return fmt::format("{:.{}g}", value, std::abs(value) >= 1e3 ? 7 : 4);
   }
-  std::string label = results::format_value(value, axis.unit);
-  if (label.ends_with(" us")) label.replace(label.size() - 2, 1, "µ");
-  return label;
+  return (value < 0 ? "-" : "") +
+         with_micro_signs(results::format_value(std::abs(value), axis.unit));
 }
 
 Scale::Scale(const Axis& axis, const std::vector<double>& values, double start, double end)
@@ -80,20 +86,37 @@ double Scale::operator()(double value) const {
                    std::clamp((transformed(value) - low_) / (high_ - low_), 0.0, 1.0));
 }
 
-std::vector<double> Scale::ticks(double spacing) const {
+std::vector<double> Scale::ticks(double spacing, const Extent& extent) const {
+  constexpr int attempts = 4;
+  std::vector<double> kept;
+  // Fewer ticks in even steps read better than some left out.
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    const std::vector<double> candidates = candidate_ticks(spacing * std::pow(1.25, attempt));
+    kept.clear();
+    for (const double tick : candidates) {
+      const bool stands_apart =
+          kept.empty() || (std::abs((*this)(tick) - (*this)(kept.back())) >=
+                               (extent(tick) + extent(kept.back())) / 2 &&
+                           label_on(axis_, tick) != label_on(axis_, kept.back()));
+      if (stands_apart) kept.push_back(tick);
+    }
+    if (kept.size() == candidates.size()) break;
+  }
+  return kept;
+}
+
+std::vector<double> Scale::candidate_ticks(double spacing) const {
   const double most = std::max(2.0, std::abs(end_ - start_) / spacing);
   std::vector<double> ticks;
   for (const double tick : std::set(axis_.ticks.begin(), axis_.ticks.end())) {
-    const bool has_room =
-        ticks.empty() || std::abs((*this)(tick) - (*this)(ticks.back())) > 0.7 * spacing;
-    if (has_room && can_show(tick) && transformed(tick) >= low_ && transformed(tick) <= high_)
+    if (can_show(tick) && transformed(tick) >= low_ && transformed(tick) <= high_)
       ticks.push_back(tick);
   }
   if (!ticks.empty()) return ticks;
   if (axis_.categories.empty()) {
-    return axis_.logarithmic ? logarithmic_ticks(most) : round_ticks(low_, high_, most);
+    return axis_.logarithmic ? logarithmic_ticks(most) : round_ticks(low_, high_, most, axis_.unit);
   }
-  const auto stride = static_cast<std::size_t>(std::ceil((high_ - low_) / (2 * most)));
+  const auto stride = static_cast<std::size_t>(std::ceil((high_ - low_) / most));
   for (std::size_t i = 0; i < axis_.categories.size(); i += stride) {
     ticks.push_back(static_cast<double>(i));
   }
@@ -105,7 +128,7 @@ std::vector<double> Scale::logarithmic_ticks(double most) const {
   const double high = std::pow(10.0, high_);
   const double base = axis_.unit == "B" ? 2 : 10;
   const double powers = (high_ - low_) / std::log10(base);
-  if (powers < 1) return round_ticks(low, high, most);
+  if (powers < 1) return round_ticks(low, high, most, axis_.unit);
 
   const int stride = static_cast<int>(std::ceil(powers / most));
   std::vector<double> factors{1};

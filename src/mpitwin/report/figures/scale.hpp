@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,11 +20,14 @@ class Scale {
   bool can_show(double value) const;
   /// Values outside the scale go to its ends.
   double operator()(double value) const;
-  /// Round values, about `spacing` pixels apart or more.
-  std::vector<double> ticks(double spacing) const;
+  /// The pixels that a tick's label takes along the axis.
+  using Extent = std::function<double(double tick)>;
+  /// Round values, about `spacing` pixels apart or more, whose labels differ and do not touch.
+  std::vector<double> ticks(double spacing, const Extent& extent) const;
 
  private:
   double transformed(double value) const;
+  std::vector<double> candidate_ticks(double spacing) const;
   std::vector<double> logarithmic_ticks(double most) const;
 
   const Axis& axis_;

@@ -115,13 +115,13 @@ Point median_point(double x, const results::Series& series) {
 }
 
 Point launch_point(double x, const results::Series& series) {
+  const double median = series.merged().median();
   const std::vector<double> medians = series.launch_medians();
-  if (medians.size() < 2)
-    return with_basis({.x = x, .y = stats::median(medians), .note = "one launch"}, series);
+  if (medians.size() < 2) return with_basis({.x = x, .y = median, .note = "one launch"}, series);
   const stats::Interval interval = stats::median_interval(medians);
   const std::string note =
       fmt::format("{:.0f}% interval over {} launches", 100 * interval.confidence, medians.size());
-  return with_basis({x, stats::median(medians), interval.low, interval.high, false, note}, series);
+  return with_basis({x, median, interval.low, interval.high, false, note}, series);
 }
 
 Line size_line(const std::string& name, const std::vector<const results::Series*>& curve) {
@@ -155,6 +155,10 @@ void choose_y_scale(Chart& chart) {
 }
 
 std::string value_text(double value, const std::string& unit) {
+  if (unit == "B" && value >= KiB && value < 64 * MiB) {
+    return value < 999.5 * KiB ? fmt::format("{:.3g} KiB", value / KiB)
+                               : fmt::format("{:.3g} MiB", value / MiB);
+  }
   return label_on({.unit = unit}, value);
 }
 

@@ -31,7 +31,7 @@ void add_distribution_charts(Section& section, const std::string& title, const A
 /// The median at `x`, with the band from p10 to p90 unless `series` holds only averages.
 Point median_point(double x, const results::Series& series);
 
-/// The median of the launches at `x`, with its interval if there are several.
+/// The median at `x`, with its interval over launches if there are several.
 Point launch_point(double x, const results::Series& series);
 
 /// Medians against size. The series are in order of size.
@@ -45,7 +45,7 @@ Axis value_axis(const results::Series& series);
 /// at zero.
 void choose_y_scale(Chart& chart);
 
-/// `value` with its unit, as the axes write it.
+/// `value` to three digits, with its unit. A message's size is exact instead: see `format_bytes`.
 std::string value_text(double value, const std::string& unit);
 
 /// At most `most` of `items`, evenly spaced, the first and last among them.

@@ -2,18 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "mpitwin/base/index.hpp"
+#include "mpitwin/base/text.hpp"
+#include "mpitwin/report/figures/labels.hpp"
+
 namespace mpitwin::report::svg {
-namespace {
-
-constexpr double character_width = 6.6;
-
-bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xC0) == 0x80; }
-
-}  // namespace
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char c : text) {
+  for (const char c : only_utf8(text)) {
     if (std::string_view("&<>\"'").find(c) != std::string_view::npos) {
       safe += fmt::format("&#{};", static_cast<int>(c));
     } else {
@@ -25,15 +24,16 @@ std::string escaped(std::string_view text) {
 }
 
 std::string document(double width, double height, std::string_view title, std::string_view body) {
+  constexpr double bold_letters = 1.2;
+  const Paragraph heading(title, (width - 16) / bold_letters);
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0:.0f}" height="{1:.0f}" )"
       R"(viewBox="0 0 {0:.0f} {1:.0f}" role="img" aria-label="{2}" )"
-      R"(font-family="Helvetica,Arial,sans-serif" font-size="12" fill="#222">)"
-      R"(<rect width="100%" height="100%" fill="#fff"/>{3}{4}</svg>)"
+      R"(font-family="Helvetica,Arial,sans-serif" font-size="{3}" fill="#222">)"
+      R"svg(<rect width="{0:.0f}" height="{1:.0f}" fill="#fff"/>{4}<g transform="translate(0 {5})">{6}</g></svg>)svg"
       "\n",
-      width, height, escaped(title),
-      text(8, 18, fitted(title, (width - 16) / 1.03), R"(font-size="13" font-weight="bold")"),
-      body);
+      width, height + heading.extra_height(), escaped(title), font_size,
+      heading.at(8, 18, R"(font-weight="bold")"), heading.extra_height(), body);
 }
 
 std::string text(double x, double y, std::string_view content, std::string_view attributes) {
@@ -41,20 +41,18 @@ std::string text(double x, double y, std::string_view content, std::string_view 
                      escaped(content));
 }
 
-double width_of(std::string_view content) {
-  double width = 0;
-  for (const char c : content) width += continues_character(c) ? 0 : character_width;
-  return width;
-}
+Paragraph::Paragraph(std::string_view content, double pixels) : lines(wrapped(content, pixels)) {}
 
-std::string fitted(std::string_view content, double pixels) {
-  if (width_of(content) <= pixels) return std::string(content);
-  std::string start;
-  for (const char c : content) {
-    if (!continues_character(c) && (pixels -= character_width) < character_width) break;
-    start += c;
+double Paragraph::extra_height() const { return line_height * std::max(0, count_of(lines) - 1); }
+
+std::string Paragraph::at(double x, double y, std::string_view attributes) const {
+  if (lines.size() < 2) return lines.empty() ? "" : text(x, y, lines.front(), attributes);
+  std::string markup = fmt::format("<text {}>", attributes);
+  for (const std::string& line : lines) {
+    markup += fmt::format(R"(<tspan x="{:.1f}" y="{:.1f}">{}</tspan>)", x, y, escaped(line));
+    y += line_height;
   }
-  return start + "…";
+  return markup + "</text>";
 }
 
 }  // namespace mpitwin::report::svg

@@ -7,6 +7,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
+#include "mpitwin/report/figures/labels.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/figures/svg.hpp"
 #include "mpitwin/topology/assumed.hpp"
@@ -20,11 +21,9 @@ class TopologyDrawing {
   using SwitchId = topology::SwitchId;
 
   static constexpr double box_height = 32;
-  static constexpr double label_width = 150;
-  /// Capitals and digits are wider than svg::width_of expects.
-  static constexpr double wide_letters = 1.15;
+  static constexpr double label_width = 160;
   static constexpr double row_height = 42;
-  static constexpr double hosts_width = 320;
+  static constexpr double widest_name = 180;
   static constexpr double margin = 10;
   static constexpr int most_rows = 48;
   static constexpr std::size_t most_named_hosts = 16;
@@ -36,7 +35,12 @@ class TopologyDrawing {
         hierarchy_(tree_),
         captions_(captions),
         is_folded_(!platform.is_tree()),
-        form_of_(tree_.switches().size()) {
+        form_of_(tree_.switches().size()),
+        switch_labels_(
+            told_apart(transformed(tree_.switches(), &topology::Switch::name), widest_name)),
+        host_labels_(told_apart(transformed(tree_.hosts(), &topology::Host::name), widest_name)),
+        box_width_(std::max(130.0, widest(switch_labels_) + 13)),
+        hosts_width_(std::max(220.0, 2 * widest(host_labels_) + 36)) {
     std::map<std::string, int> forms;
     for (SwitchId id = hierarchy_.switch_count(); id-- > 0;) {
       std::string form =
@@ -60,7 +64,7 @@ class TopologyDrawing {
              "Not a tree: switches side by side are drawn as one, with their links added up.");
     footnote(tree_.bandwidths_assumed || tree_.latencies_assumed, "A value marked ~ is assumed.");
     return svg::document(
-        x_of(hierarchy_.height(topology::Hierarchy::root) + 1) + hosts_width + margin, bottom,
+        x_of(hierarchy_.height(topology::Hierarchy::root) + 1) + hosts_width_ + margin, bottom,
         title, body_);
   }
 
@@ -100,10 +104,9 @@ class TopologyDrawing {
     body_ += fmt::format(
         R"(<g><title>{}</title><rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{}" rx="4" fill="{}" stroke="#555"/>)",
         svg::escaped(hover), x, y - box_height / 2, width, box_height, fill);
-    body_ += svg::text(x + 6, y + (caption.empty() ? 4 : -2),
-                       svg::fitted(name, (width - 12) / wide_letters));
+    body_ += svg::text(x + 6, y + (caption.empty() ? 4 : -2), shortened(name, width - 12));
     if (!caption.empty())
-      body_ += svg::text(x + 6, y + 11, svg::fitted(caption, 1.2 * (width - 12)),
+      body_ += svg::text(x + 6, y + 11, shortened(caption, 1.2 * (width - 12)),
                          R"(fill="#555" font-size="10")");
     body_ += "</g>";
   }
@@ -113,13 +116,13 @@ class TopologyDrawing {
     for (const topology::HostId host : run.hosts) {
       if (names.size() < most_named_hosts) names.push_back(tree_.host(host).name);
     }
-    const std::string span = run.hosts.size() <= 2
-                                 ? join(names, ", ")
-                                 : names.front() + " … " + tree_.host(run.hosts.back()).name;
+    std::string span = host_labels_[at(run.hosts.front())];
+    if (run.hosts.size() > 1)
+      span += (run.hosts.size() == 2 ? ", " : " … ") + host_labels_[at(run.hosts.back())];
     if (run.hosts.size() > names.size()) names.emplace_back("…");
     const double y = y_of(rows_++);
     draw_box(
-        x_of(depth), y, hosts_width, "#f2f2f2", span,
+        x_of(depth), y, hosts_width_, "#f2f2f2", span,
         run.hosts.size() == 1 ? "" : fmt::format("{} hosts, each on such a link", run.hosts.size()),
         join(names, ", "));
     return y;
@@ -171,7 +174,7 @@ class TopologyDrawing {
     }
     const std::string& name = tree_.switch_at(id).name;
     const std::string caption = captions_.contains(name) ? captions_.at(name) : "";
-    draw_box(x_of(depth), y, box_width_, "#d6e8f5", name, caption,
+    draw_box(x_of(depth), y, box_width_, "#d6e8f5", switch_labels_[at(id)], caption,
              caption.empty() ? name : name + ": " + caption);
     return y;
   }
@@ -182,7 +185,10 @@ class TopologyDrawing {
   bool is_folded_;
   /// Equal for switches that would be drawn alike but for their names.
   std::vector<int> form_of_;
-  double box_width_ = 130;
+  std::vector<std::string> switch_labels_;
+  std::vector<std::string> host_labels_;
+  double box_width_;
+  double hosts_width_;
   std::string body_;
   int rows_ = 0;
 };

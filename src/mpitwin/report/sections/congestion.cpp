@@ -5,6 +5,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
+#include "mpitwin/report/sections/conclusions.hpp"
 #include "mpitwin/report/sections/sections.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/rows.hpp"
@@ -23,34 +24,48 @@ std::string test_name(const results::Key& key) {
   return key.level.empty() ? key.variant : fmt::format("{} ({})", key.variant, key.level);
 }
 
+Page::Case impact_case(const std::string& title, const results::Series& impact,
+                       const results::Series* tail) {
+  const stats::Histogram all = impact.merged();
+  const std::string launches =
+      impact.launches.size() < 2
+          ? "one launch"
+          : fmt::format("{:.2f} to {:.2f} over {} launches, whose mean is {:.2f}", all.min(),
+                        all.max(), impact.launches.size(), all.mean());
+  return {all.median(), fmt::format("{}: {} takes {:.2f} times as long under load ({}){}.{}", title,
+                                    test_name(impact.key), all.median(), launches,
+                                    tail == nullptr ? ""
+                                                    : fmt::format(", and its p99 {:.2f} times",
+                                                                  tail->merged().median()),
+                                    caveat_on({&impact}))};
+}
+
 void add_impacts(Page& page, Section& section, const results::Result& result) {
+  const auto dots_of = [](const char* metric) {
+    return Line{fmt::format("{}, median over launches", metric), {}, Line::Style::dots};
+  };
   Chart chart{"Congestion impact",
               {.label = "victim"},
               {.label = "loaded over isolated", .include = 0},
-              {{"mean", {}, Line::Style::dots}, {"p99", {}, Line::Style::dots}},
+              {dots_of(metric::impact), dots_of(metric::impact_p99)},
               {{1, "no impact"}}};
+  std::vector<Page::Case> cases;
   for (const results::Series& series : result.series) {
     if (series.key.kernel != kernel_name::congestion || series.key.metric != metric::impact)
       continue;
     const auto position = static_cast<double>(chart.x.categories.size());
     chart.x.categories.push_back(test_name(series.key));
     chart.lines[0].points.push_back(launch_point(position, series));
-    if (const results::Series* tail = with_metric(result, series.key, metric::impact_p99)) {
-      chart.lines[1].points.push_back(launch_point(position, *tail));
-    }
+    const results::Series* const tail = with_metric(result, series.key, metric::impact_p99);
+    if (tail != nullptr) chart.lines[1].points.push_back(launch_point(position, *tail));
+    cases.push_back(impact_case(section.title, series, tail));
   }
-  if (chart.x.categories.empty()) return;
-  section.paragraphs.emplace_back("Bars are intervals over launches; one launch has none.");
+  if (cases.empty()) return;
+  section.paragraphs.emplace_back(
+      "In each launch, an impact is the loaded time over the isolated one: of their means, or of "
+      "their p99. Bars are intervals over launches; one launch has none.");
   section.add(chart);
-
-  const Point worst = std::ranges::max(chart.lines[0].points, {}, &Point::y);
-  const std::string interval =
-      worst.low && worst.high
-          ? fmt::format("{:.2f} to {:.2f}, a {}", *worst.low, *worst.high, worst.note)
-          : worst.note;
-  page.conclude(fmt::format("{}: the worst hit is {}, which takes {:.2f} times as long ({}).",
-                            section.title, chart.x.categories[static_cast<std::size_t>(worst.x)],
-                            worst.y, interval));
+  page.conclude_worst_first(cases, "victims");
 }
 
 void add_loaded_distributions(Section& section, const results::Result& result) {
@@ -95,7 +110,7 @@ void add_congestion(Page& page, const results::Result& result, const std::string
   if (section.listings.front().rows.size() < 2) return;
 
   add_impacts(page, section, result);
-
+  conclude_notes(page, result, kernel_name::congestion, true);
   add_loaded_distributions(section, result);
   for (const results::Table& table : result.tables) {
     if (table.kernel == results::RoleRow::kernel &&

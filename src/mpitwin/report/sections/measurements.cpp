@@ -5,8 +5,10 @@
 #include <set>
 
 #include "mpitwin/analysis/compare/summary.hpp"
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
+#include "mpitwin/report/sections/conclusions.hpp"
 #include "mpitwin/report/sections/sections.hpp"
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/summary.hpp"
@@ -133,29 +135,16 @@ Listing values_listing(const std::string& title, const std::vector<SizeCurve>& c
   return listing;
 }
 
-std::string sentence_on(const SizeCurve& curve) {
-  const auto value_at = [](const Series* series) {
-    const std::string value = value_text(series->merged().median(), series->unit);
-    const bool is_sizeless = series->key.bytes == 0 && series->key.metric != metric::one_way_time;
-    return is_sizeless ? value : fmt::format("{} at {}", value, format_bytes(series->key.bytes));
-  };
-  const Series& last = *curve.series.back();
-  const results::Key& key = last.key;
-  std::string text = fmt::format("{}{}: the {} {} is {}", key.kernel,
-                                 curve.name == key.kernel ? "" : fmt::format(" ({})", curve.name),
-                                 last.averages_only ? "average" : "median", value_axis(last).label,
-                                 value_at(curve.series.front()));
-  if (curve.series.size() > 1) text += " and " + value_at(&last);
-  if (key.metric == metric::one_way_time && key.bytes >= 64 * KiB && last.merged().median() > 0) {
-    text += ", which is " + format_rate(static_cast<double>(key.bytes) / last.merged().median());
-  }
-  return text + '.';
-}
-
 void add_metric(Page& page, Section& section, std::vector<SizeCurve> curves, bool is_main) {
   const Series& first = *curves.front().series.front();
   const std::string title = fmt::format("{}: {}", first.key.kernel, value_axis(first).label);
   section.listings.push_back(values_listing(title, curves));
+  if (is_main && first.key.kernel != kernel_name::pair_latency) {  // whose pairs may be faulty
+    page.conclude_worst_first(
+        transformed(curves,
+                    [](const SizeCurve& curve) { return case_of_curve(curve.name, curve.series); }),
+        "curves of " + title);
+  }
   if (curves.size() > most_curves_of_a_metric) {
     section.paragraphs.push_back(
         fmt::format("{} has {} curves; {} are drawn, from the lowest to the highest.", title,
@@ -166,9 +155,7 @@ void add_metric(Page& page, Section& section, std::vector<SizeCurve> curves, boo
   }
   add_size_curves(section, title, curves);
   add_single_sizes(section, title, curves);
-  if (!is_main) return;
-  add_distributions(section, title, curves, 3);
-  for (const SizeCurve& curve : spaced_out(curves, 3)) page.conclude(sentence_on(curve));
+  if (is_main) add_distributions(section, title, curves, 3);
 }
 
 }  // namespace
@@ -192,6 +179,7 @@ void add_measurements(Page& page, const std::vector<NamedResult>& results,
         if (is_main == main_turn) add_metric(page, section, curves, is_main);
       }
     }
+    for (const NamedResult& named : results) conclude_notes(page, named.result, kernel);
     page.sections.push_back(std::move(section));
   }
 }

@@ -5,11 +5,15 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
+#include "mpitwin/report/sections/conclusions.hpp"
 #include "mpitwin/report/sections/sections.hpp"
 #include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::report {
 namespace {
+
+/// One name for it, in legends and in sentences.
+constexpr const char* library_broadcast = "library (MPI_Bcast)";
 
 /// The multicasts to one number of members.
 struct Contest {
@@ -18,18 +22,25 @@ struct Contest {
   std::map<Bytes, double> bounds;
 };
 
-/// At each size, the algorithms from the quickest on. `auto` is one of the others.
+/// At each size, the algorithms from the quickest on.
 using Rankings = std::map<Bytes, std::vector<std::pair<double, std::string>>>;
 
 Rankings rankings_of(const Contest& contest) {
   Rankings rankings;
   for (const auto& [algorithm, sizes] : contest.times) {
-    if (algorithm == "auto" && contest.times.size() > 1) continue;
     for (const auto& [bytes, series] : sizes) {
       rankings[bytes].emplace_back(series->merged().median(), algorithm);
     }
   }
-  for (auto& [bytes, ranking] : rankings) std::ranges::sort(ranking);
+  for (auto& [bytes, ranking] : rankings) {
+    // `auto` mostly runs one of the others, so it is ranked only where it beats them all.
+    constexpr double rounding = 1.001;
+    std::ranges::sort(ranking);
+    const auto chosen = std::ranges::find(ranking, "auto", &std::pair<double, std::string>::second);
+    if (chosen != ranking.end() && ranking.size() > 1 &&
+        (chosen != ranking.begin() || rounding * chosen->first > ranking[1].first))
+      ranking.erase(chosen);
+  }
   return rankings;
 }
 
@@ -94,6 +105,25 @@ Listing winners_listing(const Contest& contest, const Rankings& rankings, int me
   return listing;
 }
 
+/// Where `algorithm` is furthest behind the quickest.
+Page::Case lag_case(const std::string& algorithm, const Contest& contest,
+                    const Rankings& rankings) {
+  Page::Case worst;
+  for (const auto& [bytes, series] : contest.times.at(algorithm)) {
+    const auto& [least, winner] = rankings.at(bytes).front();
+    const double time = series->merged().median();
+    if (time <= worst.badness * least) continue;
+    worst = {time / least,
+             time < 1.005 * least
+                 ? fmt::format("At no size is {} beaten.", algorithm)
+                 : fmt::format("At worst, {} takes {:.2f} times as long as the quickest: {} at {}, "
+                               "where {} takes {}.",
+                               algorithm, time / least, value_text(time, "s"), format_bytes(bytes),
+                               winner, value_text(least, "s"))};
+  }
+  return worst;
+}
+
 void conclude_contest(Page& page, const Contest& contest, const Rankings& rankings,
                       const std::string& subject) {
   const auto& [largest, ranking] = *rankings.rbegin();
@@ -105,13 +135,20 @@ void conclude_contest(Page& page, const Contest& contest, const Rankings& rankin
         fmt::format("{:.2f} times the link's bound", time / contest.bounds.at(largest)));
   }
   for (const auto& [other_time, other] : ranking) {
-    if (other != "library" || other == winner) continue;
-    claims.push_back(fmt::format("and MPI_Bcast takes {:.2f} times as long", other_time / time));
+    if (other != library_broadcast || other == winner) continue;
+    claims.push_back(fmt::format("and {} takes {:.2f} times as long", other, other_time / time));
   }
-  page.conclude(join(claims, ", ") + '.');
-  if (rankings.size() > 1 && ranking.size() > 1) {
+  page.conclude(join(claims, ", ") + '.' + caveat_on({contest.times.at(winner).at(largest)}));
+  if (contest.times.size() < 2) return;
+  std::vector<Page::Case> lags;
+  for (const char* algorithm : {library_broadcast, "auto"}) {
+    if (!contest.times.contains(algorithm)) continue;
+    if (Page::Case lag = lag_case(algorithm, contest, rankings); lag.badness > 0)
+      lags.push_back(std::move(lag));
+  }
+  page.conclude_worst_first(lags, "algorithms");
+  if (rankings.size() > 1)
     page.conclude(fmt::format("The quickest is {}.", crossovers_of(rankings)));
-  }
 }
 
 }  // namespace
@@ -122,7 +159,8 @@ void add_multicast(Page& page, const results::Result& result, const std::string&
     const results::Key& key = series.key;
     if (key.kernel != kernel_name::multicast) continue;
     if (key.metric == metric::completion_time)
-      contests[key.ranks].times[key.variant][key.bytes] = &series;
+      contests[key.ranks]
+          .times[key.variant == "library" ? library_broadcast : key.variant][key.bytes] = &series;
     if (key.metric == metric::link_bound)
       contests[key.ranks].bounds[key.bytes] = series.merged().median();
   }
@@ -135,6 +173,7 @@ void add_multicast(Page& page, const results::Result& result, const std::string&
     add_crossover_charts(section, contest, rankings, members);
     section.listings.push_back(winners_listing(contest, rankings, members));
   }
+  conclude_notes(page, result, kernel_name::multicast);
   if (!section.figures.empty()) page.sections.push_back(std::move(section));
 }
 

@@ -12,7 +12,6 @@ namespace mpitwin::report {
 namespace {
 
 constexpr std::size_t most_hosts_named = 32;
-constexpr std::size_t most_notes_concluded = 5;
 
 std::string kind_of_run(const std::string& backend) {
   if (backend == "import") return "imported from another tool";
@@ -39,7 +38,8 @@ Listing provenance_listing(const std::string& name, const results::Provenance& p
                    {"command", join(provenance.command, " ")},
                    {"MPI library", provenance.mpi_library},
                    {"mpitwin", provenance.mpitwin_version},
-                   {"hosts", hosts_text(provenance.hosts)}}};
+                   {"hosts", hosts_text(provenance.hosts)}},
+                  true};
   std::erase_if(listing.rows, [](const Row& row) { return !row[0].empty() && row[1].empty(); });
   for (const auto& [setting, value] : provenance.settings) listing.rows.push_back({setting, value});
   return listing;
@@ -55,31 +55,33 @@ void add_result_provenance(Page& page, Section& section, const NamedResult& name
   const auto& [name, result] = named;
   section.listings.push_back(provenance_listing(name, result.provenance));
   if (!result.scenario.empty()) {
-    Listing scenario{name + ": the scenario", {{""}}};
+    Listing scenario{name + ": the scenario", {{""}}, true};
     for (const std::string_view line : lines_of(result.scenario)) {
       if (!line.empty()) scenario.rows.push_back({std::string(line)});
     }
     section.listings.push_back(std::move(scenario));
   }
   Listing notes{name + ": notes", {{"kernel", "note"}}};
-  std::size_t concluded = 0;
+  std::vector<Page::Case> caveats;
   for (const results::Note& note : result.notes) {
     notes.rows.push_back({note.kernel, note.text});
     const bool warns = note.kind == results::Note::Kind::warning;
     const bool matters = warns || (is_shown && note.kind == results::Note::Kind::not_applicable);
-    if (!matters || is_concluded(page, note.text) || ++concluded > most_notes_concluded) continue;
-    page.conclude(fmt::format("{} ({}): {}", warns ? "Warning" : "Not applicable",
-                              note.kernel.empty() ? name : note.kernel, note.text));
+    if (!matters || is_concluded(page, note.text)) continue;
+    caveats.push_back(
+        {warns ? 1.0 : 0.0, fmt::format("{} ({}): {}", warns ? "Warning" : "Not applicable",
+                                        note.kernel.empty() ? name : note.kernel, note.text)});
   }
+  page.conclude_worst_first(caveats, "notes");
   if (!result.notes.empty()) section.listings.push_back(std::move(notes));
 }
 
 }  // namespace
 
-void add_provenance(Page& page, const Contents& contents) {
+void add_provenance(Page& page, const Contents& contents, const std::vector<NamedResult>& sources) {
   Section section{"Provenance", {fmt::format("Written by mpitwin {}.", version())}};
   std::vector<std::string> origins;
-  for (const auto* runs : {&contents.results, &contents.sources}) {
+  for (const auto* runs : {&contents.results, &sources}) {
     for (const NamedResult& named : *runs) {
       add_result_provenance(page, section, named, runs == &contents.results);
       origins.push_back(

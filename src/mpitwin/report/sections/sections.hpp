@@ -5,6 +5,7 @@
 
 #include "mpitwin/report/page.hpp"
 #include "mpitwin/report/report.hpp"
+#include "mpitwin/report/sweep_table.hpp"
 
 /// Each adds its conclusions and sections to the page, or nothing if it has nothing to tell.
 namespace mpitwin::report {
@@ -23,7 +24,8 @@ void add_elastic(Page& page, const results::Result& result, const std::string& s
 void add_models(Page& page, const results::Result& result, const std::string& suffix);
 
 void add_platform(Page& page, const std::string& path);
-void add_sweep(Page& page, const std::string& path);
-void add_provenance(Page& page, const Contents& contents);
+void add_sweep(Page& page, const SweepTable& table);
+/// Of the contents, and of the `sources` that lie behind them.
+void add_provenance(Page& page, const Contents& contents, const std::vector<NamedResult>& sources);
 
 }  // namespace mpitwin::report

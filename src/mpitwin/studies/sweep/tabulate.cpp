@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
+#include "mpitwin/backends/launch/platform_edits.hpp"
+#include "mpitwin/base/error.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/summary.hpp"
@@ -148,6 +151,26 @@ std::vector<std::string> idle_keys(const std::vector<Axis>& axes,
     if (is_idle(axis, points)) idle.push_back(axes[axis].key);
   }
   return idle;
+}
+
+std::optional<std::string> unedited_value(const Axis& axis, const topology::Topology& platform) {
+  if (!launch::is_platform_key(axis.key)) return {};
+  const auto is_same = [](const topology::Link& a, const topology::Link& b) {
+    return std::abs(a.bandwidth - b.bandwidth) <= 1e-9 * a.bandwidth &&
+           std::abs(a.latency - b.latency) <= 1e-9 * a.latency && a.props == b.props;
+  };
+  for (const std::string& value : axis.values) {
+    topology::Topology edited = platform;
+    try {
+      launch::edit_platform(edited, axis.key, value);
+    } catch (const InputError&) {
+      continue;  // its points have failed
+    }
+    if (edited.hosts().size() == platform.hosts().size() && edited.props == platform.props &&
+        std::ranges::equal(edited.links(), platform.links(), is_same))
+      return value;
+  }
+  return {};
 }
 
 results::Result common_origin(const std::vector<Finished>& points) {

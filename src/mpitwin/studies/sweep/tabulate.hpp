@@ -27,6 +27,9 @@ std::vector<Row> tidy_rows(const std::vector<Axis>& axes, const std::vector<Fini
 std::vector<std::string> idle_keys(const std::vector<Axis>& axes,
                                    const std::vector<Finished>& points);
 
+/// The first value of `axis` that edits `platform` and yet leaves it as it is.
+std::optional<std::string> unedited_value(const Axis& axis, const topology::Topology& platform);
+
 /// A result without series: the provenance that all finished points share, their edited links,
 /// and warnings: their own, of weak bases, and of algorithms that differ between them.
 results::Result common_origin(const std::vector<Finished>& points);
