@@ -77,7 +77,7 @@ TEST_F(LibraryCollectives, ATwinRunsThoseOfTheLibraryThatWasMeasured) {
   EXPECT_EQ(open_mpi.algorithm, "linear");
   EXPECT_NEAR(open_mpi.merged().median() / plain_time(7 * MiB), 1, 0.01);
   for (const char* pattern : {"broadcast", "reduce", "allreduce"}) {
-    const results::Series mpich = series_of(pattern, 64 * KiB, twin_of("MPICH Version: 4.0.2", 5),
+    const results::Series mpich = series_of(pattern, 8 * KiB, twin_of("MPICH Version: 4.0.2", 5),
                                             {"--set", "ranks_per_host=3"});
     EXPECT_TRUE(contains(mpich.algorithm, "through node leaders"));
   }

@@ -7,5 +7,9 @@ namespace mpitwin::simulator_properties {
 inline constexpr const char* library = "mpitwin/imitates";
 /// With a collective's name appended: its latest algorithm.
 inline constexpr const char* algorithm = "mpitwin/algorithm/";
+/// With a collective's name appended: it is there unless SMPI's own algorithm runs.
+inline constexpr const char* own = "mpitwin/own/";
+/// The other way round: what the ranks ask for, such as "allreduce+ring".
+inline constexpr const char* forced = "mpitwin/forced";
 
 }  // namespace mpitwin::simulator_properties

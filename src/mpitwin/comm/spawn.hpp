@@ -49,5 +49,7 @@ void wait_parked(MPI_Request& request, MPI_Status& status);
 
 /// A property of the simulated platform's root zone. Real MPI has none.
 std::optional<std::string> platform_property(const char* name);
+/// In a simulation alone.
+void set_platform_property(const char* name, const std::string& value);
 
 }  // namespace mpitwin::comm

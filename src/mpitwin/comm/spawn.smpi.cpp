@@ -43,4 +43,8 @@ std::optional<std::string> platform_property(const char* name) {
   return value;
 }
 
+void set_platform_property(const char* name, const std::string& value) {
+  simgrid::s4u::Engine::get_instance()->get_netzone_root()->set_property(name, value);
+}
+
 }  // namespace mpitwin::comm

@@ -31,6 +31,8 @@ struct Imitation {
   std::string value;
   enum class Traffic { one_pair, trains, tree, all_pairs };
   Traffic traffic = Traffic::one_pair;
+  /// For the key of that name, unless it is empty.
+  std::string algorithm;
 
   auto operator<=>(const Imitation&) const = default;
 };

@@ -52,9 +52,16 @@ enum class Algorithm {
   neighbour_exchange,
   pairwise,
   throttled,
-  dissemination
+  dissemination,
+  in_order_binary,
+  /// The root serves all at once; in the next, it asks each in turn.
+  linear_at_once,
+  linear_sync,
+  double_ring,
+  /// Two of the library's own collectives, such as its reduce and then its broadcast.
+  nonoverlapping
 };
-inline constexpr std::array<std::string_view, 20> algorithm_names{"linear",
+inline constexpr std::array<std::string_view, 25> algorithm_names{"linear",
                                                                   "chain",
                                                                   "binary",
                                                                   "split_binary",
@@ -73,10 +80,17 @@ inline constexpr std::array<std::string_view, 20> algorithm_names{"linear",
                                                                   "neighbour_exchange",
                                                                   "pairwise",
                                                                   "throttled",
-                                                                  "dissemination"};
+                                                                  "dissemination",
+                                                                  "in_order_binary",
+                                                                  "linear_at_once",
+                                                                  "linear_sync",
+                                                                  "double_ring",
+                                                                  "nonoverlapping"};
 
 std::string_view name_of(Collective collective);
 std::optional<Collective> collective_named(std::string_view name);
+/// Of a reduction, the first keeps its operands in order.
+std::vector<Algorithm> algorithms_of(Collective collective);
 
 struct Choice {
   Algorithm algorithm = Algorithm::linear;
@@ -84,6 +98,8 @@ struct Choice {
   bool through_leaders = false;
   /// A tree passes its message on in pieces of this size; 0 keeps it whole.
   Bytes segment = 0;
+  /// So many chains leave the root.
+  int fanout = 1;
 
   bool operator==(const Choice&) const = default;
 };
@@ -117,6 +133,7 @@ struct Rule {
   Choice choice;
   Measure measure = Measure::message;
   bool needs_power_of_two = false;
+  int nodes_below = any_ranks;
 
   bool applies_to(const Demand& demand) const;
   bool operator==(const Rule&) const = default;
@@ -127,10 +144,31 @@ using Rules = std::map<Collective, std::vector<Rule>>;
 
 Choice choose(const Rules& rules, Collective collective, const Demand& demand);
 
-/// The defaults of the library with this version text, such as "Open MPI v4.1.4". MPICH's stand
-/// for its derivatives; any other library gets algorithms that both use at scale.
+/// A site's rule: what runs in place of the default, on exactly `ranks` ranks.
+struct Departure {
+  Collective collective = Collective::barrier;
+  int ranks = 0;
+  /// Both count, and are sizes as in Demand.
+  Bytes first = 0;
+  Bytes last = 0;
+  Choice choice;
+
+  bool applies_to(Collective called, const Demand& demand) const {
+    return called == collective && demand.ranks == ranks && demand.bytes >= first &&
+           demand.bytes <= last;
+  }
+  bool operator==(const Departure&) const = default;
+};
+
+/// The defaults of the library with this version text, such as "Open MPI v4.1.4". A library of
+/// neither family gets algorithms that both use at scale.
 const Rules& default_rules(std::string_view library);
-/// "Open MPI", "MPICH", or empty.
+
+inline constexpr std::string_view open_mpi = "Open MPI";
+inline constexpr std::string_view mpich = "MPICH";
+/// One of those two, or empty.
 std::string_view library_family(std::string_view library);
+/// Not one of its derivatives, which have algorithms and parameters of their own.
+inline bool is_mpich_itself(std::string_view library) { return library.starts_with(mpich); }
 
 }  // namespace mpitwin::twin

@@ -9,6 +9,7 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/twin/library_algorithms.hpp"
 #include "mpitwin/twin/twin.hpp"
 #include "mpitwin/twin/upgrade.hpp"
 
@@ -19,6 +20,7 @@ constexpr const char* drain_time_prop = "mpitwin/queue_drain_time";
 constexpr const char* flow_bytes_prop = "mpitwin/queue_flow_bytes";
 constexpr const char* busy_bytes_prop = "mpitwin/queue_busy_bytes";
 constexpr const char* compute_prop = "mpitwin/compute";
+constexpr const char* rules_prop = "mpitwin/rules";
 
 constexpr std::array cost_columns{&Cost::bytes,   &Cost::time,     &Cost::send,    &Cost::isend,
                                   &Cost::receive, &Cost::transfer, &Cost::crossing};
@@ -258,6 +260,41 @@ std::string collective_prop(std::string_view name) {
   return twin_prop(fmt::format("collective/{}", name));
 }
 
+std::string algorithm_prop(Collective collective, Algorithm algorithm) {
+  return collective_prop(fmt::format("{}+{}", name_of(collective), describe({algorithm})));
+}
+
+/// Each row is a collective, the ranks, the first and the last size, and an algorithm.
+std::vector<Departure> read_departures(const TwinProps& props) {
+  std::vector<Departure> rules;
+  if (!props.has(rules_prop)) return rules;
+  for (const std::string_view line : split(props.text(rules_prop), ';')) {
+    const std::vector<std::string_view> words = words_of(line);
+    if (words.size() != 5) props.refuse(rules_prop, "has a row of the wrong length");
+    const auto collective =
+        static_cast<Collective>(props.word(rules_prop, words[0], collective_names));
+    const std::optional<NamedAlgorithm> named = algorithm_named("", collective, words[4]);
+    if (!named) props.refuse(rules_prop, fmt::format("cannot hold '{}'", words[4]));
+    rules.push_back({collective,
+                     static_cast<int>(props.number(rules_prop, words[1], limits::ranks)),
+                     static_cast<Bytes>(props.number(rules_prop, words[2])),
+                     static_cast<Bytes>(props.number(rules_prop, words[3])), named->choice});
+  }
+  return rules;
+}
+
+void write_departures(const std::vector<Departure>& rules, topology::Props& props) {
+  props.erase(rules_prop);
+  if (rules.empty()) return;
+  props[rules_prop] =
+      join(transformed(rules,
+                       [](const Departure& rule) {
+                         return fmt::format("{} {} {} {} {}", name_of(rule.collective), rule.ranks,
+                                            rule.first, rule.last, word_for(rule.choice));
+                       }),
+           "; ");
+}
+
 void read_full_nodes(const TwinProps& props, Twin& twin) {
   if (const std::string name = twin_prop("node"); props.has(name)) {
     const TwinProps::Numbers node = props.row(name, 3);
@@ -266,8 +303,13 @@ void read_full_nodes(const TwinProps& props, Twin& twin) {
   }
   if (props.has(twin_prop("error"))) twin.error = props.row(twin_prop("error"), 1)[0];
   for (std::size_t i = 0; i < collective_names.size(); ++i) {
+    const auto collective = static_cast<Collective>(i);
     if (const std::string name = collective_prop(collective_names.at(i)); props.has(name))
-      twin.collectives[static_cast<Collective>(i)] = read_collective(props, name);
+      twin.collectives[collective] = read_collective(props, name);
+    for (const Algorithm algorithm : algorithms_of(collective)) {
+      if (const std::string name = algorithm_prop(collective, algorithm); props.has(name))
+        twin.algorithms[{collective, algorithm}] = read_collective(props, name);
+    }
   }
 }
 
@@ -279,6 +321,8 @@ void write_full_nodes(const Twin& twin, topology::Props& props) {
   if (twin.error) props[twin_prop("error")] = fmt::format("{:.3g}", *twin.error);
   for (const auto& [collective, learnt] : twin.collectives)
     props[collective_prop(name_of(collective))] = collective_text(learnt);
+  for (const auto& [which, learnt] : twin.algorithms)
+    props[algorithm_prop(which.first, which.second)] = collective_text(learnt);
 }
 
 void read_coverage(const TwinProps& props, Twin& twin) {
@@ -374,6 +418,7 @@ SpawnCost read_spawn(const TwinProps& props) {
 
 void write_terms(const Twin& twin, topology::Topology& platform) {
   write_queue_limits(twin.queues.value_or(QueueLimits{}), platform);
+  write_departures(twin.departures, platform.props);
   const auto text = [](const GrowthCost& part) {
     return fmt::format("{:.6g} {:.6g} {:.6g} {}", part.fixed, part.per_process, part.per_member,
                        part.most_members);
@@ -417,7 +462,8 @@ std::optional<Twin> read_calibration(const topology::Topology& platform, const s
 }  // namespace
 
 bool mentions_twin(std::string_view text) {
-  return text.find(twin_marker) != text.npos || text.find("mpitwin/queue") != text.npos;
+  return text.find(twin_marker) != text.npos || text.find("mpitwin/queue") != text.npos ||
+         text.find(rules_prop) != text.npos;
 }
 
 SpawnCost read_spawn_cost(const std::string& value) {
@@ -428,6 +474,7 @@ Twin read_terms(const topology::Topology& platform, const std::string& file) {
   Twin twin = read_calibration(platform, file).value_or(Twin{});
   const TwinProps props(platform.props, file);
   twin.queues = read_queue_limits(platform, file);
+  twin.departures = read_departures(props);
   if (platform.props.contains(spawn_prop)) twin.spawn = read_spawn(props);
   if (platform.props.contains(compute_prop)) {
     const TwinProps::Numbers numbers = props.row(compute_prop, 2);

@@ -47,8 +47,9 @@ Rules common_rules() {
           {Collective::exclusive_scan, by_size({{recursive_doubling}})}};
 }
 
-/// The thresholds of MPICH 4, which takes the rooted collectives and the allreduce through leaders.
-Rules mpich_rules() {
+/// What MPICH's derivatives share. They take the rooted collectives and the allreduce through
+/// leaders.
+Rules mpich_family_rules() {
   constexpr auto message = Measure::message;
   constexpr auto total = Measure::total;
   const auto led = [](Algorithm algorithm) { return Choice{algorithm, true}; };
@@ -70,6 +71,25 @@ Rules mpich_rules() {
        by_ranks({{8, {{throttled, 32 * KiB + 1}, {pairwise}}},
                  {more, {{bruck, 257}, {throttled, 32 * KiB + 1}, {pairwise}}}})},
       {Collective::reduce_scatter, by_size({{recursive_halving, 512 * KiB}, {ring}})}};
+}
+
+/// Where MPICH 4 itself differs from those. Its device ch4 decides on leaders by all ranks, and
+/// the leaders then choose by their own number.
+Rules mpich_rules() {
+  constexpr auto message = Measure::message;
+  const auto led = [](Algorithm algorithm) { return Choice{algorithm, true}; };
+  return {{Collective::broadcast,
+           {{8, larger, led(binomial)},
+            {more, 12 * KiB, led(binomial)},
+            {more, 512 * KiB, led(binomial), message, true, 8},
+            {more, 12 * KiB + 1, led(binomial), message, true},
+            {more, 512 * KiB, led(scatter_doubling), message, true},
+            {more, 12 * KiB + 1, {binomial}},
+            {more, 512 * KiB + 1, {scatter_doubling}, message, true},
+            {more, larger, {scatter_ring}}}},
+          {Collective::allreduce,
+           {{more, 9, led(recursive_doubling)}, {more, larger, led(rabenseifner)}}},
+          {Collective::reduce_scatter, by_size({{recursive_halving, 512 * KiB}, {pairwise}})}};
 }
 
 /// The thresholds of the component `tuned`, which are the same in Open MPI 4.1 and 5.0.
@@ -109,12 +129,12 @@ Rules open_mpi_tree_rules() {
       {16, {{binary, 8 * KiB}, {binomial}}},
       {32, {{binary, 4 * KiB}, {binomial}}},
       {256, {{binomial}}},
-      {512, {{binomial, 8 * KiB}, {binary, 16 * KiB}, {binomial}}},
+      {512, {{binomial, 8 * KiB}, {in_order_binary, 16 * KiB}, {binomial}}},
       {2048, {{binomial}}},
-      {4096, {{binomial, 512}, {binary, 1 * KiB}, {binomial, 8 * KiB}, {binary, 16 * KiB},
-            {binomial}}},
-      {more, {{binomial, 16}, {binary, 32}, {binomial, 1 * KiB}, {binary, 2 * KiB},
-            {binomial, 8 * KiB}, {binary, 16 * KiB}, {binomial}}}})},
+      {4096, {{binomial, 512}, {in_order_binary, 1 * KiB}, {binomial, 8 * KiB},
+            {in_order_binary, 16 * KiB}, {binomial}}},
+      {more, {{binomial, 16}, {in_order_binary, 32}, {binomial, 1 * KiB},
+            {in_order_binary, 2 * KiB}, {binomial, 8 * KiB}, {in_order_binary, 16 * KiB}, {binomial}}}})},
     {Collective::allreduce, by_ranks({
       {4, {{ring, 8}, {recursive_doubling, 4 * KiB}, {ring, 8 * KiB},
             {recursive_doubling, 16 * KiB}, {ring, 256 * KiB}, {rabenseifner}}},
@@ -123,12 +143,12 @@ Rules open_mpi_tree_rules() {
       {32, {{ring, 64}, {recursive_doubling, 4 * KiB}, {rabenseifner}}},
       {64, {{ring, 128}, {rabenseifner}}},
       {128, {{recursive_doubling, 256 * KiB}, {rabenseifner}}},
-      {256, {{reduce_broadcast, 128 * KiB}, {recursive_doubling, 256 * KiB}, {rabenseifner}}},
-      {512, {{reduce_broadcast, 4 * KiB}, {rabenseifner}}},
-      {2048, {{reduce_broadcast, 2 * KiB}, {recursive_doubling, 16 * KiB}, {rabenseifner}}},
-      {4096, {{reduce_broadcast, 2 * KiB}, {ring, 4 * KiB}, {recursive_doubling, 16 * KiB},
+      {256, {{nonoverlapping, 128 * KiB}, {recursive_doubling, 256 * KiB}, {rabenseifner}}},
+      {512, {{nonoverlapping, 4 * KiB}, {rabenseifner}}},
+      {2048, {{nonoverlapping, 2 * KiB}, {recursive_doubling, 16 * KiB}, {rabenseifner}}},
+      {4096, {{nonoverlapping, 2 * KiB}, {ring, 4 * KiB}, {recursive_doubling, 16 * KiB},
             {rabenseifner}}},
-      {more, {{reduce_broadcast, 2 * KiB}, {ring, 16 * KiB}, {recursive_doubling, 32 * KiB},
+      {more, {{nonoverlapping, 2 * KiB}, {ring, 16 * KiB}, {recursive_doubling, 32 * KiB},
             {rabenseifner}}}})},
   };
   // clang-format on
@@ -169,31 +189,35 @@ Rules open_mpi_block_rules() {
       {more, {{bruck, 2 * KiB}, {linear}}}})},
     {Collective::reduce_scatter, by_ranks({
       {4, {{ring, 64 * KiB}, {butterfly, 128 * KiB}, {ring}}},
-      {8, {{binomial, 8}, {recursive_halving, 256 * KiB}, {ring}}},
+      {8, {{nonoverlapping, 8}, {recursive_halving, 256 * KiB}, {ring}}},
       {32, {{recursive_halving, 256 * KiB}, {ring}}},
-      {64, {{binomial, 64}, {recursive_halving, 2 * KiB}, {butterfly, 512 * KiB}, {ring}}},
-      {128, {{binomial, 256}, {recursive_halving, 512}, {butterfly, 2 * KiB},
+      {64, {{nonoverlapping, 64}, {recursive_halving, 2 * KiB}, {butterfly, 512 * KiB}, {ring}}},
+      {128, {{nonoverlapping, 256}, {recursive_halving, 512}, {butterfly, 2 * KiB},
             {recursive_halving, 4 * KiB}, {butterfly}}},
-      {256, {{binomial, 256}, {recursive_halving, 512}, {butterfly}}},
-      {512, {{binomial, 256}, {recursive_halving, 1 * KiB}, {butterfly}}},
-      {1024, {{binomial, 512}, {recursive_halving, 2 * KiB}, {butterfly, 8 * KiB},
+      {256, {{nonoverlapping, 256}, {recursive_halving, 512}, {butterfly}}},
+      {512, {{nonoverlapping, 256}, {recursive_halving, 1 * KiB}, {butterfly}}},
+      {1024, {{nonoverlapping, 512}, {recursive_halving, 2 * KiB}, {butterfly, 8 * KiB},
             {recursive_halving, 16 * KiB}, {butterfly}}},
-      {2048, {{binomial, 512}, {recursive_halving, 4 * KiB}, {butterfly, 16 * KiB},
+      {2048, {{nonoverlapping, 512}, {recursive_halving, 4 * KiB}, {butterfly, 16 * KiB},
             {recursive_halving, 32 * KiB}, {butterfly}}},
-      {4096, {{binomial, 512}, {recursive_halving, 4 * KiB}, {butterfly}}},
-      {more, {{binomial, 1 * KiB}, {recursive_halving, 8 * KiB}, {butterfly}}}})},
+      {4096, {{nonoverlapping, 512}, {recursive_halving, 4 * KiB}, {butterfly}}},
+      {more, {{nonoverlapping, 1 * KiB}, {recursive_halving, 8 * KiB}, {butterfly}}}})},
     {Collective::gather, by_ranks({
-      {4, {{linear, 4}, {binomial, 32 * KiB}, {linear, 64 * KiB}, {binomial, 128 * KiB}, {linear}}},
-      {8, {{binomial, 1 * KiB}, {linear, 8 * KiB}, {binomial, 32 * KiB}, {linear}}},
+      {4, {{linear, 4}, {binomial, 32 * KiB}, {linear, 64 * KiB}, {binomial, 128 * KiB},
+            {linear_sync}}},
+      {8, {{binomial, 1 * KiB}, {linear, 8 * KiB}, {binomial, 32 * KiB}, {linear, 256 * KiB},
+            {linear_sync}}},
       {256, {{binomial}}},
       {512, {{binomial, 2 * KiB}, {linear, 8 * KiB}, {binomial}}},
       {more, {{binomial}}}})},
     {Collective::scatter, by_ranks({
-      {4, {{linear}}},
-      {8, {{binomial, 2 * KiB}, {linear, 4 * KiB}, {binomial, 8 * KiB}, {linear}}},
-      {32, {{binomial, 16 * KiB}, {linear}}},
-      {64, {{binomial, 512}, {linear, 8 * KiB}, {binomial, 16 * KiB}, {linear}}},
-      {more, {{binomial, 512}, {linear}}}})},
+      {4, {{linear_at_once, 2}, {linear, 128 * KiB}, {linear_at_once, 256 * KiB}, {linear}}},
+      {8, {{binomial, 2 * KiB}, {linear, 4 * KiB}, {binomial, 8 * KiB}, {linear, 32 * KiB},
+            {linear_at_once, 1 * MiB}, {linear}}},
+      {16, {{binomial, 16 * KiB}, {linear_at_once, 1 * MiB}, {linear}}},
+      {32, {{binomial, 16 * KiB}, {linear, 32 * KiB}, {linear_at_once}}},
+      {64, {{binomial, 512}, {linear_at_once, 8 * KiB}, {binomial, 16 * KiB}, {linear_at_once}}},
+      {more, {{binomial, 512}, {linear_at_once}}}})},
   };
   // clang-format on
 }
@@ -209,16 +233,17 @@ Rules completed(Rules rules, Rules further = {}) {
 std::string_view library_family(std::string_view library) {
   const std::string text = lower_case(library);
   const auto mentions = [&text](std::string_view name) { return text.find(name) != text.npos; };
-  if (mentions("open mpi")) return "Open MPI";
-  return mentions("mpich") || mentions("mvapich") || mentions("intel") ? "MPICH" : "";
+  if (mentions("open mpi")) return open_mpi;
+  return mentions("mpich") || mentions("mvapich") || mentions("intel") ? mpich : "";
 }
 
 const Rules& default_rules(std::string_view library) {
   static const std::map<std::string_view, Rules> families{
       {"", common_rules()},
-      {"MPICH", completed(mpich_rules())},
-      {"Open MPI", completed(open_mpi_tree_rules(), open_mpi_block_rules())}};
-  return families.at(library_family(library));
+      {mpich, completed(mpich_family_rules())},
+      {open_mpi, completed(open_mpi_tree_rules(), open_mpi_block_rules())}};
+  static const Rules of_mpich = completed(mpich_rules(), mpich_family_rules());
+  return is_mpich_itself(library) ? of_mpich : families.at(library_family(library));
 }
 
 }  // namespace mpitwin::twin

@@ -52,14 +52,6 @@ double Level::noise_ratio(double bytes, double probability) const {
   return (low * below.ratio_at(probability) + high * above->ratio_at(probability)) / (low + high);
 }
 
-Decision decide(const Twin& twin, Collective collective, const Demand& demand) {
-  const auto learnt = twin.collectives.find(collective);
-  const auto row =
-      learnt == twin.collectives.end() ? LearntCollective::Row{} : learnt->second.row_for(demand);
-  return {row.choice ? *row.choice : choose(default_rules(twin.library), collective, demand),
-          row.correction};
-}
-
 LevelMap::LevelMap(const Twin& twin, const topology::Topology& platform) : hierarchy_(platform) {
   for (const Level& level : twin.levels) levels_.push_back(on_rested_links(level, twin.burst));
   std::map<std::string, int> by_name;

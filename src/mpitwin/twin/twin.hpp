@@ -115,6 +115,10 @@ struct Twin {
   /// Without it, ranks of a host do not slow each other.
   std::optional<Node> node;
   std::map<Collective, LearntCollective> collectives;
+  /// What was measured of algorithms that the library was made to run.
+  std::map<std::pair<Collective, Algorithm>, LearntCollective> algorithms;
+  /// The site's rules.
+  std::vector<Departure> departures;
   /// The standard deviation of the logarithm of a lone message's time, as far as the measurements
   /// show it; empty in a twin of format 1.
   std::optional<double> error;
@@ -131,8 +135,10 @@ struct Decision {
   Choice choice;
   Stretch correction;
 };
-/// By what was measured of the collective, and otherwise by the library's defaults.
-Decision decide(const Twin& twin, Collective collective, const Demand& demand);
+/// Unless an algorithm is `forced`: by the site's rules, by what was measured of the collective,
+/// and otherwise by the library's defaults.
+Decision decide(const Twin& twin, Collective collective, const Demand& demand,
+                std::optional<Choice> forced = {});
 
 inline constexpr int twin_format_version = 2;
 /// The prop that holds that version, and so marks a twin.

@@ -127,8 +127,9 @@ TEST(CollectivePlans, EveryAlgorithmDeliversWhatMpiPromisesFlatAndThroughLeaders
       const bool has_blocks = collective >= allgather && collective <= scatter;
       for (const Algorithm algorithm : algorithms_of(collective)) {
         const auto count = static_cast<Count>(has_blocks ? 1 + random.below(2) : random.below(60));
-        expect_delivery({collective, Seating(ranks), count},
-                        {algorithm, false, random.below(2) * 7});
+        expect_delivery(
+            {collective, Seating(ranks), count},
+            {algorithm, false, random.below(2) * 7, 1 + static_cast<int>(random.below(4))});
         expect_delivery({collective, scattered(ranks, random), count}, {algorithm, true});
       }
     }

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "mpitwin/comm/backend.hpp"
+#include "mpitwin/kernels/collective/forcing.hpp"
 #include "mpitwin/kernels/collective/patterns.hpp"
 #include "mpitwin/kernels/harness/rank_side.hpp"
 #include "mpitwin/results/catalogue.hpp"
@@ -13,15 +16,20 @@ void measure_case(const harness::Context& context, const Study& study, const Cas
   const auto record = [&](const char* statistic, const std::vector<double>& times) {
     if (!context.world.leads()) return;
     context.recorder.add(results::Series{
-        .key = {context.kernel, name, "", context.ranks(), which.bytes, statistic},
+        .key = {context.kernel, which.variant(), "", context.ranks(), which.bytes, statistic},
         .launches = {stats::Histogram(times)},
         .averages_only = !study.loop.empty(),
         .loop = study.loop,
         .algorithm = which.pattern.script == nullptr ? comm::latest_algorithm(name) : ""});
   };
-  context.phase(fmt::format("{}, {}", name, format_bytes(which.bytes)));
+  context.phase(fmt::format("{}, {}", which.variant(), format_bytes(which.bytes)));
   harness::Payload buffer = context.payload(which.buffer);
-  const harness::Experiment experiment = experiment_for(context, which, buffer);
+  std::optional<ForcedAlgorithm> forced;
+  if (const auto collective = twin::collective_named(name); collective && !which.algorithm.empty())
+    forced.emplace(context, *collective, which.algorithm);
+  const comm::Team callers(forced ? forced->comm() : context.comm());
+  const harness::Context calling{context.job, callers, context.clock, context.recorder};
+  const harness::Experiment experiment = experiment_for(calling, which, buffer);
   if (study.loop.empty()) {
     return record(metric::completion_time,
                   harness::completion_times(context, context.world, experiment, study.repetitions));

@@ -1,12 +1,17 @@
 #include "mpitwin/kernels/collective/study.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/plan/collectives/forecast.hpp"
+#include "mpitwin/twin/library_algorithms.hpp"
 
 namespace mpitwin::kernels::collective {
 namespace {
@@ -51,6 +56,52 @@ std::vector<Case> read_cases(scenario::Keys& keys, int ranks) {
   return cases;
 }
 
+/// What can be asked of `library`, which is empty if that is not known yet or is simulated.
+std::string algorithms_known(const std::string& pattern, const std::string& library) {
+  std::vector<std::string> names{"default"};
+  if (const auto collective = twin::collective_named(pattern)) {
+    for (const twin::Algorithm algorithm : algorithms_of(*collective)) {
+      if (library.empty() ||
+          offer_for(twin::library_family(library), *collective, {algorithm}) != nullptr)
+        names.push_back(twin::word_for({algorithm}));
+    }
+  }
+  return fmt::format("{} has {}", pattern, join(names, ", "));
+}
+
+/// Each of `cases` once for each named algorithm that its pattern has.
+std::vector<Case> with_algorithms(scenario::Keys& keys, const std::vector<Case>& cases,
+                                  const Job& job) {
+  const std::string library = job.is_simulated ? "" : job.library;
+  std::vector<Case> all;
+  std::set<std::string> seen;
+  for (const std::string& name : keys.texts("algorithm", {"default"})) {
+    const bool is_default = lower_case(name) == "default";
+    if (!seen.insert(is_default ? "default" : name).second) continue;
+    if (!is_default && !library.empty() && !twin::is_mpich_itself(library) &&
+        twin::library_family(library) != twin::open_mpi)
+      keys.refuse("algorithm", "can be forced in Open MPI and MPICH, not in " + library);
+    const std::size_t before = all.size();
+    std::set<std::string> known;
+    for (Case which : cases) {
+      const auto collective = twin::collective_named(which.pattern.name);
+      const auto named = collective ? algorithm_named(library, *collective, name) : std::nullopt;
+      if (!is_default) which.algorithm = name;
+      if (is_default || (named && (library.empty() || named->offer != nullptr))) {
+        all.push_back(std::move(which));
+      } else if (collective) {
+        known.insert(algorithms_known(which.pattern.name, library));
+      }
+    }
+    if (all.size() > before) continue;
+    keys.refuse("algorithm",
+                fmt::format("names '{}', which none of the patterns has{}{}{}", name,
+                            library.empty() ? "" : " in " + library.substr(0, library.find(',')),
+                            known.empty() ? "" : ": ", join({known.begin(), known.end()}, "; ")));
+  }
+  return all;
+}
+
 std::vector<Work> work_of(const Study& study, int ranks) {
   return transformed(study.cases, [&](const Case& which) {
     const bool visits_all = which.pattern.all_pairs || which.pattern.blocks_a_rank > 0;
@@ -87,13 +138,15 @@ std::optional<std::vector<results::Series>> foresee(const std::any& prepared, co
                                            }));
   std::vector<results::Series> all;
   for (const Case& which : study.cases) {
-    const twin::Collective collective =
-        twin::collective_named(which.pattern.name).value_or(twin::Collective{});
-    const twin::Decision decision = decide(twin, collective, forecaster.demand(which.bytes));
+    const twin::NamedCall call =
+        twin::call_named(twin.library, which.variant()).value_or(twin::NamedCall{});
+    const twin::Collective collective = call.collective;
+    const twin::Decision decision =
+        decide(twin, collective, forecaster.demand(which.bytes), call.forced);
     const auto times = forecaster.time(collective, which.bytes, decision, !study.loop.empty());
     const auto add = [&](const char* statistic, double time) {
-      all.push_back({.key = {kernel_name::collective, which.pattern.name, "", job.ranks(),
-                             which.bytes, statistic},
+      all.push_back({.key = {kernel_name::collective, which.variant(), "", job.ranks(), which.bytes,
+                             statistic},
                      .launches = {stats::Histogram({&time, 1})},
                      .averages_only = !study.loop.empty(),
                      .loop = study.loop,
@@ -107,7 +160,7 @@ std::optional<std::vector<results::Series>> foresee(const std::any& prepared, co
 }
 
 Prepared prepare(scenario::Keys& keys, const Job& job) {
-  Study study{read_cases(keys, job.ranks()),
+  Study study{with_algorithms(keys, read_cases(keys, job.ranks()), job),
               keys.choice("loop", "common_start", {"common_start", "osu", "imb"}),
               read_repetitions(keys)};
   if (study.loop == "common_start") study.loop.clear();
@@ -119,13 +172,16 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
 }
 
 std::optional<Imitation> imitate(const results::Key& key) {
-  if (!results::is_collective(key) ||
-      std::ranges::count(all_patterns(), key.variant, &Pattern::name) == 0 ||
+  const std::string pattern = key.variant.substr(0, key.variant.find('+'));
+  const bool is_forced = pattern != key.variant;
+  if (!results::is_collective(key) || (is_forced && !twin::call_named("", key.variant)) ||
+      std::ranges::count(all_patterns(), pattern, &Pattern::name) == 0 ||
       (key.metric != metric::completion_time && key.metric != metric::mean_rank_time))
     return std::nullopt;
-  const bool is_quadratic = key.variant.ends_with("alltoall") || key.variant == "ring";
-  return Imitation{"patterns", key.variant,
-                   is_quadratic ? Imitation::Traffic::all_pairs : Imitation::Traffic::tree};
+  const bool is_quadratic = pattern.ends_with("alltoall") || pattern == "ring";
+  return Imitation{"patterns", pattern,
+                   is_quadratic ? Imitation::Traffic::all_pairs : Imitation::Traffic::tree,
+                   is_forced ? key.variant.substr(pattern.size() + 1) : ""};
 }
 
 }  // namespace

@@ -23,6 +23,10 @@ struct Case {
   Pattern pattern;
   Bytes bytes = 0;
   Bytes buffer = 0;
+  /// As the user named it; empty where the library chooses.
+  std::string algorithm;
+
+  std::string variant() const { return results::with_condition(pattern.name, algorithm); }
 };
 
 struct Study {

@@ -6,6 +6,7 @@
 
 int main(int argc, char** argv) {
   mpitwin::comm::before_init();
+  mpitwin::runner::prepare_library({argv, argv + argc});
   // Not MPI_THREAD_FUNNELED, which makes Open MPI lock and adds a third to a short message's time.
   // The watchdog's thread makes no MPI call.
   MPI_Init(&argc, &argv);

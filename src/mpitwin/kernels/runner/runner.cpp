@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 
@@ -11,6 +12,7 @@
 #include "mpitwin/comm/backend.hpp"
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/comm/spawn.hpp"
+#include "mpitwin/kernels/collective/forcing.hpp"
 #include "mpitwin/kernels/harness/rank_side.hpp"
 #include "mpitwin/kernels/list.hpp"
 #include "mpitwin/kernels/runner/heading.hpp"
@@ -101,6 +103,19 @@ void run_scenario(const std::vector<std::string>& command, comm::Team world, Jou
 }
 
 }  // namespace
+
+void prepare_library(const std::vector<std::string>& command) {
+  if (comm::capabilities().simulated) return;
+  const auto forces = [](const scenario::KernelRequest& kernel) {
+    return kernel.name == kernel_name::collective && kernel.settings.values.contains("algorithm");
+  };
+  try {
+    if (std::ranges::any_of(scenario_of(command).kernels, forces))
+      kernels::collective::allow_forcing();
+  } catch (const InputError&) {
+    return;  // rank 0 will say so
+  }
+}
 
 void run(const std::vector<std::string>& command) {
   const comm::Team world(MPI_COMM_WORLD);

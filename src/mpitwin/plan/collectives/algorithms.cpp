@@ -37,19 +37,32 @@ Plan allgather(Algorithm algorithm, const Parts& parts) {
   return {doubles ? doubling(parts, false) : bruck(parts)};
 }
 
-Plan broadcast(Algorithm algorithm, int size, Count count, Count segment) {
+/// An algorithm, with its segments counted in elements.
+struct Method {
+  Algorithm algorithm;
+  Count segment = 0;
+  int fanout = 1;
+};
+
+Method method_of(const twin::Choice& choice, Bytes element_bytes) {
+  return {choice.algorithm,
+          static_cast<Count>((choice.segment + element_bytes - 1) / element_bytes), choice.fanout};
+}
+
+Plan broadcast(const Method& method, int size, Count count) {
   const Parts parts = Parts::evenly(count, size);
-  switch (algorithm) {
+  const Count segment = method.segment;
+  switch (method.algorithm) {
     case Algorithm::linear:
-      return {regular_tree(size, std::max(size - 1, 1), {0, count}, segment)};
+      return {chains(size, size, {0, count}, segment)};
     case Algorithm::chain:
-      return {regular_tree(size, 1, {0, count}, segment)};
+      return {chains(size, method.fanout, {0, count}, segment)};
     case Algorithm::binary:
-      return {regular_tree(size, 2, {0, count}, segment)};
+      return {binary_tree(size, {0, count}, segment)};
     case Algorithm::split_binary:
       return split_binary_tree(size, count, segment);
     case Algorithm::binomial_at_once:
-      return {radix_tree(size, 2, {0, count}, segment)};
+      return {doubling_tree(size, {0, count}, segment)};
     case Algorithm::knomial:
       return {radix_tree(size, 4, {0, count}, segment)};
     case Algorithm::scatter_doubling:
@@ -63,84 +76,191 @@ Plan broadcast(Algorithm algorithm, int size, Count count, Count segment) {
   }
 }
 
-/// Runs `core` on a power of two of the ranks. Each of the others first gives its vector to its
-/// left neighbour and, if it `returns`, gets the outcome back.
-Plan folded(int size, Count count, bool returns, const std::function<Plan(int)>& core) {
-  const int kept = static_cast<int>(std::bit_floor(at(size)));
-  const int paired = 2 * (size - kept);
-  if (paired == 0) return core(size);
-  const Phase unfold{
-      1, [=](int rank, int /*round*/, Step& step) {
-        if (rank >= paired) return;
-        (rank % 2 == 0 ? step.sends : step.receives).push_back({rank ^ 1, {0, count}});
-      }};
-  const auto index_of = [paired](int rank) {
-    return rank >= paired ? rank - paired / 2 : rank % 2 == 0 ? rank / 2 : -1;
-  };
-  const auto seat_at = [paired](int index) { return index + std::min(index, paired / 2); };
-  return Plan{backwards(unfold, Arrival::combined)} + among(core(kept), index_of, seat_at) +
-         (returns ? Plan{unfold} : Plan{});
-}
+/// A power of two of the ranks, which stand in for all. Each of the others first gives its vector
+/// to its left neighbour.
+struct Folding {
+  explicit Folding(int size)
+      : kept(static_cast<int>(std::bit_floor(at(size)))), paired(2 * (size - kept)) {}
+
+  int seat_at(int index) const { return index + std::min(index, paired / 2); }
+
+  /// A rank that was left out then gets its `share` of the outcome, if that is set.
+  Plan around(const Plan& core, Count count, const std::function<Extent(int)>& share) const {
+    if (paired == 0) return core;
+    const auto unfold = [*this](const std::function<Extent(int)>& message) {
+      return Phase{
+          1, [*this, message](int rank, int /*round*/, Step& step) {
+            if (rank >= paired) return;
+            (rank % 2 == 0 ? step.sends : step.receives).push_back({rank ^ 1, message(rank | 1)});
+          }};
+    };
+    const auto index_of = [*this](int rank) {
+      return rank >= paired ? rank - paired / 2 : rank % 2 == 0 ? rank / 2 : -1;
+    };
+    return Plan{backwards(unfold(vector_of(count)), Arrival::combined)} +
+           among(core, index_of, [*this](int index) { return seat_at(index); }) +
+           (share ? Plan{unfold(share)} : Plan{});
+  }
+
+  static std::function<Extent(int)> vector_of(Count count) {
+    return [count](int) { return Extent{0, count}; };
+  }
+
+  int kept;
+  int paired;
+};
 
 /// Halves the vector until each rank has reduced a part, then doubles it again: on all ranks, or
 /// only on the way to rank 0.
 Plan rabenseifner(int size, Count count, bool to_all) {
-  return folded(size, count, to_all, [=](int kept) {
-    const Phase spread = doubling(Parts::evenly(count, kept), true);
-    const Phase collect{spread.rounds, [=](int rank, int round, Step& step) {
-                          if (rank >= kept >> round) return;
-                          spread.describe(rank, round, step);
-                          (step.sends[0].peer < rank ? step.receives : step.sends).clear();
-                        }};
-    return Plan{backwards(spread, Arrival::combined), to_all ? spread : collect};
-  });
+  const Folding folding(size);
+  const Phase spread = doubling(Parts::evenly(count, folding.kept), true);
+  const Phase collect{spread.rounds, [=](int rank, int round, Step& step) {
+                        if (rank >= folding.kept >> round) return;
+                        spread.describe(rank, round, step);
+                        (step.sends[0].peer < rank ? step.receives : step.sends).clear();
+                      }};
+  return folding.around({backwards(spread, Arrival::combined), to_all ? spread : collect}, count,
+                        to_all ? Folding::vector_of(count) : nullptr);
 }
 
-Plan reduce(Algorithm algorithm, int size, Count count, Count segment) {
-  if (algorithm == Algorithm::rabenseifner) return rabenseifner(size, count, false);
-  return backwards(algorithm == Algorithm::linear ? Plan{one_by_one(size, whole(count))}
-                                                  : broadcast(algorithm, size, count, segment),
-                   Arrival::combined);
+Plan reduce(const Method& method, int size, Count count) {
+  switch (method.algorithm) {
+    case Algorithm::rabenseifner:
+      return rabenseifner(size, count, false);
+    case Algorithm::linear:
+      return {backwards(one_by_one(size, whole(count)), Arrival::combined)};
+    case Algorithm::in_order_binary:
+      return {backwards(in_order_tree(size, {0, count}, method.segment), Arrival::combined),
+              {std::min(size - 1, 1), [=](int rank, int /*round*/, Step& step) {
+                 if (rank == size - 1) step.sends.push_back({0, {0, count}});
+                 if (rank == 0) step.receives.push_back({size - 1, {0, count}});
+               }}};
+    default:
+      return backwards(broadcast(method, size, count), Arrival::combined);
+  }
+}
+
+/// All the rounds of `phase` for one slice of each message, and then for the next.
+Phase in_slices(const Phase& phase, int slices) {
+  return {phase.rounds * slices, [=](int rank, int round, Step& step) {
+            phase.describe(rank, round % phase.rounds, step);
+            for (auto* transfers : {&step.sends, &step.receives}) {
+              for (Transfer& transfer : *transfers) {
+                const Count first = transfer.extent.length * (round / phase.rounds) / slices;
+                const Count end = transfer.extent.length * (round / phase.rounds + 1) / slices;
+                transfer.extent = {transfer.extent.first + first, end - first};
+              }
+            }
+          }};
+}
+
+Phase twice_round(int size) {
+  return {size == 1 ? 0 : 2 * size,
+          [size](int rank, int round, Step& step) {
+            if (rank == round % size) step.sends.push_back({(rank + 1) % size});
+            if (rank == (round + 1) % size) step.receives.push_back({round % size});
+          },
+          1.0 / size};
 }
 
 /// A barrier is an allreduce of nothing.
-Plan allreduce(Algorithm algorithm, int size, Count count) {
-  switch (algorithm) {
+Plan allreduce(const Method& method, int size, Count count) {
+  switch (method.algorithm) {
     case Algorithm::dissemination:
       return {dissemination(size, {}, true)};
-    case Algorithm::recursive_doubling:
-      return folded(size, count, true, [count](int kept) {
-        return Plan{pairwise_doubling(kept, {0, count})};
-      });
+    case Algorithm::double_ring:
+      return {twice_round(size)};
+    case Algorithm::recursive_doubling: {
+      const Folding folding(size);
+      return folding.around({pairwise_doubling(folding.kept, {0, count})}, count,
+                            Folding::vector_of(count));
+    }
     case Algorithm::rabenseifner:
       return rabenseifner(size, count, true);
     case Algorithm::ring: {
       const Phase spread = ring(Parts::evenly(count, size));
-      return {backwards(spread, Arrival::combined), spread};
+      const Phase collect = backwards(spread, Arrival::combined);
+      const auto slices = static_cast<int>(method.segment > 0 ? count / size / method.segment : 1);
+      return {slices > 1 ? in_slices(collect, slices) : collect, spread};
     }
     default:
-      return reduce(algorithm, size, count, 0) + broadcast(algorithm, size, count, 0);
+      return reduce({method.algorithm}, size, count) + broadcast({method.algorithm}, size, count);
   }
+}
+
+Plan halving(const Parts& parts, bool nearest_first) {
+  const Folding folding(parts.size);
+  const Parts joined{folding.kept, [=](int index) { return parts.start(folding.seat_at(index)); }};
+  Plan core{backwards(doubling(joined, nearest_first), Arrival::combined)};
+  if (nearest_first) {
+    core.push_back({1, [=](int rank, int /*round*/, Step& step) {
+                      const int peer = bit_reversed(rank, joined.size);
+                      if (peer == rank) return;
+                      step.sends.push_back({peer, joined.part(peer)});
+                      step.receives.push_back({peer, joined.part(rank)});
+                    }});
+  }
+  return folding.around(core, parts.start(parts.size),
+                        [parts](int rank) { return parts.part(rank); });
 }
 
 Plan reduce_scatter(Algorithm algorithm, const Parts& parts) {
   const int size = parts.size;
-  if (algorithm == Algorithm::binomial)
-    return reduce(algorithm, size, parts.start(size), 0) +
-           Plan{binomial_tree(size, in_place(parts))};
-  if (algorithm != Algorithm::butterfly)
-    return backwards(allgather(algorithm, parts), Arrival::combined);
-  const Phase swap{1, [=](int rank, int /*round*/, Step& step) {
-                     const int peer = bit_reversed(rank, size);
-                     if (peer == rank) return;
-                     step.sends.push_back({peer, parts.part(peer)});
-                     step.receives.push_back({peer, parts.part(rank)});
-                   }};
-  return {backwards(doubling(parts, true), Arrival::combined), swap};
+  switch (algorithm) {
+    case Algorithm::binomial:
+      return reduce({algorithm}, size, parts.start(size)) +
+             Plan{binomial_tree(size, in_place(parts))};
+    case Algorithm::ring:
+      return {backwards(ring(parts), Arrival::combined)};
+    case Algorithm::pairwise:
+      return {
+          {size - 1, [=](int rank, int round, Step& step) {
+             const int to = (rank + round + 1) % size;
+             step.sends.push_back({to, parts.part(to)});
+             step.receives.push_back({(rank + size - round - 1) % size, parts.part(rank), true});
+           }}};
+    default:
+      return halving(parts, algorithm == Algorithm::butterfly);
+  }
 }
 
-Phase scatter(Algorithm algorithm, const Parts& parts) {
-  return (algorithm == Algorithm::linear ? one_by_one : binomial_tree)(parts.size, from_own(parts));
+Phase scatter(Algorithm algorithm, int size, const SubtreeMessage& message) {
+  if (algorithm == Algorithm::linear_at_once) return all_at_once(size, message);
+  return (algorithm == Algorithm::binomial ? binomial_tree : one_by_one)(size, message);
+}
+
+Phase gather(Algorithm algorithm, int size, const SubtreeMessage& message) {
+  Phase collect = backwards(scatter(algorithm, size, message), Arrival::stored);
+  if (algorithm != Algorithm::linear_sync) return collect;
+  // The root's call is one element, which lands behind the rank's block.
+  return {2 * collect.rounds, [=](int rank, int round, Step& step) {
+            if (round % 2 == 1) return collect.describe(rank, round / 2, step);
+            const int child = round / 2 + 1;
+            if (rank == 0) step.sends.push_back({child, {0, 1}});
+            if (rank != child) return;
+            const Extent block = message(rank, child, child + 1);
+            step.receives.push_back({0, {block.first + block.length, 1}});
+          }};
+}
+
+/// Open MPI builds these from its other collectives.
+Plan nonoverlapping(const Call& call, const Parts& parts) {
+  const int size = parts.size;
+  const Count all = call.collective == Collective::allreduce ? call.count : parts.start(size);
+  const auto method_for = [&](Collective part, Count count) {
+    twin::Choice wanted{Algorithm::binomial};
+    if (call.choice_of_part)
+      wanted = call.choice_of_part(part, static_cast<Bytes>(count) * call.element_bytes);
+    return method_of(suited_to({part, Seating(size), count}, wanted), call.element_bytes);
+  };
+  const Plan to_root = call.collective == Collective::allgather
+                           ? Plan{gather(method_for(Collective::gather, all / size).algorithm, size,
+                                         in_place(parts))}
+                           : reduce(method_for(Collective::reduce, all), size, all);
+  return to_root + (call.collective == Collective::reduce_scatter
+                        ? Plan{one_by_one(size, in_place(parts))}
+                        : broadcast(method_for(Collective::broadcast, all), size, all));
 }
 
 Plan exclusive_scan(int size, Count count) {
@@ -211,16 +331,16 @@ Plan alltoall_through_leaders(Algorithm algorithm, const Seating& seating, Count
 /// `call` among ranks that hold `parts`.
 Plan flat(const Call& call, const twin::Choice& choice, const Parts& parts) {
   const Algorithm algorithm = choice.algorithm;
-  const auto segment =
-      static_cast<Count>((choice.segment + call.element_bytes - 1) / call.element_bytes);
+  if (algorithm == Algorithm::nonoverlapping) return nonoverlapping(call, parts);
+  const Method method = method_of(choice, call.element_bytes);
   switch (call.collective) {
     case Collective::barrier:
     case Collective::allreduce:
-      return allreduce(algorithm, parts.size, call.count);
+      return allreduce(method, parts.size, call.count);
     case Collective::broadcast:
-      return broadcast(algorithm, parts.size, call.count, segment);
+      return broadcast(method, parts.size, call.count);
     case Collective::reduce:
-      return reduce(algorithm, parts.size, call.count, segment);
+      return reduce(method, parts.size, call.count);
     case Collective::allgather:
       return allgather(algorithm, parts);
     case Collective::alltoall:
@@ -228,9 +348,9 @@ Plan flat(const Call& call, const twin::Choice& choice, const Parts& parts) {
     case Collective::reduce_scatter:
       return reduce_scatter(algorithm, parts);
     case Collective::gather:
-      return {backwards(scatter(algorithm, parts), Arrival::stored)};
+      return {gather(algorithm, parts.size, from_own(parts))};
     case Collective::scatter:
-      return {scatter(algorithm, parts)};
+      return {scatter(algorithm, parts.size, from_own(parts))};
     case Collective::scan:
       return {dissemination(parts.size, {0, call.count}, false)};
     default:
@@ -280,32 +400,6 @@ Plan through_leaders(const Call& call, const twin::Choice& choice) {
 
 }  // namespace
 
-std::vector<Algorithm> algorithms_of(Collective collective) {
-  using enum Algorithm;
-  switch (collective) {
-    case Collective::barrier:
-      return {dissemination, recursive_doubling, binomial, linear};
-    case Collective::broadcast:
-      return {binomial, binomial_at_once, knomial,          binary,      split_binary,
-              chain,    linear,           scatter_doubling, scatter_ring};
-    case Collective::reduce:
-      return {binomial, rabenseifner, binary, chain, linear};
-    case Collective::allreduce:
-      return {recursive_doubling, rabenseifner, ring, reduce_broadcast, linear};
-    case Collective::allgather:
-      return {recursive_doubling, bruck, ring, neighbour_exchange};
-    case Collective::alltoall:
-      return {pairwise, throttled, linear, bruck};
-    case Collective::reduce_scatter:
-      return {binomial, recursive_halving, butterfly, ring};
-    case Collective::gather:
-    case Collective::scatter:
-      return {binomial, linear};
-    default:
-      return {recursive_doubling};
-  }
-}
-
 twin::Choice suited_to(const Call& call, twin::Choice wanted) {
   using enum Algorithm;
   const Collective collective = call.collective;
@@ -323,10 +417,12 @@ twin::Choice suited_to(const Call& call, twin::Choice wanted) {
   const bool splits_vector = algorithm == rabenseifner || algorithm == scatter_doubling ||
                              algorithm == scatter_ring ||
                              (algorithm == ring && collective == Collective::allreduce);
-  if (splits_vector && call.count < size) algorithm = algorithms_of(collective).front();
+  if (splits_vector && call.count < size) return {known.front(), wanted.through_leaders};
+  const Bytes bytes = static_cast<Bytes>(call.count) * call.element_bytes;
+  if (algorithm == split_binary && (call.count < 2 || 2 * wanted.segment > bytes))
+    algorithm = chain;
   if (algorithm == neighbour_exchange && size % 2 == 1) algorithm = ring;
   if (is_power_of_two(size)) return wanted;
-  if (algorithm == butterfly) algorithm = recursive_halving;
   if (algorithm == recursive_doubling && collective == Collective::allgather)
     algorithm = Algorithm::bruck;
   return wanted;

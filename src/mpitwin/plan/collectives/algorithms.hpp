@@ -26,10 +26,9 @@ struct Call {
   Parts blocks = Parts::evenly(count * seating.size(), seating.size());
   /// If not, seats must be in the order of ranks.
   bool commutes = true;
+  /// What the library wants for a collective that is a part of this one; binomial if empty.
+  std::function<twin::Choice(twin::Collective, Bytes)> choice_of_part;
 };
-
-/// Those that `plan_for` knows.
-std::vector<twin::Algorithm> algorithms_of(twin::Collective collective);
 
 /// `wanted`, or what the libraries run where it does not suit the ranks, the count or the
 /// operation.

@@ -26,6 +26,13 @@ int most_sends(int ranks, int rounds) {
   return std::max(message_budget(ranks) / ranks / std::max(rounds, 1), 1);
 }
 
+bool is_played_whole(const Phase& phase, int ranks) {
+  constexpr int most_steps = 8'000'000;  // even an idle one takes time to describe
+  const int affordable = std::max(few_rounds, message_budget(ranks) / ranks);
+  return phase.rounds <= affordable ||
+         (phase.rounds * phase.busy_share <= affordable && phase.rounds <= most_steps / ranks);
+}
+
 twin::Twin without_noise(twin::Twin twin) {
   for (twin::Level& level : twin.levels) level.noise.clear();
   return twin;
@@ -66,7 +73,9 @@ Forecaster::Forecaster(const twin::Twin& twin, const topology::Topology& platfor
              .buffered_limit = limit_in(platform, "smpi/send-is-detached-thresh", 64 * KiB)},
       rested_(without_noise(twin), platform, 0),
       flows_(platform),
-      barrier_(decide(twin, Collective::barrier, demand(0))) {}
+      library_{
+          .library = twin.library, .collectives = twin.collectives, .departures = twin.departures} {
+}
 
 bool Forecaster::can_follow(const topology::Topology& platform) {
   const auto is_set = [&platform](const std::string& option) {
@@ -90,6 +99,9 @@ Call Forecaster::call_for(Collective collective, Bytes bytes, bool by_node) cons
   const Bytes element = reduces && bytes % 4 == 0 ? 4 : 1;  // as the benchmarks' floats and ints
   Call call{collective, by_node ? by_node_ : Seating(by_node_.size()),
             static_cast<Count>(bytes / element), element};
+  call.choice_of_part = [this](Collective part, Bytes size) {
+    return decide(library_, part, demand(size)).choice;
+  };
   if (collective != Collective::reduce_scatter) return call;
   // The benchmarks give what is left over to the first ranks.
   call.blocks.start = [each = call.count / by_node_.size(), left = call.count % by_node_.size()](
@@ -119,7 +131,7 @@ std::vector<double> Forecaster::finishes(Collective collective, Bytes bytes,
   const Playback blank = whole;
   double sampled_time = 0;
   for (const Phase& phase : plan_for(call, choice)) {
-    if (phase.rounds <= std::max(few_rounds, message_budget(ranks) / ranks)) {
+    if (is_played_whole(phase, ranks)) {
       for (int round = 0; round < phase.rounds; ++round)
         whole.add_round(phase, round, most_sends(ranks, phase.rounds));
       continue;
@@ -142,9 +154,20 @@ std::vector<double> Forecaster::finishes(Collective collective, Bytes bytes,
 
 Forecast Forecaster::time(Collective collective, Bytes bytes, const twin::Decision& decision,
                           bool after_barrier) {
+  // Once a tree's pipeline is full, each further segment adds the same time.
+  const int ranks = by_node_.size();
+  const Bytes some = decision.choice.segment * at(std::max(message_budget(ranks) / ranks / 2, 8));
+  if (some > 0 && bytes > 2 * some && collective != Collective::allreduce) {
+    const Forecast first = time(collective, some, decision, after_barrier);
+    const Forecast second = time(collective, 2 * some, decision, after_barrier);
+    const double further = static_cast<double>(bytes - some) / static_cast<double>(some);
+    return {std::lerp(first.slowest, second.slowest, further),
+            std::lerp(first.mean, second.mean, further)};
+  }
   const std::vector<double> together(hosts_.size());
   if (after_barrier && barrier_exits_.empty())
-    barrier_exits_ = finishes(Collective::barrier, 0, barrier_, together);
+    barrier_exits_ = finishes(Collective::barrier, 0,
+                              decide(library_, Collective::barrier, demand(0)), together);
   const std::vector<double>& starts = after_barrier ? barrier_exits_ : together;
   std::vector<double> times = finishes(collective, bytes, decision, starts);
   std::ranges::transform(times, starts, times.begin(), std::minus{});

@@ -47,7 +47,8 @@ class Forecaster {
   Stage stage_;
   twin::Network rested_;
   SharedFlows flows_;
-  twin::Decision barrier_;
+  /// Only what chooses algorithms.
+  twin::Twin library_;
   std::vector<double> barrier_exits_;
 };
 

@@ -15,12 +15,14 @@ void reseat(Step& step, const SeatAt& seat_at) {
 
 Phase backwards(Phase phase, Arrival arrival) {
   const int rounds = phase.rounds;
-  return {rounds, [=, describe = std::move(phase.describe)](int seat, int round, Step& step) {
+  return {rounds,
+          [=, describe = std::move(phase.describe)](int seat, int round, Step& step) {
             describe(seat, rounds - 1 - round, step);
             std::swap(step.sends, step.receives);
             for (Transfer& transfer : step.receives)
               transfer.combines = arrival == Arrival::combined;
-          }};
+          },
+          phase.busy_share};
 }
 
 Plan backwards(const Plan& plan, Arrival arrival) {

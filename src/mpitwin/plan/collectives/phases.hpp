@@ -20,8 +20,14 @@ struct Parts {
 
 // Trees, from rank 0. `segment` elements go at a time; 0 keeps the message whole.
 
-/// Each rank sends to `fanout` children at once: 1 is a chain, and `size - 1` is linear.
-Phase regular_tree(int size, int fanout, Extent message, Count segment);
+/// The other ranks, in their order, form `fanout` chains. With `size - 1` it is linear.
+Phase chains(int size, int fanout, Extent message, Count segment);
+/// A level's ranks have their first children in order, and then their second ones.
+Phase binary_tree(int size, Extent message, Count segment);
+/// Each subtree is a run of ranks. This one leaves the last rank, which has the highest of each.
+Phase in_order_tree(int size, Extent message, Count segment);
+/// A rank's parent has its number less the highest bit. Children are served at once.
+Phase doubling_tree(int size, Extent message, Count segment);
 /// A rank's parent has its number less the lowest digit that is not 0. Children are served at once.
 Phase radix_tree(int size, int radix, Extent message, Count segment);
 /// Children are served in turn, the largest subtree first. `message(rank, first, end)` is where
@@ -30,6 +36,7 @@ using SubtreeMessage = std::function<Extent(int rank, int first, int end)>;
 Phase binomial_tree(int size, const SubtreeMessage& message);
 /// Rank 0 serves each other rank in turn, the last first.
 Phase one_by_one(int size, const SubtreeMessage& message);
+Phase all_at_once(int size, const SubtreeMessage& message);
 /// Each half of the message goes down a binary tree of half the ranks, which then swap halves.
 Plan split_binary_tree(int size, Count elements, Count segment);
 

@@ -69,6 +69,8 @@ struct Phase {
   int rounds = 0;
   /// Fills an empty `step`.
   std::function<void(int seat, int round, Step& step)> describe;
+  /// At most this share of the seats is busy in the average round.
+  double busy_share = 1;
 };
 
 using Plan = std::vector<Phase>;

@@ -11,26 +11,65 @@ struct Tree {
   int height = 0;
   std::function<int(int rank)> depth_of;
   std::function<int(int rank)> parent_of;
-  /// Adds a send of `piece` to each child.
-  std::function<void(int rank, Extent piece, Step&)> serve;
+  /// Adds an empty send to each child.
+  std::function<void(int rank, Step&)> serve;
 };
 
-/// A rank passes one segment on while it receives the next.
-Phase down_tree(const Tree& tree, Extent message, Count segment) {
-  const Count length = segment > 0 ? segment : std::max<Count>(message.length, 1);
-  const Count segments = std::max<Count>((message.length + length - 1) / length, 1);
-  const auto piece = [=](Count index) {
+/// A rank passes one segment on while it receives the next. The even ranks get the first of
+/// `messages`, and the odd ones the second.
+Phase down_tree(const Tree& tree, std::array<Extent, 2> messages, Count segment) {
+  const Count longest = std::max({messages[0].length, messages[1].length, Count{1}});
+  const Count length = segment > 0 ? segment : longest;
+  const Count segments = (longest + length - 1) / length;
+  const auto piece = [=](int rank, Count index) {
+    const Extent& message = messages[at(rank % 2)];
     return Extent{message.first + index * length,
-                  std::min(length, message.length - index * length)};
+                  std::clamp<Count>(message.length - index * length, 0, length)};
   };
-  return {tree.height == 0 ? 0 : tree.height + static_cast<int>(segments) - 1,
+  const int rounds = tree.height + static_cast<int>(segments) - 1;
+  return {tree.height == 0 ? 0 : rounds,
           [=](int rank, int round, Step& step) {
             const Count leaving = round - tree.depth_of(rank);
-            if (leaving >= 0 && leaving < segments) tree.serve(rank, piece(leaving), step);
+            if (leaving >= 0 && leaving < segments) tree.serve(rank, step);
+            for (Transfer& send : step.sends) send.extent = piece(send.peer, leaving);
             if (rank > 0 && leaving + 1 >= 0 && leaving + 1 < segments)
-              step.receives.push_back({tree.parent_of(rank), piece(leaving + 1)});
-          }};
+              step.receives.push_back({tree.parent_of(rank), piece(rank, leaving + 1)});
+          },
+          static_cast<double>(segments) / std::max(rounds, 1)};
 }
+
+int bits_of(int number) { return static_cast<int>(std::bit_width(at(number))); }
+
+Tree binary_shape(int size) {
+  const auto depth_of = [](int rank) { return bits_of(rank + 1) - 1; };
+  const auto parent_of = [=](int rank) {
+    const int width = 1 << (depth_of(rank) - 1);
+    return rank - (rank < 3 * width - 1 ? width : 2 * width);
+  };
+  const auto serve = [=](int rank, Step& step) {
+    for (const int child : {rank + (1 << depth_of(rank)), rank + (2 << depth_of(rank))}) {
+      if (child < size) step.sends.push_back({child});
+    }
+  };
+  return {depth_of(size - 1), depth_of, parent_of, serve};
+}
+
+/// Where a rank lies if each subtree is a run of ranks that begins with its top, and the last half
+/// of a run is the second subtree.
+struct PlaceInOrder {
+  PlaceInOrder(int size, int rank) : run(size) {
+    for (int top = 0; top != rank; ++depth) {
+      parent = top;
+      const int second = top + run - run / 2;
+      top = rank < second ? top + 1 : second;
+      run = rank < second ? run - run / 2 - 1 : run / 2;
+    }
+  }
+
+  int run;
+  int depth = 0;
+  int parent = 0;
+};
 
 /// The place value of the lowest digit of `rank` that is not 0.
 int lowest_place(int rank, int radix) {
@@ -41,20 +80,49 @@ int lowest_place(int rank, int radix) {
 
 }  // namespace
 
-Phase regular_tree(int size, int fanout, Extent message, Count segment) {
-  const auto parent_of = [fanout](int rank) { return (rank - 1) / fanout; };
+Phase chains(int size, int fanout, Extent message, Count segment) {
+  const int count = std::clamp(size - 1, 1, fanout);
+  // The first chains are longer by one, if they cannot all be alike.
+  const int length = (size - 1) / count;
+  const int in_longer = (size - 1) % count * (length + 1);
   const auto depth_of = [=](int rank) {
-    if (fanout == 1) return rank;
-    int depth = 0;
-    for (; rank > 0; rank = parent_of(rank)) ++depth;
-    return depth;
+    if (rank == 0) return 0;
+    return 1 + (rank <= in_longer ? (rank - 1) % (length + 1) : (rank - 1 - in_longer) % length);
   };
-  const auto serve = [=](int rank, Extent piece, Step& step) {
-    const Count first = Count{rank} * fanout + 1;
-    for (Count child = first; child < std::min<Count>(first + fanout, size); ++child)
-      step.sends.push_back({static_cast<int>(child), piece});
+  const auto parent_of = [=](int rank) { return depth_of(rank) == 1 ? 0 : rank - 1; };
+  const auto serve = [=](int rank, Step& step) {
+    for (int head = 1; rank == 0 && head < size; head += length + (head < in_longer ? 1 : 0))
+      step.sends.push_back({head});
+    if (rank > 0 && rank + 1 < size && depth_of(rank + 1) > 1) step.sends.push_back({rank + 1});
   };
-  return down_tree({depth_of(size - 1), depth_of, parent_of, serve}, message, segment);
+  return down_tree({length + (in_longer > 0 ? 1 : 0), depth_of, parent_of, serve},
+                   {message, message}, segment);
+}
+
+Phase binary_tree(int size, Extent message, Count segment) {
+  return down_tree(binary_shape(size), {message, message}, segment);
+}
+
+Phase in_order_tree(int size, Extent message, Count segment) {
+  const auto serve = [size](int rank, Step& step) {
+    const int run = PlaceInOrder(size, rank).run;
+    if (run > 2) step.sends.push_back({rank + 1});
+    if (run > 1) step.sends.push_back({rank + run - run / 2});
+  };
+  const Tree tree{bits_of(size) - 1, [size](int rank) { return PlaceInOrder(size, rank).depth; },
+                  [size](int rank) { return PlaceInOrder(size, rank).parent; }, serve};
+  const auto mirrored = [size](int rank) { return size - 1 - rank; };
+  return among({down_tree(tree, {message, message}, segment)}, mirrored, mirrored).front();
+}
+
+Phase doubling_tree(int size, Extent message, Count segment) {
+  const auto serve = [size](int rank, Step& step) {
+    for (int distance = 1 << bits_of(rank); distance < size - rank; distance *= 2)
+      step.sends.push_back({rank + distance});
+  };
+  return down_tree({bits_of(size) - 1, [](int rank) { return std::popcount(at(rank)); },
+                    [](int rank) { return rank - (1 << (bits_of(rank) - 1)); }, serve},
+                   {message, message}, segment);
 }
 
 Phase radix_tree(int size, int radix, Extent message, Count segment) {
@@ -69,14 +137,14 @@ Phase radix_tree(int size, int radix, Extent message, Count segment) {
   int digits = 0;
   int beyond = 1;
   for (; beyond < size; beyond *= radix) ++digits;
-  const auto serve = [=](int rank, Extent piece, Step& step) {
+  const auto serve = [=](int rank, Step& step) {
     for (int place = (rank == 0 ? beyond : lowest_place(rank, radix)) / radix; place > 0;
          place /= radix) {
       for (int child = rank + place; child < std::min(rank + place * radix, size); child += place)
-        step.sends.push_back({child, piece});
+        step.sends.push_back({child});
     }
   };
-  return down_tree({digits, depth_of, parent_of, serve}, message, segment);
+  return down_tree({digits, depth_of, parent_of, serve}, {message, message}, segment);
 }
 
 Phase binomial_tree(int size, const SubtreeMessage& message) {
@@ -98,31 +166,19 @@ Phase one_by_one(int size, const SubtreeMessage& message) {
           }};
 }
 
+Phase all_at_once(int size, const SubtreeMessage& message) {
+  return {1, [=](int rank, int /*round*/, Step& step) {
+            for (int child = 1; rank == 0 && child < size; ++child)
+              step.sends.push_back({child, message(rank, child, child + 1)});
+            if (rank > 0) step.receives.push_back({0, message(rank, rank, rank + 1)});
+          }};
+}
+
 Plan split_binary_tree(int size, Count elements, Count segment) {
   // The odd ranks take the first half, and the even ones the second.
   const auto half_of = [halves = Parts::evenly(elements, 2)](int rank) {
     return halves.part(1 - rank % 2);
   };
-  const auto side = [=](int top) {
-    return among(
-               {regular_tree(std::max((size - top + 1) / 2, 1), 2, half_of(top), segment)},
-               [top](int rank) {
-                 return rank >= top && rank % 2 == top % 2 ? (rank - top) / 2 : -1;
-               },
-               [top](int index) { return top + 2 * index; })
-        .front();
-  };
-  const Phase to_tops{1, [=](int rank, int /*round*/, Step& step) {
-                        for (int top = 1; top < std::min(size, 3); ++top) {
-                          if (rank == 0) step.sends.push_back({top, half_of(top)});
-                          if (rank == top) step.receives.push_back({0, half_of(top)});
-                        }
-                      }};
-  const std::array sides{side(2), side(1)};
-  const Phase down{sides[1].rounds, [sides](int rank, int round, Step& step) {
-                     const Phase& own = sides.at(at(rank % 2));
-                     if (round < own.rounds) own.describe(rank, round, step);
-                   }};
   // The root stands in for the last rank's missing partner.
   const Phase swap{1, [=](int rank, int /*round*/, Step& step) {
                      if (rank == 0) {
@@ -133,7 +189,7 @@ Plan split_binary_tree(int size, Count elements, Count segment) {
                      if (partner != 0) step.sends.push_back({partner, half_of(rank)});
                      step.receives.push_back({partner, half_of(partner)});
                    }};
-  return {to_tops, down, swap};
+  return {down_tree(binary_shape(size), {half_of(0), half_of(1)}, segment), swap};
 }
 
 }  // namespace mpitwin::plan::collectives

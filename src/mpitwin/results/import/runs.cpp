@@ -45,7 +45,9 @@ void tell_apart(const std::vector<Run*>& runs) {
     for (results::Series& series : run->series) {
       const auto& among_its_kind = labels.at(subject_of(series.key));
       for (const auto& [subject, label] : run->stated) {
-        if (among_its_kind.at(subject).size() > 1)
+        // A named algorithm must not pass for the library's own choice.
+        const bool is_forced = results::is_collective(series.key) && subject.starts_with("algo");
+        if (is_forced || among_its_kind.at(subject).size() > 1)
           series.key.variant = results::with_condition(series.key.variant, label);
       }
     }

@@ -182,7 +182,8 @@ class TableReader {
     for (const std::size_t column : condition_columns_) {
       const std::string subject = identifier_of(columns_.names[column]);
       const std::string_view value = cell(line, column);
-      const bool is_default = lower_case(value).starts_with("default");
+      const bool is_default = lower_case(value).starts_with("default") ||
+                              (subject.starts_with("algo") && lower_case(value) == "auto");
       reading_.state(
           subject,
           is_default ? "" : label_unless("", value, is_quantity(value) ? subject + '_' : ""));

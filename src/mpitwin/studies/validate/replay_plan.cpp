@@ -95,6 +95,8 @@ void request_kernels(scenario::Scenario& scenario, const Subject& subject,
     request.settings.set_list("sizes", std::move(batch));
     request.settings.set("repetitions", std::int64_t{repetitions});
     request.settings.set_list(subject.second.key, {subject.second.value});
+    if (!subject.second.algorithm.empty())
+      request.settings.set_list("algorithm", {subject.second.algorithm});
     if (!loop.empty()) request.settings.set("loop", loop);
     scenario.kernels.push_back(std::move(request));
   }

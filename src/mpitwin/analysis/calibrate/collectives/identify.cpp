@@ -102,7 +102,7 @@ class Identification {
         widest_(*std::ranges::max_element(calls_, {},
                                           [](const Call& call) { return call.time.nodes(); })) {
     for (const Call& call : calls_) fullest_ = std::max(fullest_, call.time.ranks_per_node);
-    for (const twin::Algorithm algorithm : plan::collectives::algorithms_of(collective_)) {
+    for (const twin::Algorithm algorithm : twin::algorithms_of(collective_)) {
       candidates_.emplace_back(twin::Choice{algorithm});
       if (fullest_ > 1) candidates_.emplace_back(twin::Choice{algorithm, true});
     }

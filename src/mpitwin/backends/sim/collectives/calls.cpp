@@ -205,29 +205,36 @@ Operation scatter(const void* all, int each, MPI_Datatype all_type, void* mine, 
 }
 
 template <auto describe, class... Arguments>
-void replace_unless_chosen(int (*&algorithm)(Arguments...), const char* option) {
-  const auto is_chosen = [](const char* name) {
-    const std::string value = simgrid::config::get_value<std::string>(name);
-    return !value.empty() && value != "default";
-  };
-  if (is_chosen(option) || is_chosen("smpi/coll-selector")) return;
+void replace_unless_chosen(int (*&algorithm)(Arguments...), std::string_view name) {
+  if (!is_left_to_us(name)) return;
   algorithm = [](Arguments... arguments) { return run(describe(arguments...)); };
 }
 
 }  // namespace
 
+bool is_left_to_us(std::string_view collective) {
+  if (collective.ends_with("scan")) return true;
+  const auto is_chosen = [](std::string_view option) {
+    const std::string value =
+        simgrid::config::get_value<std::string>("smpi/" + std::string(option));
+    return !value.empty() && value != "default";
+  };
+  return !is_chosen(collective == "broadcast" ? "bcast" : collective) &&
+         !is_chosen("coll-selector");
+}
+
 void replace_default_algorithms() {
   namespace colls = simgrid::smpi::colls;
-  replace_unless_chosen<barrier>(colls::barrier, "smpi/barrier");
-  replace_unless_chosen<broadcast>(colls::bcast, "smpi/bcast");
-  replace_unless_chosen<reduce>(colls::reduce, "smpi/reduce");
-  replace_unless_chosen<reduce_for_each<Collective::allreduce>>(colls::allreduce, "smpi/allreduce");
-  replace_unless_chosen<reduce_scatter>(colls::reduce_scatter, "smpi/reduce_scatter");
-  replace_unless_chosen<allgather>(colls::allgather, "smpi/allgather");
-  replace_unless_chosen<allgatherv>(colls::allgatherv, "smpi/allgatherv");
-  replace_unless_chosen<alltoall>(colls::alltoall, "smpi/alltoall");
-  replace_unless_chosen<gather>(colls::gather, "smpi/gather");
-  replace_unless_chosen<scatter>(colls::scatter, "smpi/scatter");
+  replace_unless_chosen<barrier>(colls::barrier, "barrier");
+  replace_unless_chosen<broadcast>(colls::bcast, "broadcast");
+  replace_unless_chosen<reduce>(colls::reduce, "reduce");
+  replace_unless_chosen<reduce_for_each<Collective::allreduce>>(colls::allreduce, "allreduce");
+  replace_unless_chosen<reduce_scatter>(colls::reduce_scatter, "reduce_scatter");
+  replace_unless_chosen<allgather>(colls::allgather, "allgather");
+  replace_unless_chosen<allgatherv>(colls::allgatherv, "allgatherv");
+  replace_unless_chosen<alltoall>(colls::alltoall, "alltoall");
+  replace_unless_chosen<gather>(colls::gather, "gather");
+  replace_unless_chosen<scatter>(colls::scatter, "scatter");
 }
 
 }  // namespace mpitwin::simulator::collectives

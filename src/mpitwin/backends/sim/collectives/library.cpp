@@ -16,6 +16,7 @@
 #include "mpitwin/base/simulator_properties.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "mpitwin/twin/library_algorithms.hpp"
 
 namespace mpitwin::simulator::collectives {
 namespace {
@@ -31,6 +32,9 @@ struct {
   /// By communicator and root.
   std::map<std::pair<int, int>, Seating> seatings;
   std::set<std::string> algorithms_run;
+  /// What the ranks last asked for, and what it means.
+  std::string wish;
+  std::optional<twin::NamedCall> forced;
 } library;
 
 Seating seating_by_node(MPI_Comm comm, int root) {
@@ -47,6 +51,24 @@ Seating seating_by_node(MPI_Comm comm, int root) {
   constexpr std::size_t most_kept = 256;
   if (library.seatings.size() == most_kept) library.seatings.clear();
   return library.seatings.emplace(key, Seating(hosts, root)).first->second;
+}
+
+std::optional<twin::Choice> forced_choice(twin::Collective collective) {
+  const char* const wish =
+      Engine::get_instance()->get_netzone_root()->get_property(simulator_properties::forced);
+  if (wish != nullptr && wish != library.wish) {
+    library.wish = wish;
+    library.forced = twin::call_named(library.twin.library, wish);
+  }
+  return library.forced && library.forced->collective == collective ? library.forced->forced
+                                                                    : std::nullopt;
+}
+
+bool goes_by_nodes(twin::Collective collective) {
+  const auto learnt = library.twin.collectives.find(collective);
+  return twin::is_mpich_itself(library.twin.library) ||
+         (learnt != library.twin.collectives.end() &&
+          learnt->second.measure == twin::Measure::node);
 }
 
 void announce(twin::Collective collective, const twin::Choice& choice, int ranks) {
@@ -82,6 +104,11 @@ void install(const twin::Twin& twin, const std::vector<std::string>& hosts,
   withdraw_stand_ins(settings);
   Engine::get_instance()->get_netzone_root()->set_property(
       simulator_properties::library, std::string(twin::library_family(twin.library)));
+  for (const std::string_view name : twin::collective_names) {
+    if (!is_left_to_us(name)) continue;
+    Engine::get_instance()->get_netzone_root()->set_property(
+        fmt::format("{}{}", simulator_properties::own, name), "yes");
+  }
   // SMPI sets its own algorithms after the platform is loaded, and before it creates the ranks.
   simgrid::s4u::Actor::on_creation_cb([is_due = true](const simgrid::s4u::Actor&) mutable {
     if (std::exchange(is_due, false)) replace_default_algorithms();
@@ -93,14 +120,16 @@ Operation decide(plan::collectives::Call call, Bytes bytes, int root, MPI_Comm c
   const bool is_made = comm->id() != MPI_UNDEFINED;
   const int ranks = comm->size();
   twin::Demand demand{ranks, bytes};
-  const auto learnt = library.twin.collectives.find(call.collective);
-  if (is_made && learnt != library.twin.collectives.end() &&
-      learnt->second.measure == twin::Measure::node) {
+  if (is_made && goes_by_nodes(call.collective)) {
     const Seating nodes = seating_by_node(comm, root);
     demand.ranks_per_node = nodes.size_of(nodes.fullest_node());
   }
-  const auto [wanted, correction] = is_made ? decide(library.twin, call.collective, demand)
-                                            : twin::Decision{{twin::Algorithm::binomial}};
+  const auto [wanted, correction] =
+      is_made ? decide(library.twin, call.collective, demand, forced_choice(call.collective))
+              : twin::Decision{{twin::Algorithm::binomial}};
+  call.choice_of_part = [demand](twin::Collective part, Bytes size) {
+    return decide(library.twin, part, {demand.ranks, size, demand.ranks_per_node}).choice;
+  };
   call.seating = Seating(ranks, root);
   if (wanted.through_leaders) call.seating = seating_by_node(comm, root);
   const twin::Choice choice = suited_to(call, wanted);

@@ -1,0 +1,49 @@
+#include <cmath>
+
+#include "mpitwin/twin/twin.hpp"
+
+namespace mpitwin::twin {
+namespace {
+
+/// An algorithm that nothing measured is taken to be off by as much as the measured ones are, on
+/// average.
+Stretch correction_of(const Twin& twin, Collective collective, const Demand& demand,
+                      Algorithm algorithm) {
+  std::vector<Stretch> others;
+  for (const auto& [which, learnt] : twin.algorithms) {
+    if (which.first != collective) continue;
+    others.push_back(learnt.row_for(demand).correction);
+    if (which.second == algorithm) return others.back();
+  }
+  if (const auto learnt = twin.collectives.find(collective); learnt != twin.collectives.end())
+    others.push_back(learnt->second.row_for(demand).correction);
+  Stretch mean;
+  for (const Stretch& other : others) {
+    mean.within *= std::pow(other.within, 1.0 / count_of(others));
+    mean.between *= std::pow(other.between, 1.0 / count_of(others));
+  }
+  return mean;
+}
+
+}  // namespace
+
+Decision decide(const Twin& twin, Collective collective, const Demand& demand,
+                std::optional<Choice> forced) {
+  for (const Departure& rule : twin.departures) {
+    if (!forced && rule.applies_to(collective, demand)) forced = rule.choice;
+  }
+  const Choice usual = choose(default_rules(twin.library), collective, demand);
+  // MPICH's device decides on leaders before any algorithm is chosen.
+  if (forced && is_mpich_itself(twin.library) && demand.ranks_per_node < demand.ranks)
+    forced->through_leaders |= usual.through_leaders;
+
+  if (const auto learnt = twin.collectives.find(collective); learnt != twin.collectives.end()) {
+    const LearntCollective::Row row = learnt->second.row_for(demand);
+    const Choice found = row.choice.value_or(usual);
+    if (forced.value_or(found) == found) return {found, row.correction};
+  }
+  const Choice choice = forced.value_or(usual);
+  return {choice, correction_of(twin, collective, demand, choice.algorithm)};
+}
+
+}  // namespace mpitwin::twin
