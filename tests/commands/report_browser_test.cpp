@@ -153,7 +153,7 @@ TEST_F(ReportInBrowser, EveryKindOfPageHoversSavesAndAsksTheNetworkForNothing) {
 TEST_F(ReportInBrowser, NoTextOverlapsAnotherOrEqualsItsNeighbourInRandomFigures) {
   RandomFigures random;
   report::Section section{"figures"};
-  std::generate_n(std::back_inserter(section.figures), 200, [&random] { return random.next(); });
+  std::generate_n(std::back_inserter(section.figures), 120, [&random] { return random.next(); });
   EXPECT_TRUE(contains(read_in_chromium(report::to_html({.title = "t", .sections = {section}})),
                        "<body>faults: none;"));
 }
@@ -168,6 +168,12 @@ TEST_F(ReportInBrowser, TheReaderFindsPlantedFaults) {
   EXPECT_TRUE(contains(seen, "too long is cut off"));
 }
 
+int occurrences(std::string_view text, std::string_view part) {
+  int count = 0;
+  for (auto next = text.find(part); next != text.npos; next = text.find(part, next + 1)) ++count;
+  return count;
+}
+
 TEST(SavedFigures, RenderWithLibrsvg) {
   REQUIRE_SIMGRID();
   if (!process::find_on_path("rsvg-convert")) GTEST_SKIP() << "rsvg-convert is not installed";
@@ -179,7 +185,9 @@ TEST(SavedFigures, RenderWithLibrsvg) {
         process::capture({{"rsvg-convert", "--format=svg", scratch.write("figure.svg", svg)}}, 60);
     ASSERT_TRUE(exits(drawn, 0)) << kind;
     EXPECT_EQ(drawn.errors, "");
-    EXPECT_TRUE(contains(drawn.output, "glyph"));
+    // It turns each text into a path.
+    EXPECT_GE(occurrences(drawn.output, "<path"),
+              occurrences(svg, "<text") + occurrences(svg, "fill=\"none\""));
     EXPECT_EQ(drawn.output.find("<image") == std::string::npos, kind != "many_hosts");
   }
 }

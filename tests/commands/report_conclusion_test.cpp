@@ -98,6 +98,7 @@ TEST_F(Conclusion, ListsEveryResize) {
             ? fmt::format("never pays off in {}", saves)
             : fmt::format("pays off in {} after {} iterations", saves, std::ceil(p50(paid[0])))));
   }
+  strike("The cost of a spawn is assumed: 50 ms, and 10 ms a process.");
 }
 
 TEST_F(Conclusion, GivesEveryImpactWithItsCaveatBesideIt) {
@@ -179,6 +180,20 @@ TEST_F(Conclusion, CountsAValidationsSeriesAsItsCsvDoes) {
       rows({{"judged", "yes"}}), [](const Cells& row) { return std::stod(row.at("p50_ratio")); });
   strike(fmt::format("The twin differs: {} of {} series are off by more than 10%",
                      rows({{"judged", "yes"}, {"verdict", "differs"}}).size(), ratios.size()));
+  const std::vector<double> errors =
+      transformed(ratios, [](double ratio) { return std::abs(ratio - 1); });
+  const std::string summary =
+      fmt::format("median error {:.1f}%, worst {:.1f} times too fast", 100 * stats::median(errors),
+                  1 / std::ranges::min(ratios));
+  strike(fmt::format("Over {} series: {}", ratios.size(), summary));
+  strike(fmt::format("Never seen by the twin ({} series, {})", ratios.size(), summary));
+  const auto is_near = [](double ratio) { return std::abs(ratio - 1) <= 0.1; };
+  strike(fmt::format("{} within 10%.", std::ranges::count_if(ratios, is_near)));
+  strike(fmt::format(
+      "The p90 is within 10% in {} of {}.",
+      std::ranges::count_if(rows({{"judged", "yes"}}), is_near,
+                            [](const Cells& row) { return std::stod(row.at("p90_ratio")); }),
+      ratios.size()));
 }
 
 }  // namespace

@@ -46,6 +46,16 @@ TEST_F(SweepCommand, HalfTheBandwidthTakesTwiceTheTime) {
   EXPECT_TRUE(contains(read_file(scratch.path("out/report.html")), "<svg"));
 }
 
+TEST_F(SweepCommand, TheReportFindsTheUneditedPlatformAmongTheValues) {
+  const auto page = [this](const std::vector<std::string>& varied) {
+    EXPECT_TRUE(exits(sweep(varied), 0));
+    return read_file(scratch.path("out/report.html"));
+  };
+  EXPECT_TRUE(contains(page({"host.bandwidth=4Gbps,8Gbps", "hosts_per_rack=6,4"}),
+                       "the 1.07 ms on the unedited platform"));
+  EXPECT_TRUE(contains(page({"host.bandwidth=4Gbps,2Gbps"}), "No point has the unedited platform"));
+}
+
 TEST_F(SweepCommand, SurvivesAFailedPoint) {
   const process::Captured run = sweep({"ranks=2,99,4"});
   EXPECT_TRUE(exits(run, 3));

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "mpitwin/backends/emu/protocol.hpp"
+#include "mpitwin/backends/launch/platform_edits.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/safekeeping.hpp"
@@ -112,8 +113,8 @@ std::vector<report::UneditedValue> unedited_values(const std::vector<sweep::Axis
   const topology::Topology platform = topology::load(path);
   std::vector<report::UneditedValue> unedited;
   for (const sweep::Axis& axis : axes) {
-    if (const auto value = sweep::unedited_value(axis, platform))
-      unedited.push_back({axis.key, *value});
+    if (launch::is_platform_key(axis.key))
+      unedited.push_back({axis.key, sweep::unedited_value(axis, platform)});
   }
   return unedited;
 }

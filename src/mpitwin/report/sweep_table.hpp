@@ -49,7 +49,7 @@ struct SweepFailure {
   }
 };
 
-/// A value of a varied key that leaves the platform as it is.
+/// For each varied key of the platform, the value that leaves it as it is; empty if none does.
 struct UneditedValue {
   static constexpr const char* kernel = "sweep";
   static constexpr const char* name = "unedited";

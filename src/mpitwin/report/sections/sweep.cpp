@@ -34,13 +34,16 @@ class Baselines {
     for (const auto& [key, value] :
          results::rows_of<UneditedValue>(table.origin.value_or(results::Result()))) {
       const auto column = std::ranges::find(keys_, key);
-      if (column != keys_.end()) unedited_.begin()[column - keys_.begin()] = value;
+      if (column == keys_.end()) continue;
+      const auto i = static_cast<std::size_t>(column - keys_.begin());
+      platform_keys_.insert(i);
+      unedited_[i] = value;
     }
     for (const SweepRow& row : table.rows) {
       if (first_.empty()) first_ = row.values;
       for (std::size_t i = 0; i < keys_.size(); ++i) {
         if (row.values[i] == "1x") unedited_[i] = row.values[i];
-        if (row.links.contains(keys_[i] + '=' + row.values[i])) edits_links_.insert(i);
+        if (row.links.contains(keys_[i] + '=' + row.values[i])) platform_keys_.insert(i);
       }
     }
     for (const std::vector<const SweepRow*>& rows : rows_by_metric(table)) add_series(rows);
@@ -65,7 +68,7 @@ class Baselines {
 
   Row keys_never_unedited() const {
     Row keys;
-    for (const std::size_t i : edits_links_) {
+    for (const std::size_t i : platform_keys_) {
       if (unedited_[i].empty()) keys.push_back(keys_[i]);
     }
     return keys;
@@ -93,7 +96,7 @@ class Baselines {
   /// For each key; empty where it has no such value.
   Row unedited_;
   Row first_;
-  std::set<std::size_t> edits_links_;
+  std::set<std::size_t> platform_keys_;
   /// What a series keeps from point to point.
   std::map<const SweepRow*, Row> series_;
   std::map<std::pair<Row, Row>, const SweepRow*> rows_;
@@ -168,8 +171,9 @@ void conclude_changes(Page& page, const SweepTable& table, const Baselines& base
                                         }),
                             "changes");
   if (const Row keys = baselines.keys_never_unedited(); !keys.empty()) {
-    page.conclude(fmt::format("No point has the unedited platform: add the value 1x to {}.",
-                              join(keys, " and ")));
+    page.conclude(fmt::format(
+        "No point has the unedited platform: add its own value to {}, which for links is 1x.",
+        join(keys, " and ")));
   }
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "mpitwin/backends/launch/platform_edits.hpp"
@@ -153,11 +152,13 @@ std::vector<std::string> idle_keys(const std::vector<Axis>& axes,
   return idle;
 }
 
-std::optional<std::string> unedited_value(const Axis& axis, const topology::Topology& platform) {
-  if (!launch::is_platform_key(axis.key)) return {};
-  const auto is_same = [](const topology::Link& a, const topology::Link& b) {
-    return std::abs(a.bandwidth - b.bandwidth) <= 1e-9 * a.bandwidth &&
-           std::abs(a.latency - b.latency) <= 1e-9 * a.latency && a.props == b.props;
+std::string unedited_value(const Axis& axis, const topology::Topology& platform) {
+  const auto links_of = [](const topology::Topology& each) {
+    auto links = transformed(each.links(), [](const topology::Link& link) {
+      return std::pair(static_cast<float>(link.bandwidth), static_cast<float>(link.latency));
+    });
+    std::ranges::sort(links);
+    return links;
   };
   for (const std::string& value : axis.values) {
     topology::Topology edited = platform;
@@ -167,7 +168,7 @@ std::optional<std::string> unedited_value(const Axis& axis, const topology::Topo
       continue;  // its points have failed
     }
     if (edited.hosts().size() == platform.hosts().size() && edited.props == platform.props &&
-        std::ranges::equal(edited.links(), platform.links(), is_same))
+        links_of(edited) == links_of(platform))
       return value;
   }
   return {};

@@ -27,8 +27,8 @@ std::vector<Row> tidy_rows(const std::vector<Axis>& axes, const std::vector<Fini
 std::vector<std::string> idle_keys(const std::vector<Axis>& axes,
                                    const std::vector<Finished>& points);
 
-/// The first value of `axis` that edits `platform` and yet leaves it as it is.
-std::optional<std::string> unedited_value(const Axis& axis, const topology::Topology& platform);
+/// The first value of a platform's key that leaves `platform` as it is; empty if none does.
+std::string unedited_value(const Axis& axis, const topology::Topology& platform);
 
 /// A result without series: the provenance that all finished points share, their edited links,
 /// and warnings: their own, of weak bases, and of algorithms that differ between them.
