@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "mpitwin/topology/read.hpp"
+#include "mpitwin/topology/write.hpp"
 #include "support/commands.hpp"
 
 namespace mpitwin::test {
@@ -44,6 +46,28 @@ TEST(BenchmarkLoop, EachToolIsReplayedWithItsOwnStatistics) {
   EXPECT_TRUE(exits(validate(imb + "8 1000 0.01 20.00 10.00\n"), 0));
   EXPECT_TRUE(exits(validate(imb + "8 1000 0.01 20.00 20.00\n"), 1));
   EXPECT_TRUE(exits(validate(imb + "8 1000 0.01 10.00 10.00\n"), 1));
+}
+
+// A separate program timed these on the twin, between linear barriers and with sums that are free.
+TEST(BenchmarkLoop, ATwinGivesBackTheMeansOverRanksThatWereTakenOnIt) {
+  REQUIRE_SIMGRID();
+  REQUIRE_PUBLIC_DATA();
+  const Scratch scratch;
+  const std::string data = data_path("measured/azure-hc44rs/");
+  const std::string path = scratch.path("az.xml");
+  ASSERT_TRUE(exits(mpitwin({"calibrate", data + "ping_pong.tsv", data + "loggp.out",
+                             data + "both_ways.tsv", "--hosts", "16", "--out", path}),
+                    0));
+  topology::Topology platform = topology::load(path);
+  platform.config["smpi/barrier"] = "ompi_basic_linear";
+  platform.props.erase("mpitwin/twin/node");
+  const std::string means = scratch.write("osu.out",
+                                          "# OSU MPI Reduce Latency Test v7.4\n"
+                                          "# Size  Avg Latency(us)\n"
+                                          "8 1.81\n256 2.75\n8192 5.89\n262144 57.64\n");
+  EXPECT_TRUE(exits(mpitwin({"validate", means, "--ranks", "16", "--strict", "--tolerance", "3",
+                             "--platform", scratch.write("p.xml", to_simgrid_xml(platform))}),
+                    0));
 }
 
 TEST(BenchmarkLoop, GatherScatterAndReduceScatterDeliverTheirPayloads) {
