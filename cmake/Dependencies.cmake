@@ -10,6 +10,8 @@ if(MPITWIN_BUILD_PROGRAMS)
   find_package(CLI11 REQUIRED)
   find_package(PNG 1.6 REQUIRED)
   find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+  find_path(OTF2_INCLUDE_DIR otf2/otf2.h REQUIRED)
+  find_library(OTF2_LIBRARY NAMES otf2 open-trace-format2 REQUIRED)
 endif()
 
 # The back ends that the rank side is built for: `mpi`, `smpi`, both or neither.

@@ -15,11 +15,12 @@ mpitwin_folder(plan base topology twin)
 mpitwin_folder(analysis base topology results scenario twin plan)
 mpitwin_folder(comm base)
 mpitwin_folder(patterns base topology twin plan comm)
+mpitwin_folder(trace base results twin plan comm patterns)
 mpitwin_folder(kernels base topology results scenario twin plan analysis comm patterns)
-mpitwin_folder(backends base topology results scenario twin plan analysis kernels)
-mpitwin_folder(studies base topology results scenario twin plan analysis kernels backends)
+mpitwin_folder(backends base topology results scenario twin plan analysis trace kernels)
+mpitwin_folder(studies base topology results scenario twin plan analysis trace kernels backends)
 mpitwin_folder(report base topology results scenario twin analysis)
-mpitwin_folder(cli base topology results scenario twin plan analysis kernels backends studies report)
+mpitwin_folder(cli base topology results scenario twin plan analysis trace kernels backends studies report)
 
 set(MPITWIN_PURE_FOLDERS base topology results scenario twin plan analysis)
 # What an application links: `patterns` and all that it uses.
@@ -28,7 +29,7 @@ set(MPITWIN_LIBRARY_FOLDERS base topology results twin plan comm patterns)
 # Files that run on the ranks, and are built once for each MPI. Of a kernel, that is all but its
 # study, which reads the keys and plans, and so also serves the front end.
 set(MPITWIN_RANK_FOLDERS comm patterns kernels)
-set(MPITWIN_RANK_FILES "^(comm|patterns|kernels/[^/]+)/")
+set(MPITWIN_RANK_FILES "^(comm|patterns|trace/player|kernels/[^/]+)/")
 set(MPITWIN_STUDY_FILES "^kernels/[^/]+/study\\.[ch]pp$")
 set(MPITWIN_SIMULATOR_FILES "^backends/sim/")
 

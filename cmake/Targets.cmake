@@ -77,8 +77,8 @@ function(mpitwin_rank_program target flavour)
 endfunction()
 
 # A library that mpitwin preloads into MPI programs. It links nothing of ours or of any MPI.
-function(mpitwin_preload target source)
-  add_library(${target} MODULE ${source})
+function(mpitwin_preload target)
+  add_library(${target} MODULE ${ARGN})
   set_target_properties(${target} PROPERTIES PREFIX ""
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   mpitwin_warnings(${target})

@@ -6,7 +6,7 @@ build_packages=(
   libsimgrid-dev libmimalloc-dev libopenmpi-dev openmpi-bin libhwloc-dev
   libboost-graph-dev libboost-serialization-dev libcli11-dev libtomlplusplus-dev
   nlohmann-json3-dev libpugixml-dev libfmt-dev libkainjow-mustache-dev libeigen3-dev
-  libyaml-cpp-dev libpng-dev
+  libyaml-cpp-dev libpng-dev libotf2-trace-dev
 )
 
 # install_packages [PACKAGE...]: installs what is missing of those and of what a build needs.

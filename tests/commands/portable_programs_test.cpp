@@ -10,6 +10,8 @@ namespace {
 struct PortableProgram {
   std::string source;
   int ranks = 0;
+  /// Then its messages differ from run to run.
+  bool has_wildcards = false;
 
   friend std::ostream& operator<<(std::ostream& out, const PortableProgram& program) {
     return out << program.source;
@@ -30,18 +32,19 @@ const std::vector<PortableProgram> portable_programs{{"last_send.c", 4},
                                                      {"in_place.c", 6},
                                                      {"vector_collectives.c", 7},
                                                      {"scans.c", 5},
-                                                     {"task_farm.c", 4},
+                                                     {"task_farm.c", 4, true},
                                                      {"probes.c", 4},
                                                      {"persistent.c", 4},
                                                      {"non_blocking_collectives.c", 5},
-                                                     {"sparse_exchange.c", 5},
+                                                     {"sparse_exchange.c", 5, true},
                                                      {"one_sided.c", 4},
                                                      {"sample_sort.cpp", 8},
                                                      {"integral.f90", 4}};
 
-/// A twin of a fast network, with noise and with overheads at both ends.
+/// A twin of a fast network, with noise and with overheads at both ends. Beside it, quiet.xml
+/// has no noise.
 std::string planted_twin(const Scratch& scratch) {
-  std::vector<std::string> words{"calibrate", "--hosts", "8", "--out", scratch.path("fast.xml")};
+  std::vector<std::string> words{"calibrate", "--hosts", "8"};
   for (const auto& [metric, fixed, per_byte] :
        {std::tuple("one_way_time", 2e-6, 1e-10), std::tuple("send_overhead", 3e-7, 2e-11),
         std::tuple("receive_overhead", 4e-7, 2e-11)}) {
@@ -55,6 +58,10 @@ std::string planted_twin(const Scratch& scratch) {
         {"import", scratch.write("times.csv", table), "--metric", metric, "--out", words.back()});
     if (!imported.exit.succeeded()) throw RunError(imported.errors);
   }
+  words.insert(words.end(), {"--out", scratch.path("fast.xml")});
+  EXPECT_TRUE(exits(mpitwin(words), 0));
+  words.back() = scratch.path("quiet.xml");
+  words.emplace_back("--no-noise");
   EXPECT_TRUE(exits(mpitwin(words), 0));
   return scratch.path("fast.xml");
 }
@@ -78,7 +85,7 @@ std::vector<std::string> sorted_lines_of(const process::Captured& command) {
 
 class OnTwins : public testing::TestWithParam<PortableProgram> {};
 
-TEST_P(OnTwins, PrintsWhatItPrintsOnRealMpi) {
+TEST_P(OnTwins, PrintsWhatItPrintsOnRealMpiAndTakesAsLongAsItsTrace) {
   REQUIRE_SIMGRID();
   REQUIRE_MPI();
   const std::string source = "portable/" + GetParam().source;
@@ -91,8 +98,8 @@ TEST_P(OnTwins, PrintsWhatItPrintsOnRealMpi) {
 
   const std::string ranks = std::to_string(GetParam().ranks);
   const bool fails = GetParam().source == "exit_code.c";
-  const process::Captured real =
-      mpitwin({"exec", "--backend", "mpi", "--ranks", ranks, "--", built_with(compiler, source)});
+  const process::Captured real = mpitwin({"record", "--out", scratch.path("trace"), "--ranks",
+                                          ranks, "--", built_with(compiler, source)});
   ASSERT_TRUE(exits(real, fails ? 3 : 0));
   ASSERT_FALSE(sorted_lines_of(real).empty());
   for (const std::string& twin : twins) {
@@ -105,6 +112,16 @@ TEST_P(OnTwins, PrintsWhatItPrintsOnRealMpi) {
     EXPECT_EQ(sorted_lines_of(simulated), sorted_lines_of(real));
     EXPECT_TRUE(contains(simulated.errors + simulated.output, fails ? "status 7" : "run time"));
   }
+  if (fails) return;
+
+  const auto time_of = [&](std::vector<std::string> words) {
+    words.insert(words.begin() + 1, {"--platform", scratch.path("quiet.xml"), "--ranks", ranks,
+                                     "--launches", "1", "--no-compute"});
+    return run_time_of(mpitwin(words));
+  };
+  const double replayed = time_of({"replay", scratch.path("trace")});
+  const double run = time_of({"exec", "--", built_with("s" + compiler, source)});
+  EXPECT_NEAR(replayed / run, 1, GetParam().has_wildcards ? 0.7 : 0.01);
 }
 
 INSTANTIATE_TEST_SUITE_P(Portable, OnTwins, testing::ValuesIn(portable_programs),

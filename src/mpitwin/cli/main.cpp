@@ -13,6 +13,8 @@ void add_init(Command& root);
 void add_kernels(Command& root);
 void add_model(Command& root);
 void add_platform(Command& root);
+void add_record(Command& root);
+void add_replay(Command& root);
 void add_report(Command& root);
 void add_run(Command& root);
 void add_show(Command& root);
@@ -38,6 +40,8 @@ int main(int argc, char** argv) {
     cli::add_platform(root);
     cli::add_model(root);
     cli::add_exec(root);
+    cli::add_record(root);
+    cli::add_replay(root);
     cli::add_init(root);
     cli::add_kernels(root);
     cli::add_doctor(root);

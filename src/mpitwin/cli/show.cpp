@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "mpitwin/cli/arguments.hpp"
+#include "mpitwin/results/breakdown.hpp"
 #include "mpitwin/results/gpcnet.hpp"
 #include "mpitwin/results/summary.hpp"
 
@@ -20,6 +21,8 @@ ExitStatus show(const ShowArguments& arguments) {
   if (!arguments.csv) {
     fmt::print("{}",
                arguments.gpcnet ? results::gpcnet_text(result) : results::summary_text(result));
+    if (const std::string text = results::breakdown_text(result); !text.empty())
+      fmt::print("\n{}", text);
     return exit_done;
   }
   if (!result.is_complete())

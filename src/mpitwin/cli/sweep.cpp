@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <map>
 
 #include "mpitwin/backends/emu/protocol.hpp"
@@ -10,8 +11,9 @@
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/safekeeping.hpp"
+#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/this_process.hpp"
-#include "mpitwin/cli/running.hpp"
+#include "mpitwin/cli/programs.hpp"
 #include "mpitwin/report/report.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/results/summary.hpp"
@@ -25,7 +27,8 @@ namespace mpitwin::cli {
 namespace {
 
 struct SweepArguments {
-  std::string scenario;
+  /// A scenario, a trace, or a program and its arguments.
+  std::vector<std::string> subject;
   std::vector<std::string> vary;
   std::string out;
   std::optional<int> jobs;
@@ -33,6 +36,7 @@ struct SweepArguments {
   std::vector<std::string> sbatch_arguments;
   std::optional<int> point;
   std::string conditions;
+  ProgramArguments run;
   LaunchArguments launch;
   ScenarioArguments changes;
 };
@@ -45,7 +49,7 @@ void run_sweep_points(const SweepArguments& arguments, const sweep::Request& req
   if (arguments.slurm) {
     // A task's own machine and environment are not those that named the points.
     std::vector<std::string> command = own_command();
-    command.insert(command.end(), {"--conditions", request.conditions});
+    command.insert(command.begin() + 2, {"--conditions", request.conditions});
     return sweep::run_on_slurm(points,
                                {command, arguments.sbatch_arguments, request.directory + "/points"},
                                show_progress);
@@ -90,7 +94,7 @@ results::Result sweep_origin(const sweep::Request& request,
                              const std::vector<sweep::Finished>& finished) {
   results::Result origin = sweep::common_origin(finished);
   origin.provenance.command = own_command_line();
-  origin.scenario = read_file(request.scenario);
+  if (!request.program) origin.scenario = read_file(request.scenario);
   for (const std::string& key : sweep::idle_keys(request.axes, finished)) {
     origin.notes.insert(
         origin.notes.begin(),
@@ -119,6 +123,23 @@ std::vector<report::UneditedValue> unedited_values(const std::vector<sweep::Axis
   return unedited;
 }
 
+/// A program's points have one answer each.
+void print_run_times(const sweep::Request& request, const std::vector<sweep::Finished>& finished) {
+  std::vector<Row> rows{transformed(request.axes, &sweep::Axis::key)};
+  rows[0].insert(rows[0].end(), {"run time", "against the first"});
+  std::optional<double> first;
+  for (const sweep::Finished& point : finished) {
+    if (!point.result) continue;
+    const double time = stats::median(point.result->series.front().launch_medians());
+    Row& row = rows.emplace_back(point.values);
+    row.push_back(format_seconds(time));
+    row.push_back(first > 0 ? fmt::format("{:+.1f}%", 100 * (time / *first - 1)) : "");
+    if (!first) first = time;
+  }
+  fmt::print("{}", to_aligned_text(rows));
+  std::fflush(stdout);
+}
+
 void write_sweep_files(const sweep::Request& request, const std::vector<sweep::Point>& points) {
   SweepTwins twins;
   const std::vector<sweep::Finished> finished = gather_points(points, twins);
@@ -127,6 +148,7 @@ void write_sweep_files(const sweep::Request& request, const std::vector<sweep::P
   if (twins.size() == 1)
     origin.tables.push_back(results::table_of(unedited_values(request.axes, twins.begin()->first)));
   for (const results::Note& note : origin.notes) fmt::print(stderr, "{}", results::note_line(note));
+  if (request.program) print_run_times(request, finished);
 
   const std::string& directory = request.directory;
   write_file(directory + "/sweep.csv", to_csv(sweep::tidy_rows(request.axes, finished)));
@@ -141,18 +163,40 @@ void write_sweep_files(const sweep::Request& request, const std::vector<sweep::P
                               .sweeps = {directory}}));
 }
 
+/// Sets the scenario, the trace or the program.
+void choose_subject(const SweepArguments& arguments, sweep::Request& request) {
+  const std::string& first = arguments.subject.front();
+  const bool is_trace = trace::is_trace(first) || first.ends_with(".otf2");
+  const bool is_program =
+      !is_trace && !first.ends_with(".toml") && std::ranges::count(own_command_line(), "--") > 0;
+  if (!is_program && arguments.subject.size() > 1)
+    throw InputError("give one scenario or trace, or else -- and a program");
+  const ProgramArguments& run = arguments.run;
+  if (run.timeout) request.overrides.push_back(fmt::format("timeout={}", *run.timeout));
+  if (!is_trace && !is_program) {
+    if (run.no_compute || !run.simulator_settings.empty())
+      throw InputError("--no-compute and --cfg are for a program or a trace");
+    request.scenario = launch::find_shipped(first);
+    return;
+  }
+  request.program = {.computes = !run.no_compute, .simulator_settings = run.simulator_settings};
+  if (is_program) request.program->words = program_as_typed(arguments.subject);
+  if (is_trace) request.program->trace = std::make_shared<const trace::Trace>(first);
+}
+
 ExitStatus sweep_scenario(const SweepArguments& arguments) {
   require_directory_name(arguments.out);
-  sweep::Request request{launch::find_shipped(arguments.scenario),
+  sweep::Request request{{},
                          arguments.changes.overrides(),
                          sweep::parse_axes(arguments.vary),
                          arguments.launch.options(),
                          arguments.out,
                          arguments.conditions};
   request.launch.on_progress = launch::Options().on_progress;
+  choose_subject(arguments, request);
   if (request.conditions.empty()) {
     request.conditions = sweep::conditions_of(
-        request.launch, arguments.slurm ? std::optional(arguments.sbatch_arguments) : std::nullopt);
+        request, arguments.slurm ? std::optional(arguments.sbatch_arguments) : std::nullopt);
   }
   const std::vector<sweep::Point> points = sweep::plan_points(request, arguments.point);
   make_directory(arguments.out + "/points");
@@ -175,10 +219,11 @@ ExitStatus sweep_scenario(const SweepArguments& arguments) {
 void add_sweep(Command& root) {
   auto arguments = std::make_shared<SweepArguments>();
   Command command =
-      root.subcommand("sweep", "Ask what if: run a scenario over many settings and platforms",
+      root.subcommand("sweep", "Ask what if: run a scenario, trace or program over many settings",
                       "mpitwin sweep scenarios/what_if.toml --platform twin.xml --vary "
                       "uplink.bandwidth=0.5x,1x,2x --out what-if");
-  command.required("SCENARIO", arguments->scenario, "A TOML scenario")
+  command
+      .required("SUBJECT", arguments->subject, "A TOML scenario, a trace or, after --, a program")
       .required(
           "--vary", arguments->vary,
           "key=a,b,c: a scenario key, racks, hosts_per_rack, LEVEL.bandwidth or LEVEL.latency")
@@ -192,6 +237,7 @@ void add_sweep(Command& root) {
       .optional("--point", arguments->point, "Run only this point, from 0, as an array task does")
       .optional("--conditions", arguments->conditions,
                 "For array tasks: the submitter's digest of programs, machines and settings");
+  arguments->run.add_to(command);
   arguments->launch.add_to(command);
   arguments->changes.add_to(command);
   command.action(sweep_scenario, arguments);

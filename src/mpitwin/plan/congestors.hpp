@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <string_view>
 
 #include "mpitwin/base/units.hpp"
 
@@ -21,6 +23,8 @@ enum class CongestorPattern {
   /// The hub sends to all.
   broadcast
 };
+inline constexpr std::array<std::string_view, 6> congestor_names{
+    "alltoall", "incast", "put_incast", "get_broadcast", "allreduce", "broadcast"};
 
 struct CongestorOptions {
   CongestorPattern pattern = CongestorPattern::alltoall;

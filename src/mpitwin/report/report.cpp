@@ -16,6 +16,7 @@ std::string to_html(const Contents& contents) {
   }
   for (const auto& [name, result] : contents.results) {
     const std::string suffix = contents.results.size() > 1 ? fmt::format(" ({})", name) : "";
+    add_breakdown(page, result, suffix);
     add_pairs(page, result, suffix);
     add_multicast(page, result, suffix);
     add_congestion(page, result, suffix);

@@ -15,6 +15,7 @@
 #include "mpitwin/backends/sim/census.hpp"
 #include "mpitwin/backends/sim/collectives/library.hpp"
 #include "mpitwin/backends/sim/hooks.hpp"
+#include "mpitwin/backends/sim/program_study.hpp"
 #include "mpitwin/backends/sim/seam/outages.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/settings.hpp"
@@ -129,9 +130,10 @@ void warn_unless_overridden() {
 
 void equip(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
            const Options& options) {
-  install_hooks(loaded, hosts, options.seed);
+  const std::vector<std::string> of_all_jobs = prepare_study(hosts, options.elapsed_marker);
+  install_hooks(loaded, of_all_jobs, options.seed);
   seam::report_outages(hosts);
-  collectives::install(loaded ? loaded->twin : twin::Twin{}, hosts, options.settings);
+  collectives::install(loaded ? loaded->twin : twin::Twin{}, of_all_jobs, options.settings);
 
   const std::string& marker = options.elapsed_marker;
   if (marker.empty()) return;
@@ -154,6 +156,7 @@ int simulate(const Options& options) {
     if (survives_command_line(setting)) words.push_back("--cfg=" + setting);
   }
   seam::declare_factor_options();
+  declare_study_options();
   std::optional<process::MemoryFile> copy;
   const std::string given = read_file(options.platform);
   if (const auto text = seam::with_cluster_in_zone(seam::with_factors_diverted(given));

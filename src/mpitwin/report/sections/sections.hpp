@@ -17,6 +17,7 @@ void add_measurements(Page& page, const std::vector<NamedResult>& results,
                       const compare::Comparison* comparison);
 
 // `suffix` tells the sections of several results apart.
+void add_breakdown(Page& page, const results::Result& result, const std::string& suffix);
 void add_pairs(Page& page, const results::Result& result, const std::string& suffix);
 void add_multicast(Page& page, const results::Result& result, const std::string& suffix);
 void add_congestion(Page& page, const results::Result& result, const std::string& suffix);

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <filesystem>
 #include <map>
 
 #include "mpitwin/backends/launch/job.hpp"
+#include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/backends/mpi/launcher.hpp"
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
@@ -15,10 +17,15 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/base/version.hpp"
+#include "mpitwin/results/breakdown.hpp"
+#include "mpitwin/results/json.hpp"
 #include "mpitwin/results/summary.hpp"
 #include "mpitwin/studies/exec/binary.hpp"
+#include "mpitwin/studies/exec/run_error.hpp"
 #include "mpitwin/topology/assumed.hpp"
+#include "mpitwin/topology/simgrid/values.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "mpitwin/trace/signals.hpp"
 
 namespace mpitwin::exec {
 namespace {
@@ -72,12 +79,6 @@ class Attendance {
   std::string fault_;
 };
 
-std::string locate(const std::string& name) {
-  if (std::filesystem::is_regular_file(name)) return std::filesystem::absolute(name);
-  if (const auto path = process::find_on_path(name)) return *path;
-  throw InputError({name}, "no such program");
-}
-
 void require_built_for_simulation(const std::string& path) {
   if (library_of(path) == Library::smpi) return;
   throw InputError(
@@ -110,30 +111,27 @@ void require_built_natively(const std::string& path, const launch::Options& opti
   }
 }
 
-/// Ranks share cores only on a host that is known to have too few.
-void give_ranks_cores(launch::Job& job) {
-  std::map<std::string, int> ranks_on;
-  int most = 0;
-  for (const std::string& host : job.hosts) most = std::max(most, ++ranks_on[host]);
-  bool changed = false;
-  for (topology::HostId id = 0; id < count_of(job.platform->hosts()); ++id) {
-    topology::Host& host = job.platform->host(id);
-    if (host.cores >= most || topology::has_stated_cores(host)) continue;
-    host.cores = topology::ample_cores;
-    changed = true;
-  }
-  if (!changed) return;
-  job.rewritten_platform =
-      std::make_shared<const process::MemoryFile>(topology::to_simgrid_xml(*job.platform));
-}
-
 void prepare_simulation(const Program& program, launch::Job& job) {
-  require_built_for_simulation(job.program.front());
-  give_ranks_cores(job);
+  give_ranks_cores(job, job.hosts);
   job.elapsed_marker = elapsed_marker;
-  job.simulator_settings = {
-      fmt::format("smpi/simulate-computation:{}", program.computes ? "yes" : "no")};
-  const double speed = job.platform->host(job.platform->host_named(job.hosts.front())).speed;
+  job.simulator_settings = {fmt::format("smpi/simulate-computation:{}",
+                                        program.computes && !program.trace ? "yes" : "no"),
+                            fmt::format("{}:yes", trace::signals::breakdown_option)};
+  const double speed =
+      job.platform->host(job.platform->host_named(job.hosts.front())).speed / program.compute_speed;
+  if (program.trace) {
+    job.program = {player_program(), program.trace->script(),
+                   fmt::format("{}", program.computes ? speed : 0)};
+    job.simulator_settings.emplace_back("smpi/privatization:no");
+  } else {
+    require_built_for_simulation(job.program.front());
+  }
+  if (const auto stated = job.platform->config.find("smpi/host-speed");
+      stated != job.platform->config.end() && program.compute_speed != 1) {
+    const auto flops = topology::parse_measure(stated->second, topology::Quantity::speed);
+    job.simulator_settings.push_back(
+        fmt::format("smpi/host-speed:{}f", flops.value().value / program.compute_speed));
+  }
   const topology::Props defaults{
       {"smpi/wtime", "1e-8"},          // or a loop that watches the clock never ends
       {"smpi/cpu-threshold", "1e-5"},  // shorter bursts are mostly the cost of reading the clock
@@ -146,19 +144,31 @@ void prepare_simulation(const Program& program, launch::Job& job) {
                                 program.simulator_settings.end());
 }
 
-/// A shell on each host adds the stopwatch to whatever is preloaded there. It is found through the
-/// library path, since a preloaded name cannot hold a space.
-void prepare_native_run(const launch::Options& options, launch::Job& job) {
+/// A shell on each host adds the stopwatch and the recorder to whatever is preloaded there. They
+/// are found through the library path, since a preloaded name cannot hold a space.
+void prepare_native_run(const Program& program, const launch::Options& options, launch::Job& job) {
+  if (program.trace) throw InputError("a trace is replayed in the simulator, not on emu or mpi");
+  if (program.neighbour.is_set() || program.compute_speed != 1)
+    throw InputError("a neighbour and compute_speed are simulated, so they need --backend sim");
   require_built_natively(job.program.front(), options);
   // Threads would all share their rank's one core.
   if (parse_integer(environment_value("OMP_NUM_THREADS")).value_or(1) > 1) job.binds = false;
-  const auto stopwatch = process::find_sibling("mpitwin-stopwatch.so");
-  if (!stopwatch) throw InputError("exec needs mpitwin-stopwatch.so beside this program");
+  std::vector<std::string> preloads{"mpitwin-stopwatch.so"};
+  if (program.recording != nullptr) preloads.insert(preloads.begin(), "mpitwin-recorder.so");
+  std::filesystem::path directory;
+  for (const std::string& name : preloads) {
+    const auto path = process::find_sibling(name);
+    if (!path) throw InputError(fmt::format("{} is missing beside this program", name));
+    directory = std::filesystem::path(*path).parent_path();
+  }
   job.program.insert(job.program.begin(),
                      {"/bin/sh", "-c",
                       R"(export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$0" )"
-                      R"(LD_PRELOAD="mpitwin-stopwatch.so $LD_PRELOAD"; exec "$@")",
-                      std::filesystem::path(*stopwatch).parent_path()});
+                      R"(LD_PRELOAD=")" +
+                          join(preloads, " ") + R"( $LD_PRELOAD"; exec "$@")",
+                      directory});
+  if (program.recording != nullptr)
+    job.program.insert(job.program.begin(), {"env", program.recording->variable()});
 }
 
 std::string failure_of(const process::Exit& exit, double timeout) {
@@ -180,11 +190,42 @@ std::optional<results::Grounds> grounds_in(std::string_view report) {
   return std::nullopt;
 }
 
-results::Result launch_once(const Program& program, const launch::Job& job,
-                            const launch::Options& options, double timeout, bool is_first) {
+/// What the stopwatch or the simulator says of a launch.
+struct Reports {
   std::optional<double> elapsed;
   std::optional<results::Grounds> grounds;
   std::vector<std::string> algorithms;
+  std::vector<results::Table> breakdown;
+  /// The ranks of a replay that cannot go on.
+  std::vector<std::string> stuck;
+
+  void hear(std::string_view report) {
+    elapsed = std::max(elapsed, parse_number(report));
+    if (!grounds) grounds = grounds_in(report);
+    if (constexpr std::string_view word = "algorithm "; report.starts_with(word))
+      algorithms.emplace_back(report.substr(word.size()));
+    if (constexpr std::string_view word = "breakdown "; report.starts_with(word))
+      breakdown = results::from_json(report.substr(word.size()), "the simulator's report").tables;
+  }
+};
+
+[[noreturn]] void refuse_deadlock(const trace::Trace& trace, std::vector<std::string> stuck) {
+  constexpr std::size_t most_named = 4;
+  if (const std::size_t ranks = stuck.size(); ranks > most_named) {
+    stuck.resize(most_named);
+    stuck.push_back(fmt::format("{} more", ranks - most_named));
+  }
+  throw InputError(
+      {trace.path()},
+      fmt::format("its ranks wait for each other: {}. The trace is inconsistent, or the "
+                  "program needs more buffering than this platform's MPI has "
+                  "(--cfg smpi/send-is-detached-thresh:BYTES)",
+                  join(stuck, "; ")));
+}
+
+results::Result launch_once(const Program& program, const launch::Job& job,
+                            const launch::Options& options, double timeout, bool is_first) {
+  Reports reports;
   process::Watch watch{.silence_limit = timeout};
   if (is_first) watch.on_output = program.on_output;
   Attendance attendance(job, options);
@@ -194,18 +235,16 @@ results::Result launch_once(const Program& program, const launch::Job& job,
       if (start > 0) program.on_error(line.substr(0, start));
       return attendance.hear(line.substr(start + Attendance::marker.size()));
     }
+    if (line.starts_with(trace::signals::stuck_marker))
+      return void(reports.stuck.emplace_back(line.substr(trace::signals::stuck_marker.size())));
     const std::size_t marker = line.find(elapsed_marker);
     if (marker != 0) program.on_error(line.substr(0, marker));
-    if (marker == line.npos) return;
-    const std::string_view report = line.substr(marker + elapsed_marker.size());
-    elapsed = std::max(elapsed, parse_number(report));
-    if (!grounds) grounds = grounds_in(report);
-    if (constexpr std::string_view word = "algorithm "; report.starts_with(word))
-      algorithms.emplace_back(report.substr(word.size()));
+    if (marker != line.npos) reports.hear(line.substr(marker + elapsed_marker.size()));
   };
   const auto began = std::chrono::steady_clock::now();
   const launch::Outcome outcome = launch::run_job(job, options, watch);
   const std::chrono::duration<double> wall_time = std::chrono::steady_clock::now() - began;
+  if (program.trace && !reports.stuck.empty()) refuse_deadlock(*program.trace, reports.stuck);
 
   results::Result result{.failure = failure_of(outcome.exit, timeout),
                          .provenance = {.backend = launch::name_of(options.backend),
@@ -214,42 +253,122 @@ results::Result launch_once(const Program& program, const launch::Job& job,
   if (!attendance.conclude().empty()) result.failure = attendance.conclude();
   outcome.annotate(result);
   if (!result.is_complete()) return result;
-  if (!elapsed) {
-    result.add_note({results::Note::Kind::warning, "exec",
+  if (!reports.elapsed) {
+    result.add_note({results::Note::Kind::warning, results::program_kernel,
                      "no call of MPI_Finalize was seen, so the run time includes the launch"});
   }
   stats::Histogram sample;
-  sample.add(elapsed.value_or(wall_time.count()));
-  result.series.push_back({.key = {.kernel = "exec", .ranks = job.ranks, .metric = "run_time"},
-                           .launches = {sample},
-                           .algorithm = join(algorithms, "; "),
-                           .grounds = grounds});
+  sample.add(reports.elapsed.value_or(wall_time.count()));
+  result.series.push_back(
+      {.key = {.kernel = results::program_kernel, .ranks = job.ranks, .metric = "run_time"},
+       .launches = {sample},
+       .algorithm = join(reports.algorithms, "; "),
+       .grounds = reports.grounds});
+  result.tables.insert(result.tables.end(), reports.breakdown.begin(), reports.breakdown.end());
   return result;
+}
+
+/// Alone, and then with the same seed beside the neighbour if there is one.
+results::Result launch_in_company(const Program& program, const launch::Job& job,
+                                  const launch::Options& options, double timeout) {
+  if (!program.neighbour.is_set())
+    return launch_once(program, job, options, timeout, job.launch == 0);
+  const Company company(program.neighbour, job);
+  results::Result alone = launch_once(program, job, options, timeout, job.launch == 0);
+  if (!alone.is_complete()) return alone;
+  results::Result beside = launch_once(program, company.job(), options, timeout, false);
+  if (beside.is_complete()) company.compare(beside, alone.series.front());
+  return beside;
+}
+
+/// That of the launch nearest to the median stays.
+void keep_one_breakdown(results::Result& result) {
+  const std::vector<double> times = result.series.front().launch_medians();
+  const auto typical = std::ranges::min_element(
+      times, {}, [median = stats::median(times)](double time) { return std::abs(time - median); });
+  std::erase_if(result.tables, [launch = typical - times.begin()](const results::Table& table) {
+    return table.kernel == results::program_kernel && table.launch != launch;
+  });
+}
+
+/// A replay whose first two launches agree exactly has no noise to show.
+bool repeats_itself(const Program& program, const launch::Job& job, const results::Result& so_far) {
+  const std::vector<double> times = so_far.series.front().launch_medians();
+  return program.trace && !job.draw_hosts && times.size() > 1 && times[0] == times[1];
 }
 
 }  // namespace
 
-results::Result run(const Program& program, const scenario::Scenario& scenario,
-                    const launch::Options& options) {
+std::string locate(const std::string& name) {
+  if (std::filesystem::is_regular_file(name)) return std::filesystem::absolute(name);
+  if (const auto path = process::find_on_path(name)) return *path;
+  throw InputError({name}, "no such program");
+}
+
+std::string player_program() {
+  launch::simulator_program();  // says what to install
+  if (const auto path = process::find_sibling("mpitwin-player")) return *path;
+  throw InputError("mpitwin-player is missing beside this program");
+}
+
+void give_ranks_cores(launch::Job& job, const std::vector<std::string>& hosts) {
+  std::map<std::string, int> ranks_on;
+  int most = 0;
+  for (const std::string& host : hosts) most = std::max(most, ++ranks_on[host]);
+  bool changed = false;
+  for (topology::HostId id = 0; id < count_of(job.platform->hosts()); ++id) {
+    topology::Host& host = job.platform->host(id);
+    if (host.cores >= most || topology::has_stated_cores(host)) continue;
+    host.cores = topology::ample_cores;
+    changed = true;
+  }
+  if (!changed) return;
+  job.rewritten_platform =
+      std::make_shared<const process::MemoryFile>(topology::to_simgrid_xml(*job.platform));
+}
+
+results::Result run(Program program, scenario::Scenario scenario, const launch::Options& options) {
+  if (program.trace && scenario.ranks != 0 && scenario.ranks != program.trace->ranks()) {
+    throw InputError({program.trace->path()},
+                     fmt::format("the trace has {} ranks, and cannot tell what {} would do",
+                                 program.trace->ranks(), scenario.ranks));
+  }
+  if (program.trace) scenario.ranks = program.trace->ranks();
   launch::Job job = launch::plan_job(scenario, options);
   job.program = program.words;
-  job.program.front() = locate(program.words.front());
+  if (!program.trace) job.program.front() = locate(program.words.front());
   if (options.backend == Backend::sim) {
     prepare_simulation(program, job);
   } else {
-    prepare_native_run(options, job);
+    prepare_native_run(program, options, job);
   }
 
-  results::Result result = launch_once(program, job, options, scenario.timeout, true);
+  if (program.neighbour.is_trace())
+    program.neighbour.trace = std::make_shared<const trace::Trace>(program.neighbour.name);
+
+  results::Result next = launch_in_company(program, job, options, scenario.timeout);
+  results::Result result = next;
   for (int launch = 1; launch < scenario.launches && result.is_complete(); ++launch) {
     options.on_progress(fmt::format("launch {} of {}", launch + 1, scenario.launches));
     launch::prepare_launch(job, scenario.seed, launch);
-    results::Result next = launch_once(program, job, options, scenario.timeout, false);
+    if (!repeats_itself(program, job, result))
+      next = launch_in_company(program, job, options, scenario.timeout);
     if (!next.is_complete())
       result.failure = fmt::format("launch {}: {}", launch + 1, next.failure);
-    results::add_launch(result, std::move(next));
+    results::add_launch(result, next);
   }
   result.provenance.settings["seed"] = std::to_string(scenario.seed);
+  if (program.compute_speed != 1)
+    result.provenance.settings["compute_speed"] = fmt::format("{}x", program.compute_speed);
+  if (program.trace) {
+    result.provenance.settings["trace"] = program.trace->path();
+    for (const std::string& warning : program.trace->warnings())
+      result.add_note({results::Note::Kind::warning, "", warning});
+  }
+  if (result.is_complete() && options.backend == Backend::sim) {
+    keep_one_breakdown(result);
+    set_expected_error(result, job);
+  }
   return result;
 }
 

@@ -54,8 +54,11 @@ std::size_t largest_array() {
 /// Task `i` runs point `first + i`.
 std::string submit(const ArrayJob& job, std::size_t first, const std::vector<std::size_t>& tasks) {
   const std::string script = job.directory + "/task.sh";
-  write_file(script,
-             fmt::format("#!/bin/sh\nexec \"$@\" --point $(({} + SLURM_ARRAY_TASK_ID))\n", first));
+  write_file(
+      script,
+      fmt::format("#!/bin/sh\nprogram=$1 command=$2\nshift 2\n"
+                  "exec \"$program\" \"$command\" --point $(({} + SLURM_ARRAY_TASK_ID)) \"$@\"\n",
+                  first));
   std::vector<std::string> words{
       "sbatch", "--parsable", "--job-name=mpitwin-sweep", "--array=" + array_ranges(tasks),
       fmt::format("--output={}/slurm-{}%a.log", as_sbatch_pattern(job.directory),

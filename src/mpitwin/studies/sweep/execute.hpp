@@ -15,7 +15,7 @@ using Progress = std::function<void(const std::string&)>;
 void run_here(const std::vector<Point>& points, int jobs, const Progress& on_progress);
 
 struct ArrayJob {
-  /// Runs one point, once "--point" and its position are added.
+  /// Runs one point, once "--point" and its position follow its first two words.
   std::vector<std::string> command;
   std::vector<std::string> sbatch_arguments;
   /// For the batch script and its logs.

@@ -52,14 +52,30 @@ std::string machines_text(const launch::Options& options) {
   return options.hostfile.empty() ? this_machine : "";
 }
 
+/// What the user's program or trace is, or else our own rank program.
+std::string subject_text(const Request& request) {
+  if (!request.program) return stamp_of(launch::rank_program(request.launch));
+  const exec::Program& program = *request.program;
+  return fmt::format("{} {} {}\n{}", program.words, program.computes, program.simulator_settings,
+                     program.trace ? trace::stamp_of(program.trace->path())
+                                   : stamp_of(exec::locate(program.words.front())));
+}
+
+std::string settings_text(const exec::Program& program) {
+  const exec::Neighbour& neighbour = program.neighbour;
+  return fmt::format("{} {} {}\n{}", program.compute_speed, neighbour.name, neighbour.hosts,
+                     neighbour.is_trace() ? trace::stamp_of(neighbour.name) : "");
+}
+
 }  // namespace
 
 class Point::Inputs {
  public:
   explicit Inputs(const Request& asked)
-      : request(asked), scenario_text(read_file(asked.scenario, limits::scenario_bytes)) {
-    if (!scenario::parse_document(scenario_text, request.scenario)
-             .top.values.contains("launches")) {
+      : request(asked),
+        scenario_text(asked.program ? "" : read_file(asked.scenario, limits::scenario_bytes)) {
+    if (asked.program || !scenario::parse_document(scenario_text, request.scenario)
+                              .top.values.contains("launches")) {
       request.overrides.insert(request.overrides.begin(),
                                fmt::format("launches={}", default_launches));
     }
@@ -79,7 +95,7 @@ class Point::Inputs {
 };
 
 Point::Point(Inputs& inputs, std::vector<std::string> values)
-    : values_(std::move(values)), launch_(inputs.request.launch) {
+    : values_(std::move(values)), launch_(inputs.request.launch), program_(inputs.request.program) {
   const Request& request = inputs.request;
   std::vector<std::string> varied;
   for (std::size_t i = 0; i < values_.size(); ++i)
@@ -90,7 +106,9 @@ Point::Point(Inputs& inputs, std::vector<std::string> values)
   launch_.platform_edits = launch::take_platform_edits(varied);
   std::string identity = request.conditions + join(launch_.platform_edits, "\n") + '\n';
   try {
-    scenario_ = scenario::parse(inputs.scenario_text, request.scenario, varied);
+    scenario_ = program_ ? exec::read_settings(varied, *program_)
+                         : scenario::parse(inputs.scenario_text, request.scenario, varied);
+    if (program_) identity += settings_text(*program_);
     identity += scenario::to_toml(scenario_) + inputs.platform_digest(platform());
   } catch (const InputError& error) {
     refusal_ = error.what();
@@ -103,7 +121,16 @@ bool Point::is_done() const { return std::filesystem::exists(stem_ + ".json"); }
 
 results::Result Point::measure() const {
   if (!refusal_.empty()) throw InputError(refusal_);
-  return launch::run(scenario_, launch_);
+  if (!program_) return launch::run(scenario_, launch_);
+  // A point prints nothing, so its last words go with its failure.
+  exec::Program program = *program_;
+  std::string last_words;
+  program.on_error = [&last_words](std::string_view line) {
+    if (!trim(line).empty()) last_words = line;
+  };
+  results::Result result = exec::run(program, scenario_, launch_);
+  if (!result.is_complete() && !last_words.empty()) result.failure += ": " + last_words;
+  return result;
 }
 
 void Point::run() const {
@@ -158,10 +185,10 @@ std::string digest_of(std::string_view text) {
   return fmt::format("{:016x}", std::hash<std::string_view>()(text));
 }
 
-std::string conditions_of(const launch::Options& options,
+std::string conditions_of(const Request& request,
                           const std::optional<std::vector<std::string>>& sbatch_arguments) {
-  std::string text =
-      options_text(options) + stamp_of(own_program()) + stamp_of(launch::rank_program(options));
+  const launch::Options& options = request.launch;
+  std::string text = options_text(options) + stamp_of(own_program()) + subject_text(request);
   if (options.backend == launch::Backend::sim)
     return digest_of(text + stamp_of(launch::simulator_program()));
 

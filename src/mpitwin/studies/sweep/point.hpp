@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mpitwin/backends/launch/launch.hpp"
+#include "mpitwin/studies/exec/exec.hpp"
 #include "mpitwin/studies/sweep/grid.hpp"
 
 namespace mpitwin::sweep {
@@ -19,6 +20,8 @@ struct Request {
   std::string directory;
   /// From `conditions_of`.
   std::string conditions;
+  /// A program or trace, in place of the scenario.
+  std::optional<exec::Program> program;
 };
 
 /// What became of a point.
@@ -58,6 +61,7 @@ class Point {
   std::string label_;
   launch::Options launch_;
   scenario::Scenario scenario_;
+  std::optional<exec::Program> program_;
   /// Why the scenario cannot take these values.
   std::string refusal_;
   std::string stem_;
@@ -70,10 +74,11 @@ std::vector<Point> plan_points(const Request& request, std::optional<int> only =
 /// Sixteen hexadecimal digits that stand for `text`.
 std::string digest_of(std::string_view text);
 
-/// A digest of all that decides a result beside its scenario and platform: the options and the
-/// programs and, unless it is simulated, the machines and the MPI library's settings. For a job
-/// array, `sbatch_arguments` stand for the machines. Throws InputError if a program is missing.
-std::string conditions_of(const launch::Options& options,
+/// A digest of all that decides a result beside its scenario and platform: the options, the
+/// programs or trace and, unless it is simulated, the machines and the MPI library's settings. For
+/// a job array, `sbatch_arguments` stand for the machines. Throws InputError if a program is
+/// missing.
+std::string conditions_of(const Request& request,
                           const std::optional<std::vector<std::string>>& sbatch_arguments);
 
 }  // namespace mpitwin::sweep

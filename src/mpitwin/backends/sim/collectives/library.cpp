@@ -27,7 +27,7 @@ using simgrid::s4u::Engine;
 /// SMPI's entry points take no context, and a process runs one simulation.
 struct {
   twin::Twin twin;
-  /// A number for the host of each rank of MPI_COMM_WORLD.
+  /// A number for the host of each rank, in the order of their actors.
   std::vector<int> host_of_rank;
   /// By communicator and root.
   std::map<std::pair<int, int>, Seating> seatings;
@@ -44,8 +44,8 @@ Seating seating_by_node(MPI_Comm comm, int root) {
 
   std::vector<int> hosts(at(comm->size()));
   for (int rank = 0; rank < comm->size(); ++rank) {
-    const int in_world = MPI_COMM_WORLD->group()->rank(comm->group()->actor(rank));
-    hosts[at(rank)] = library.host_of_rank.at(at(in_world));
+    const aid_t after_first = comm->group()->actor(rank) - MPI_COMM_WORLD->group()->actor(0);
+    hosts[at(rank)] = library.host_of_rank.at(static_cast<std::size_t>(after_first));
   }
 
   constexpr std::size_t most_kept = 256;

@@ -5,8 +5,10 @@
 #include <span>
 #include <xbt/backtrace.hpp>
 
+#include "mpitwin/backends/sim/seam/requests.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/seam/smpi_internals.hpp"
+#include "mpitwin/base/index.hpp"
 
 #define MPITWIN_NEW_REQUEST "_ZN7simgrid4smpi7RequestC1EPKviPNS0_8DatatypeElliPNS0_4CommEjPNS0_2OpE"
 
@@ -54,13 +56,19 @@ void construct_request(void* request, const void* buffer, int elements, MPI_Data
                        aid_t sender, aid_t receiver, int tag, MPI_Comm comm, unsigned flags,
                        MPI_Op operation) {
   static const auto original = simgrids_own(&construct_request, MPITWIN_NEW_REQUEST);
+  const bool is_two_sided = (flags & one_sided) == 0;
+  const bool is_restartable =
+      is_two_sided && tag >= 0 && (flags & (sending | persistent)) == (sending | persistent);
+  // MPI_Start costs what MPI_Isend does.
+  if (is_restartable) flags |= immediate;
+  int element_bytes = 0;
+  if (request_watcher != nullptr && elements > 0) PMPI_Type_size(type, &element_bytes);
+  note_request(request,
+               {(flags & sending) != 0, sender, receiver, at(elements) * at(element_bytes),
+                (flags & synchronous) != 0, (flags & buffered) != 0, !is_two_sided},
+               is_restartable);
   if ((flags & sending) != 0) {
-    const bool is_two_sided = (flags & one_sided) == 0;
     if (is_shared_payload(buffer, type)) buffer = nullptr;
-    // SMPI loses the message of MPI_Send_init if its request is started again before that arrives.
-    const bool is_restartable =
-        tag >= 0 && (flags & (persistent | buffered | immediate)) == persistent;
-    if (is_two_sided && is_restartable) flags |= synchronous;
     for (const auto& listener : send_listeners)
       listener({sender, receiver, elements, type, comm, is_two_sided && tag < 0});
   }

@@ -5,10 +5,13 @@
 
 #include <array>
 #include <cmath>
+#include <memory>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/NetZone.hpp>
+#include <utility>
 #include <xbt/config.hpp>
 
+#include "mpitwin/backends/sim/seam/requests.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/units.hpp"
@@ -90,6 +93,15 @@ void leave_factors_to_simgrid(bool model_reads_tables) {
 }
 
 void set_factors(const Factor& bandwidth, const Factor& latency) {
+  if (auto watcher = std::exchange(flow_watcher, nullptr)) {
+    const auto latest = std::make_shared<double>();
+    return set_factors([=](const auto&... flow) { return *latest = bandwidth(flow...); },
+                       [=](const auto&... flow) {
+                         const double factor = latency(flow...);
+                         watcher(flow..., *latest, factor);
+                         return factor;
+                       });
+  }
   const auto without_zones = [](const Factor& factor) {
     return [factor](double size, auto from, auto to, const Links& links, const auto& /*zones*/) {
       return factor(size, from, to, links);
