@@ -19,6 +19,7 @@ void add_report(Command& root);
 void add_run(Command& root);
 void add_show(Command& root);
 void add_sweep(Command& root);
+void add_tune(Command& root);
 void add_twin(Command& root);
 void add_validate(Command& root);
 
@@ -37,6 +38,7 @@ int main(int argc, char** argv) {
     cli::add_report(root);
     cli::add_calibrate(root);
     cli::add_sweep(root);
+    cli::add_tune(root);
     cli::add_platform(root);
     cli::add_model(root);
     cli::add_exec(root);

@@ -22,6 +22,7 @@ std::string to_html(const Contents& contents) {
     add_congestion(page, result, suffix);
     add_elastic(page, result, suffix);
     add_models(page, result, suffix);
+    add_tuning(page, result, suffix);
   }
   std::vector<NamedResult> sources = contents.sources;
   for (const std::string& path : contents.sweeps) {

@@ -97,7 +97,7 @@ inline bool is_of_a_lone_pair(const Key& key) {
 /// Whether a twin is to predict it.
 inline bool is_judged(const Key& key) {
   // Libraries return at once from a collective that has no data.
-  const bool is_empty = is_collective(key) && key.bytes == 0 && key.variant != "barrier";
+  const bool is_empty = is_collective(key) && key.bytes == 0 && !key.variant.starts_with("barrier");
   return !metric::is_among(key.metric, metric::ingredients) && !is_empty;
 }
 

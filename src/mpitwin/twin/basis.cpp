@@ -4,6 +4,7 @@
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/twin/library_algorithms.hpp"
 
 namespace mpitwin::twin {
 namespace {
@@ -156,12 +157,12 @@ void Footprint::add_message(topology::HostId from, topology::HostId to, Bytes by
 }
 
 void Footprint::add_library_collective(std::string_view name) {
-  const std::optional<Collective> collective = collective_named(name);
-  const auto learnt = collective ? twin_.collectives.find(*collective) : twin_.collectives.end();
-  if (learnt == twin_.collectives.end()) return assume("algorithm");
-  seen_.covers_nodes = learnt->second.most_ranks_per_node > 1;
-  if (std::ssize(seen_.hosts) > learnt->second.most_nodes) seen_.extrapolated.emplace("hosts");
-  if (std::ranges::max(ranks_on_) > learnt->second.most_ranks_per_node)
+  const std::optional<NamedCall> call = call_named(twin_.library, name);
+  const LearntCollective* const learnt = call ? learnt_of(twin_, *call) : nullptr;
+  if (learnt == nullptr) return assume("algorithm");
+  seen_.covers_nodes = learnt->most_ranks_per_node > 1;
+  if (std::ssize(seen_.hosts) > learnt->most_nodes) seen_.extrapolated.emplace("hosts");
+  if (std::ranges::max(ranks_on_) > learnt->most_ranks_per_node)
     seen_.extrapolated.emplace("ranks a host");
 }
 

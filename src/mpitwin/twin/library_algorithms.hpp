@@ -60,4 +60,9 @@ struct NamedCall {
 };
 std::optional<NamedCall> call_named(std::string_view library, std::string_view variant);
 
+struct Twin;
+struct LearntCollective;
+/// What was measured of just that call; null if nothing was.
+const LearntCollective* learnt_of(const Twin& twin, const NamedCall& call);
+
 }  // namespace mpitwin::twin

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "mpitwin/analysis/calibrate/collectives/identify.hpp"
+#include "mpitwin/analysis/calibrate/collectives/implied.hpp"
 #include "mpitwin/analysis/calibrate/costs.hpp"
 #include "mpitwin/analysis/calibrate/evidence.hpp"
 #include "mpitwin/analysis/calibrate/layout.hpp"
@@ -186,6 +187,7 @@ void record_coverage(const std::vector<Input>& inputs, const Evidence& evidence,
   for (const results::Key& key : twin.fitted) {
     if (key.metric == metric::one_way_time) sizes.insert(key.bytes);
   }
+  if (sizes.empty()) sizes.insert(twin.levels[0].sizes.begin(), twin.levels[0].sizes.end());
   twin.smallest_size = *sizes.begin();
   twin.largest_size = *sizes.rbegin();
   twin.most_ranks = twin.most_hosts = 2;
@@ -215,7 +217,13 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
   set_cores(platform, inputs, options.cores);
   Evidence evidence = gather_evidence(inputs, platform);
   notes.insert(notes.end(), evidence.notes.begin(), evidence.notes.end());
-  if (evidence.paths.empty() && evidence.on_node.empty()) refuse_without_times(inputs);
+  std::optional<ImpliedMessages> implied;
+  if (evidence.paths.empty() && evidence.on_node.empty()) {
+    implied = messages_implied_by(collectives);
+    if (!implied) refuse_without_times(inputs);
+    evidence.paths.push_back({0, 1, implied->metrics});
+    evidence.reduce_time = implied->reduce_time;
+  }
   const bool left_a_host = !evidence.paths.empty();
   if (!left_a_host) {
     evidence.paths.push_back({0, 1, evidence.on_node});
@@ -240,6 +248,7 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
   add_queues(inputs, calibration);
   add_resize_costs(inputs, calibration);
   record_links(std::move(unmeasured), left_a_host, !evidence.on_node.empty(), calibration);
+  if (implied) mark_as_implied(*implied, calibration);
   identify_collectives(collectives, calibration);
   twin::write_twin(calibration.twin, platform);
   return calibration;

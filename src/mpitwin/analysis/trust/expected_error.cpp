@@ -7,12 +7,11 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/plan/collectives/forecast.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/twin/library_algorithms.hpp"
 
 namespace mpitwin::trust {
 namespace {
 
-/// Four in five values of a normal distribution lie within so many standard deviations.
-constexpr double four_in_five = 1.28;
 /// What a doubling beyond the measured sizes or hosts adds to the error of plain messages.
 constexpr double drift_of_messages = 0.03;
 
@@ -25,18 +24,34 @@ double doublings_beyond(double asked, double least, double most) {
 /// Its errors are standard deviations of a time's logarithm.
 class ErrorModel {
  public:
-  ErrorModel(const twin::Twin& twin, const topology::Topology& platform,
-             const std::vector<topology::HostId>& hosts)
-      : twin_(twin), job_(twin, platform, hosts) {}
+  ErrorModel(const twin::Twin& twin, plan::collectives::Forecaster& job) : twin_(twin), job_(job) {}
 
   double of(const results::Series& series) {
     const results::Key& key = series.key;
-    const auto collective =
-        series.algorithm.empty() ? std::nullopt : twin::collective_named(key.variant);
-    if (!collective) return of_messages(key);
-    const auto learnt = twin_.collectives.find(*collective);
-    if (learnt != twin_.collectives.end()) return of_learnt(learnt->second, key.bytes);
-    return std::hypot(of_messages(key), of_assumptions(*collective, key.bytes));
+    const auto call =
+        series.algorithm.empty() ? std::nullopt : twin::call_named(twin_.library, key.variant);
+    if (!call) return of_messages(key);
+    if (const auto* const learnt = learnt_of(twin_, *call)) return of_learnt(*learnt, key.bytes);
+    return std::hypot(of_messages(key), call->forced ? std::numbers::ln2
+                                                     : of_assumptions(call->collective, key.bytes));
+  }
+
+  double in_contest(twin::Collective collective, Bytes bytes,
+                    const twin::Decision& decision) const {
+    const twin::LearntCollective* learnt = learnt_of(twin_, {collective, decision.choice});
+    if (learnt == nullptr &&
+        decision.choice == decide(twin_, collective, job_.demand(bytes)).choice)
+      learnt = learnt_of(twin_, {collective});
+    if (learnt != nullptr) return of_learnt(*learnt, bytes);
+    // A plan of measured messages misses by about this. What was found of other algorithms may or
+    // may not hold for it.
+    constexpr double of_a_plan = 0.06;
+    const bool shares_hosts = job_.demand(bytes).ranks_per_node > 1;
+    const double borrowed = std::hypot(shares_hosts ? std::log(decision.correction.within) : 0,
+                                       std::log(decision.correction.between)) /
+                            2;
+    return std::hypot(twin_.levels.empty() ? 2 * of_a_plan : of_messages({.bytes = bytes}),
+                      of_a_plan, borrowed);
   }
 
  private:
@@ -80,7 +95,7 @@ class ErrorModel {
   }
 
   const twin::Twin& twin_;
-  plan::collectives::Forecaster job_;
+  plan::collectives::Forecaster& job_;
 };
 
 bool has_a_figure(const results::Series& series) {
@@ -96,13 +111,21 @@ bool has_a_figure(const results::Series& series) {
 
 }  // namespace
 
+double deviation_in_contest(const twin::Twin& twin, plan::collectives::Forecaster& job,
+                            twin::Collective collective, Bytes bytes,
+                            const twin::Decision& decision) {
+  return ErrorModel(twin, job).in_contest(collective, bytes, decision);
+}
+
 void set_expected_errors(results::Result& launch, const twin::Twin& twin,
                          const topology::Topology& platform,
                          const std::vector<std::string>& rank_hosts) {
   if (!twin.error || twin.levels.empty()) return;
-  ErrorModel errors(twin, platform, transformed(rank_hosts, [&platform](const std::string& name) {
-                      return platform.host_named(name);
-                    }));
+  plan::collectives::Forecaster job(twin, platform,
+                                    transformed(rank_hosts, [&platform](const std::string& name) {
+                                      return platform.host_named(name);
+                                    }));
+  ErrorModel errors(twin, job);
   for (results::Series& series : launch.series) {
     if (series.grounds && has_a_figure(series))
       series.grounds->expected_error = std::expm1(four_in_five * errors.of(series));

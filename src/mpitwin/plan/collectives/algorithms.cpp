@@ -141,6 +141,15 @@ Plan reduce(const Method& method, int size, Count count) {
   }
 }
 
+/// Each part goes round the ring in the ranks' order, and ends reduced at its own rank.
+Phase reducing_ring(const Parts& parts) {
+  const Phase spread = ring(parts);
+  return {spread.rounds, [=](int rank, int round, Step& step) {
+            spread.describe(rank, round + 1, step);
+            step.receives[0].combines = true;
+          }};
+}
+
 /// All the rounds of `phase` for one slice of each message, and then for the next.
 Phase in_slices(const Phase& phase, int slices) {
   return {phase.rounds * slices, [=](int rank, int round, Step& step) {
@@ -180,7 +189,7 @@ Plan allreduce(const Method& method, int size, Count count) {
       return rabenseifner(size, count, true);
     case Algorithm::ring: {
       const Phase spread = ring(Parts::evenly(count, size));
-      const Phase collect = backwards(spread, Arrival::combined);
+      const Phase collect = reducing_ring(Parts::evenly(count, size));
       const auto slices = static_cast<int>(method.segment > 0 ? count / size / method.segment : 1);
       return {slices > 1 ? in_slices(collect, slices) : collect, spread};
     }
@@ -212,7 +221,7 @@ Plan reduce_scatter(Algorithm algorithm, const Parts& parts) {
       return reduce({algorithm}, size, parts.start(size)) +
              Plan{binomial_tree(size, in_place(parts))};
     case Algorithm::ring:
-      return {backwards(ring(parts), Arrival::combined)};
+      return {reducing_ring(parts)};
     case Algorithm::pairwise:
       return {
           {size - 1, [=](int rank, int round, Step& step) {

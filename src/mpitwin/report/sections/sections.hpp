@@ -22,6 +22,7 @@ void add_pairs(Page& page, const results::Result& result, const std::string& suf
 void add_multicast(Page& page, const results::Result& result, const std::string& suffix);
 void add_congestion(Page& page, const results::Result& result, const std::string& suffix);
 void add_elastic(Page& page, const results::Result& result, const std::string& suffix);
+void add_tuning(Page& page, const results::Result& result, const std::string& suffix);
 void add_models(Page& page, const results::Result& result, const std::string& suffix);
 
 void add_platform(Page& page, const std::string& path);

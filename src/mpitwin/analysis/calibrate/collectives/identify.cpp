@@ -12,6 +12,7 @@
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/plan/collectives/forecast.hpp"
 #include "mpitwin/results/catalogue.hpp"
+#include "mpitwin/twin/library_algorithms.hpp"
 
 namespace mpitwin::calibrate {
 namespace {
@@ -92,6 +93,14 @@ std::map<const Forecaster*, double> roughness_by_job(const std::vector<Call>& ca
   return roughness;
 }
 
+/// These would only explain by chance what a likelier algorithm does.
+bool is_rarely_chosen(twin::Algorithm algorithm) {
+  using enum twin::Algorithm;
+  return algorithm == in_order_binary || algorithm == linear_sync || algorithm == double_ring ||
+         algorithm == nonoverlapping;
+}
+
+/// Of calls that all had their algorithm forced alike, or all left it to the library.
 class Identification {
  public:
   Identification(std::vector<Call> calls, const twin::Twin& twin, Jobs& jobs)
@@ -102,13 +111,20 @@ class Identification {
         widest_(*std::ranges::max_element(calls_, {},
                                           [](const Call& call) { return call.time.nodes(); })) {
     for (const Call& call : calls_) fullest_ = std::max(fullest_, call.time.ranks_per_node);
+    const Candidate& forced = calls_.front().time.forced;
+    candidates_.push_back(forced);
     for (const twin::Algorithm algorithm : twin::algorithms_of(collective_)) {
+      if (forced || is_rarely_chosen(algorithm)) continue;
       candidates_.emplace_back(twin::Choice{algorithm});
       if (fullest_ > 1) candidates_.emplace_back(twin::Choice{algorithm, true});
     }
     const auto roughness = roughness_by_job(calls_);
-    for (Call& call : calls_)
-      observe(call, std::max({call.time.spread, roughness.at(call.job), least_error}));
+    // With no algorithm to tell from another, each measured time is taken as it is. Their roughness
+    // is then the error between them.
+    for (Call& call : calls_) {
+      observe(call, std::max({call.time.spread, forced ? 0 : roughness.at(call.job), least_error}));
+      if (forced) least_error_ = std::max(least_error_, roughness.at(call.job));
+    }
     // How far the times scatter is known only from a first fit.
     choose_measure();
     const double scatter =
@@ -128,7 +144,7 @@ class Identification {
           misses(i - std::min<std::size_t>(i, 2), std::min(i + 3, classes_.size()));
       for (const Call* call : classes_[i]) errors.push_back(call->time.spread);
       found.rows.push_back({static_cast<double>(size_of(i)), candidates_[path_[i]],
-                            refined_correction(i), std::max(root_mean_square(errors), least_error),
+                            refined_correction(i), std::max(root_mean_square(errors), least_error_),
                             std::hypot(blind.empty() ? unknown_drift : root_mean_square(blind),
                                        rival_drift(i), least_drift)});
     }
@@ -163,8 +179,9 @@ class Identification {
  private:
   twin::Choice choice_for(const Forecaster& job, Bytes bytes, std::size_t candidate) const {
     const Candidate& own = candidates_[candidate];
+    if (own && !calls_.front().time.forced) return job.suited(collective_, bytes, *own);
     return job.suited(collective_, bytes,
-                      own ? *own : decide(twin_, collective_, job.demand(bytes)).choice);
+                      decide(twin_, collective_, job.demand(bytes), own).choice);
   }
 
   double forecast(const Call& call, const twin::Decision& decision) const {
@@ -330,7 +347,8 @@ class Identification {
   twin::Collective collective_;
   const Call& widest_;
   int fullest_ = 1;
-  std::vector<Candidate> candidates_{Candidate()};
+  double least_error_ = least_error;
+  std::vector<Candidate> candidates_;
 
   Measure measure_ = Measure::message;
   std::vector<SizeClass> classes_;
@@ -344,7 +362,11 @@ class Identification {
 void identify_collectives(const std::vector<CollectiveTime>& times, Calibration& calibration) {
   twin::Twin& twin = calibration.twin;
   Jobs jobs(calibration);
-  std::map<twin::Collective, std::vector<Call>> calls;
+  // By the name of the algorithm that was forced; the library's own choice comes first.
+  std::map<std::pair<twin::Collective, std::string>, std::vector<Call>> calls;
+  for (const CollectiveTime& time : times) {
+    if (twin.library.empty()) twin.library = twin::family_named_in(time.series->key.variant);
+  }
   for (const CollectiveTime& time : times) {
     Forecaster* const job = jobs.of(time.ranks(), time.ranks_per_node, time.hosts);
     if (job == nullptr) {
@@ -353,17 +375,22 @@ void identify_collectives(const std::vector<CollectiveTime>& times, Calibration&
       if (std::ranges::count(calibration.notes, note) == 0) calibration.notes.push_back(note);
       continue;
     }
-    calls[time.collective].push_back({time, job});
+    calls[{time.collective, time.forced ? word_for(*time.forced) : ""}].push_back({time, job});
     twin.fitted.insert(time.series->key);
     twin.most_ranks = std::max(twin.most_ranks, time.ranks());
     twin.most_hosts = std::max(twin.most_hosts, time.nodes());
     twin.most_ranks_per_host = std::max(twin.most_ranks_per_host, time.ranks_per_node);
   }
-  for (auto& [collective, own] : calls) {
+  for (auto& [name, own] : calls) {
+    const twin::Collective collective = name.first;
+    const Candidate forced = own.front().time.forced;
+    // Of an algorithm's segments and fan-outs, the first stands for all.
+    if (forced && twin.algorithms.contains({collective, forced->algorithm})) continue;
     const Identification identification(std::move(own), twin, jobs);
     const twin::LearntCollective learnt = identification.learnt();
     std::ranges::copy(identification.ranges(learnt), std::back_inserter(calibration.algorithms));
-    twin.collectives[collective] = learnt;
+    (forced ? twin.algorithms[{collective, forced->algorithm}] : twin.collectives[collective]) =
+        learnt;
   }
 }
 

@@ -9,6 +9,7 @@
 #include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/import/importers.hpp"
 #include "mpitwin/results/placements.hpp"
+#include "mpitwin/twin/library_algorithms.hpp"
 
 namespace mpitwin::calibrate {
 
@@ -28,8 +29,8 @@ std::vector<CollectiveTime> collective_times(const std::vector<Input>& inputs) {
     if (results::placements_of(result).size() > 1) continue;
     for (const results::Series& series : result.series) {
       results::Key key = series.key;
-      const std::optional<twin::Collective> collective = twin::collective_named(key.variant);
-      if (!results::is_collective(key) || !collective || !results::is_judged(key) || key.ranks < 2)
+      const auto call = twin::call_named(result.provenance.mpi_library, key.variant);
+      if (!results::is_collective(key) || !call || !results::is_judged(key) || key.ranks < 2)
         continue;
       const bool is_mean =
           std::exchange(key.metric, metric::completion_time) == metric::mean_rank_time;
@@ -38,12 +39,13 @@ std::vector<CollectiveTime> collective_times(const std::vector<Input>& inputs) {
       const std::vector<double> medians = series.launch_medians();
       if (medians.empty() || std::ranges::min(medians) <= 0) continue;
       CollectiveTime time{
-          *collective,
+          call->collective,
           &series,
           ranks_per_node_of(result, key.ranks),
           {},
           stats::median(medians),
-          std::log(stats::quantile(medians, 0.84) / stats::quantile(medians, 0.16)) / 2};
+          std::log(stats::quantile(medians, 0.84) / stats::quantile(medians, 0.16)) / 2,
+          call->forced};
       if (count_of(result.provenance.hosts) == key.ranks) time.hosts = result.provenance.hosts;
       times.push_back(time);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct CollectiveTime {
   double seconds = 0;
   /// The standard deviation of its logarithm between launches; 0 for a single one.
   double spread = 0;
+  /// Empty where the library chose.
+  std::optional<twin::Choice> forced;
 
   int ranks() const { return series->key.ranks; }
   int nodes() const { return (ranks() + ranks_per_node - 1) / ranks_per_node; }
