@@ -142,6 +142,29 @@ TEST_F(Tune, AConfirmationDropsTheRuleOfATwinThatIsWrong) {
   EXPECT_NE(rule.algorithm, "chain_32KiB") << confirmed.output;
 }
 
+TEST_F(Tune, ATracesOwnCallsAreStudiedAndItsGainIsThatOfTheClosedForm) {
+  REQUIRE_SIMGRID();
+  const process::Captured done =
+      tune(flat_twin(), {source_path("tests/samples/trace_v1"), "--library", "mpich-4.0"});
+  EXPECT_TRUE(contains(done.output, "The application's predicted gain is 1.00 times"));
+
+  REQUIRE_MPI();
+  const std::string trace = scratch_.path("trace");
+  ASSERT_TRUE(
+      exits(mpitwin({"record", "--ranks", "4", "--out", trace, "--",
+                     built_with("mpicc", "collective_calls.c"), "plain", "broadcast", "400000"}),
+            0));
+  // On links this slow, nothing but the broadcast counts.
+  const process::Captured tuned =
+      tune(twin_, {trace, "--set", "bandwidth=0.0001x", "--set", "segments=40000"});
+  ASSERT_EQ(found<TunedRuleRow>().size(), 1U) << tuned.errors;
+  EXPECT_EQ(found<TunedRuleRow>()[0].first, 400000U);
+  const std::string_view said =
+      std::string_view(tuned.output).substr(tuned.output.find("predicted gain is"));
+  EXPECT_NEAR(parse_number(words_of(said).at(3)).value_or(0), 3 * 10.0 / (10 + 2), 0.1)
+      << tuned.output;
+}
+
 TEST_F(Tune, AForcedAlgorithmTakesItsOwnTimeInASimulation) {
   REQUIRE_SIMGRID();
   const std::string plain = scratch_.write("plain.xml", plain_platform(8));

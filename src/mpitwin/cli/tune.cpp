@@ -23,6 +23,7 @@ namespace mpitwin::cli {
 namespace {
 
 struct TuneArguments {
+  std::string trace;
   ScenarioArguments changes;
   std::vector<std::string> ranks;
   std::string library;
@@ -78,8 +79,9 @@ void print_tuning(const tune::Tuning& tuning, const std::string& path) {
 ExitStatus tune_library(const TuneArguments& arguments) {
   tune::Cluster cluster = cluster_of(arguments);
   const tune::Request request = tune::read_request(arguments.changes.overrides(cluster.options),
-                                                   rank_counts(arguments.ranks));
-  std::vector<std::string> taken{request.job.platform, cluster.platform, cluster.options.hostfile};
+                                                   rank_counts(arguments.ranks), arguments.trace);
+  std::vector<std::string> taken{arguments.trace, request.job.platform, cluster.platform,
+                                 cluster.options.hostfile};
   for (const std::string* out :
        {&arguments.out, &arguments.report, &arguments.result, &arguments.csv}) {
     if (out->empty() && out != &arguments.out) continue;
@@ -111,8 +113,11 @@ void add_tune(Command& root) {
   Command command = root.subcommand(
       "tune", "Write rules that make the MPI library's collectives faster",
       "mpitwin tune --platform twin.xml --ranks 64,128 --set ranks_per_host=32 --out rules.conf");
-  command.required("--platform", arguments->changes.platform, "The twin")
-      .required("--ranks", arguments->ranks, "The rank counts to study, with commas between")
+  command
+      .optional("TRACE", arguments->trace,
+                "A program's trace: study its calls, and predict its gain")
+      .required("--platform", arguments->changes.platform, "The twin")
+      .optional("--ranks", arguments->ranks, "The rank counts to study, with commas between")
       .required("--out", arguments->out, "The rules to write")
       .optional("--library", arguments->library,
                 "openmpi or mpich, or with a version: mpich-4.2 (default: the twin's)")

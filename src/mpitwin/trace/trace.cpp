@@ -141,12 +141,10 @@ std::optional<twin::Collective> rules_for(int family) {
       {family_gather, Collective::gather},
       {family_scatter, Collective::scatter},
       {family_allgather, Collective::allgather},
-      {family_allgatherv, Collective::allgather},
       {family_alltoall, Collective::alltoall},
       {family_allreduce, Collective::allreduce},
       {family_reduce, Collective::reduce},
       {family_reduce_scatter, Collective::reduce_scatter},
-      {family_reduce_scatter_block, Collective::reduce_scatter},
       {family_scan, Collective::scan},
       {family_exclusive_scan, Collective::exclusive_scan}};
   const auto found = collectives.find(family);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
+#include "mpitwin/studies/tune/application.hpp"
 
 namespace mpitwin::tune {
 namespace {
@@ -17,7 +19,8 @@ std::vector<Bytes> read_sizes(scenario::Keys& keys, const std::string& key,
 
 }  // namespace
 
-Request read_request(const std::vector<std::string>& settings, const std::vector<int>& ranks) {
+Request read_request(const std::vector<std::string>& settings, const std::vector<int>& ranks,
+                     const std::string& trace) {
   Request request{scenario::parse("[[kernel]]\nname = 'collective'", "tune", settings)};
   scenario::Keys keys(request.job.kernels.front().settings);
   std::vector<Bytes> doublings;
@@ -25,8 +28,10 @@ Request read_request(const std::vector<std::string>& settings, const std::vector
   const std::vector<Bytes> sizes = read_sizes(keys, "sizes", doublings, 1);
   const std::vector<std::string> all(twin::collective_names.begin(),
                                      std::ranges::find(twin::collective_names, "scan"));
-  for (const std::string& name : keys.choices("patterns", all, all)) {
-    const twin::Collective collective = twin::collective_named(name).value_or(twin::Collective{});
+  const auto wanted = transformed(keys.choices("patterns", all, all), [](const std::string& name) {
+    return twin::collective_named(name).value_or(twin::Collective{});
+  });
+  for (const twin::Collective collective : wanted) {
     for (const int count : ranks) {
       request.calls[{count, collective}] =
           collective == twin::Collective::barrier ? std::vector<Bytes>{0} : sizes;
@@ -39,6 +44,19 @@ Request read_request(const std::vector<std::string>& settings, const std::vector
   request.budget = keys.number("budget", 0.15, 0, 1);
   request.repetitions = keys.integer("repetitions", 3, 1, 1000);
   keys.refuse_unknown();
+  if (trace.empty()) {
+    if (ranks.empty()) throw InputError("tune needs --ranks, or a trace");
+    return request;
+  }
+
+  if (keys.has("sizes")) keys.refuse("sizes", "cannot be given with a trace, which has its own");
+  request.trace = std::make_shared<const trace::Trace>(trace);
+  if (!ranks.empty() && ranks != std::vector{request.trace->ranks()}) {
+    throw InputError({trace}, "the trace has " + std::to_string(request.trace->ranks()) +
+                                  " ranks; leave out --ranks");
+  }
+  request.calls = calls_in(request.trace->collectives(), wanted);
+  if (request.calls.empty()) throw InputError({trace}, "has no call that a rule could change");
   return request;
 }
 

@@ -1,21 +1,27 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "mpitwin/scenario/scenario.hpp"
+#include "mpitwin/trace/trace.hpp"
 #include "mpitwin/twin/collective_rules.hpp"
 
 /// Rules that make a site's MPI library faster; docs/tuning.md gives the method.
 namespace mpitwin::tune {
 
+/// By ranks and collective: ascending sizes, as in twin::Demand.
+using Calls = std::map<std::pair<int, twin::Collective>, std::vector<Bytes>>;
+
 struct Request {
   /// The twin, the ranks a host and the placement. Its kernels and its rank count do not count.
   scenario::Scenario job;
-  /// By ranks and collective: ascending sizes, as in twin::Demand.
-  std::map<std::pair<int, twin::Collective>, std::vector<Bytes>> calls;
+  Calls calls;
+  /// Where those come from, if from a program.
+  std::shared_ptr<const trace::Trace> trace;
   std::vector<Bytes> segments;
   std::vector<int> fanouts;
 
@@ -30,7 +36,9 @@ struct Request {
   int repetitions = 0;
 };
 
-/// `settings` are `key=value`, and name the platform. Throws InputError.
-Request read_request(const std::vector<std::string>& settings, const std::vector<int>& ranks);
+/// `settings` are `key=value`, and name the platform. A `trace`, unless its path is empty, gives
+/// the ranks and sizes. Throws InputError.
+Request read_request(const std::vector<std::string>& settings, const std::vector<int>& ranks,
+                     const std::string& trace);
 
 }  // namespace mpitwin::tune

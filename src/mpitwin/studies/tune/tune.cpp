@@ -9,6 +9,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/version.hpp"
 #include "mpitwin/results/tuning_rows.hpp"
+#include "mpitwin/studies/tune/application.hpp"
 #include "mpitwin/studies/tune/choice.hpp"
 #include "mpitwin/studies/tune/mpich_defaults.hpp"
 #include "mpitwin/studies/tune/rules_file.hpp"
@@ -188,6 +189,9 @@ Tuning run(const Request& request, const std::string& library, const Cluster& cl
   findings.tables = {results::table_of(time_rows(cells)),
                      results::table_of(transformed(
                          rules, [&](const Rule& rule) { return rule_row(rule, confirms); }))};
+  if (request.trace) findings.add_note(predicted_gain(request, twin, platform, tuning.rules));
+  if (request.trace && jobs.begin()->first < request.trace->ranks())
+    warn(findings, "a communicator of some of the ranks was studied as if it had the first ones");
   note_withheld_gains(cells, findings);
   warn_of_limits(tuning, findings);
   for (std::string& text :

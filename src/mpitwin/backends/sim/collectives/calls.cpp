@@ -156,6 +156,7 @@ Operation allgather(const void* mine, int count, MPI_Datatype type, void* all, i
 Operation allgatherv(const void* mine, int count, MPI_Datatype type, void* all, const int* counts,
                      const int* places, MPI_Datatype all_type, MPI_Comm comm) {
   const Count unit = size_of(1, all_type);
+  pass_over_rules();
   Operation operation =
       moving(Collective::allgather, unit * sum_of(counts, comm) / comm->size(), 0, comm, all);
   operation.call.blocks = blocks_of(operation, counts, unit);
@@ -256,33 +257,39 @@ int exscan(const void* mine, void* outcome, int count, Type type, MPI_Op op, MPI
 }
 
 int ibarrier(MPI_Comm comm, MPI_Request* request, int /*external*/) {
+  ours::pass_over_rules();
   return start(ours::barrier(comm), request);
 }
 
 int ibcast(void* data, int count, Type type, int root, MPI_Comm comm, MPI_Request* request,
            int /*external*/) {
+  ours::pass_over_rules();
   return start(ours::broadcast(data, count, type, root, comm), request);
 }
 
 int ireduce(const void* mine, void* outcome, int count, Type type, MPI_Op op, int root,
             MPI_Comm comm, MPI_Request* request, int /*external*/) {
+  ours::pass_over_rules();
   return start(ours::reduce(mine, outcome, count, type, op, root, comm), request);
 }
 
 int iallreduce(const void* mine, void* outcome, int count, Type type, MPI_Op op, MPI_Comm comm,
                MPI_Request* request, int /*external*/) {
+  ours::pass_over_rules();
   return start(ours::reduce_for_each<Collective::allreduce>(mine, outcome, count, type, op, comm),
                request);
 }
 
 int iscan(const void* mine, void* outcome, int count, Type type, MPI_Op op, MPI_Comm comm,
           MPI_Request* request, int /*external*/) {
+  ours::pass_over_rules();
   return start(ours::reduce_for_each<Collective::scan>(mine, outcome, count, type, op, comm),
                request);
 }
 
 int iexscan(const void* mine, void* outcome, int count, Type type, MPI_Op op, MPI_Comm comm,
             MPI_Request* request, int /*external*/) {
+  ours::pass_over_rules();
   return start(
       ours::reduce_for_each<Collective::exclusive_scan>(mine, outcome, count, type, op, comm),
       request);
@@ -290,6 +297,7 @@ int iexscan(const void* mine, void* outcome, int count, Type type, MPI_Op op, MP
 
 int ireduce_scatter(const void* mine, void* outcome, const int* counts, Type type, MPI_Op op,
                     MPI_Comm comm, MPI_Request* request, int /*external*/) {
+  ours::pass_over_rules();
   return start(ours::reduce_scatter(mine, outcome, counts, type, op, comm), request);
 }
 

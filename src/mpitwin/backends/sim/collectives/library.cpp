@@ -27,6 +27,8 @@ using simgrid::s4u::Engine;
 /// SMPI's entry points take no context, and a process runs one simulation.
 struct {
   twin::Twin twin;
+  twin::Twin unruled;
+  bool passes_over_rules = false;
   /// A number for the host of each rank, in the order of their actors.
   std::vector<int> host_of_rank;
   /// By communicator and root.
@@ -97,7 +99,8 @@ void withdraw_stand_ins(const std::vector<std::string>& settings) {
 
 void install(const twin::Twin& twin, const std::vector<std::string>& hosts,
              const std::vector<std::string>& settings) {
-  library.twin = twin;
+  library.twin = library.unruled = twin;
+  library.unruled.departures.clear();
   std::map<std::string_view, int> numbers;
   for (const std::string& host : hosts)
     library.host_of_rank.push_back(numbers.try_emplace(host, count_of(numbers)).first->second);
@@ -115,7 +118,11 @@ void install(const twin::Twin& twin, const std::vector<std::string>& hosts,
   });
 }
 
+void pass_over_rules() { library.passes_over_rules = true; }
+
 Operation decide(plan::collectives::Call call, Bytes bytes, int root, MPI_Comm comm) {
+  const twin::Twin& chooser =
+      std::exchange(library.passes_over_rules, false) ? library.unruled : library.twin;
   // A communicator without an id is being made, by a broadcast that the program did not ask for.
   const bool is_made = comm->id() != MPI_UNDEFINED;
   const int ranks = comm->size();
@@ -125,10 +132,10 @@ Operation decide(plan::collectives::Call call, Bytes bytes, int root, MPI_Comm c
     demand.ranks_per_node = nodes.size_of(nodes.fullest_node());
   }
   const auto [wanted, correction] =
-      is_made ? decide(library.twin, call.collective, demand, forced_choice(call.collective))
+      is_made ? decide(chooser, call.collective, demand, forced_choice(call.collective))
               : twin::Decision{{twin::Algorithm::binomial}};
-  call.choice_of_part = [demand](twin::Collective part, Bytes size) {
-    return decide(library.twin, part, {demand.ranks, size, demand.ranks_per_node}).choice;
+  call.choice_of_part = [demand, &chooser](twin::Collective part, Bytes size) {
+    return decide(chooser, part, {demand.ranks, size, demand.ranks_per_node}).choice;
   };
   call.seating = Seating(ranks, root);
   if (wanted.through_leaders) call.seating = seating_by_node(comm, root);

@@ -18,6 +18,10 @@ void install(const twin::Twin& twin, const std::vector<std::string>& hosts,
 /// by.
 Operation decide(plan::collectives::Call call, Bytes bytes, int root, MPI_Comm comm);
 
+/// The next call of `decide` is for a vector or non-blocking collective, which a site's rules do
+/// not reach.
+void pass_over_rules();
+
 /// "allreduce: ring" for each algorithm that has run on more than two ranks.
 const std::set<std::string>& algorithms_run();
 
