@@ -112,7 +112,10 @@ TEST_P(OnTwins, PrintsWhatItPrintsOnRealMpiAndTakesAsLongAsItsTrace) {
     EXPECT_EQ(sorted_lines_of(simulated), sorted_lines_of(real));
     EXPECT_TRUE(contains(simulated.errors + simulated.output, fails ? "status 7" : "run time"));
   }
-  if (fails) return;
+  if (fails) {
+    EXPECT_TRUE(contains(real.errors, "its trace is whole"));
+    return;
+  }
 
   const auto time_of = [&](std::vector<std::string> words) {
     words.insert(words.begin() + 1, {"--platform", scratch.path("quiet.xml"), "--ranks", ranks,

@@ -149,6 +149,12 @@ TEST_F(Traces, ThreadsComputeSideBySideAndPollingIsNoWork) {
   EXPECT_LT(std::filesystem::file_size(planted("polling", 1, 2) + "/traces/0.evt"), 1000U);
 }
 
+TEST_F(Traces, CallsOfTwoThreadsDoNotDeadlock) {
+  const process::Captured run = replay(planted("overlapping", 1, 2), {"--no-compute"});
+  EXPECT_GE(run_time_of(run), 0.999 * plain_time(4e6));
+  EXPECT_TRUE(contains(run.errors, "overlapped those of another thread"));
+}
+
 TEST_F(Traces, KeepsEveryMessageOfEveryModeUnderBothLibraries) {
   for (const std::string library : {"openmpi", "mpich"}) {
     if (!process::find_on_path("mpicc." + library)) continue;
@@ -283,6 +289,10 @@ TEST_F(Traces, ATwinGivesBasisAndExpectedError) {
   const results::Grounds grounds = results::load(out_).series.at(0).grounds.value();
   EXPECT_EQ(grounds.basis, results::Basis::interpolated);
   EXPECT_GT(grounds.expected_error.value_or(0), 0.03);
+
+  // A twin holds a message back until the one before it has arrived, and that is no latency.
+  const results::CausesRow train = causes(simulate({"--no-compute"}, {"train", "5"}));
+  EXPECT_GT(train.bandwidth, 0.9 * train.seconds);
 }
 
 TEST_F(Traces, SweepsATraceOrAProgramAndResumes) {

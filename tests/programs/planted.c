@@ -59,6 +59,29 @@ static void polling(void) {
   }
 }
 
+static void* send_bulk(void* nothing) {
+  MPI_Send(out, 4000000, MPI_BYTE, rank ^ 1, 0, MPI_COMM_WORLD);
+  return nothing;
+}
+
+// One thread sends while another receives.
+static void overlapping(void) {
+  pthread_t sender;
+  pthread_create(&sender, NULL, send_bulk, NULL);
+  burn(&(double){0.01});
+  MPI_Recv(in, 4000000, MPI_BYTE, rank ^ 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  pthread_join(sender, NULL);
+}
+
+static void train(void) {
+  MPI_Request requests[8];
+  for (int i = 0; i < 4; ++i) {
+    MPI_Irecv(in + i * 1000000, 1000000, MPI_BYTE, rank ^ 1, 0, MPI_COMM_WORLD, &requests[i]);
+    MPI_Isend(out, 1000000, MPI_BYTE, rank ^ 1, 0, MPI_COMM_WORLD, &requests[4 + i]);
+  }
+  MPI_Waitall(8, requests, MPI_STATUSES_IGNORE);
+}
+
 // Only buffering lets it end.
 static void head_on(void) {
   MPI_Send(out, 64, MPI_BYTE, rank ^ 1, 0, MPI_COMM_WORLD);
@@ -87,7 +110,8 @@ static void restart(void) {
 
 int main(int argc, char** argv) {
   int provided;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  const int overlaps = strcmp(argv[1], "overlapping") == 0;
+  MPI_Init_thread(&argc, &argv, overlaps ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   for (int round = argc > 2 ? atoi(argv[2]) : 1; round > 0; --round) {
@@ -96,6 +120,8 @@ int main(int argc, char** argv) {
     if (strcmp(argv[1], "bulk") == 0) shift(4000000);
     if (strcmp(argv[1], "threads") == 0) threads();
     if (strcmp(argv[1], "polling") == 0) polling();
+    if (overlaps) overlapping();
+    if (strcmp(argv[1], "train") == 0) train();
     if (strcmp(argv[1], "head_on") == 0) head_on();
     if (strcmp(argv[1], "restart") == 0) restart();
   }

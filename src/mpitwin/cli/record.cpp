@@ -29,6 +29,16 @@ void tell_of_trace(const std::string& anchor, results::Result& result) {
   }
 }
 
+/// A program may fail after MPI_Finalize, with a trace that is whole.
+std::string salvage(const trace::Recording& recording, const exec::Program& program) {
+  try {
+    if (const int ranks = recording.logs(); ranks > 0)
+      return "; its trace is whole, in " + recording.finish(ranks, join(program.words, " "));
+  } catch (const RunError&) {  // NOLINT(bugprone-empty-catch): the program's failure says more
+  }
+  return "; no trace is written";
+}
+
 ExitStatus record_program(const RecordArguments& arguments) {
   launch::Options options = arguments.launch.options();
   if (options.backend == launch::Backend::sim)
@@ -42,7 +52,7 @@ ExitStatus record_program(const RecordArguments& arguments) {
   const trace::Recording recording(arguments.out);
   program.recording = &recording;
   results::Result result = exec::run(program, scenario, options);
-  if (!result.is_complete()) throw RunError(result.failure + "; no trace is written");
+  if (!result.is_complete()) throw RunError(result.failure + salvage(recording, program));
   show_progress("writing the trace");
   const std::string anchor =
       recording.finish(result.series.front().key.ranks, join(program.words, " "));

@@ -125,8 +125,10 @@ void Archive::define_ranks() {
     check_written(OTF2_GlobalDefWriter_WriteLocationGroup(
         definitions_, rank, name, OTF2_LOCATION_GROUP_TYPE_PROCESS, node->second,
         OTF2_UNDEFINED_LOCATION_GROUP));
+    // ViTE refuses a location with the name and number of its group.
     check_written(OTF2_GlobalDefWriter_WriteLocation(
-        definitions_, rank, name, OTF2_LOCATION_TYPE_CPU_THREAD, ranks_[rank].events, rank));
+        definitions_, rank, string(fmt::format("calls of rank {}", rank)),
+        OTF2_LOCATION_TYPE_CPU_THREAD, ranks_[rank].events, rank));
   }
 }
 

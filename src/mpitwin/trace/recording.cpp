@@ -43,6 +43,10 @@ Recording::~Recording() {
 
 std::string Recording::variable() const { return MPITWIN_LOG_VARIABLE "=" + logs_.string(); }
 
+int Recording::logs() const {
+  return static_cast<int>(std::distance(fs::directory_iterator(logs_), {}));
+}
+
 std::string Recording::finish(int ranks, const std::string& description) const {
   const fs::path made = logs_ / "archive";
   Archive archive(made, anchor_.stem(), description);

@@ -18,6 +18,8 @@ class Recording {
 
   /// "NAME=directory", for the environment of the ranks.
   std::string variable() const;
+  /// How many ranks have begun theirs.
+  int logs() const;
   /// Makes the archive, and returns its anchor file. Throws RunError if a rank's log is not whole.
   std::string finish(int ranks, const std::string& description) const;
 

@@ -10,8 +10,6 @@ namespace {
 
 constexpr Ledger::Part transfer_part = &results::TimeParts::transfer;
 constexpr Ledger::Part waiting_part = &results::TimeParts::waiting;
-/// The simulator's clock is no finer.
-constexpr double one_instant = 2e-9;
 
 }  // namespace
 
@@ -145,8 +143,7 @@ void Accountant::arrive(Message& message, double delay, double paced, double now
   Transit transit{delay, now - message.leaves - delay, paced,
                   std::get<0>(route) != std::get<1>(route)};
   Arrival& before = arrivals_[at(message.posting.from)];
-  const bool was_queued = transit.leaves_host && before.time > message.leaves &&
-                          before.time <= message.leaves + delay + one_instant;
+  const bool was_queued = transit.leaves_host && before.time > message.leaves;
   if (was_queued) transit.latency = std::max(delay - (before.time - message.leaves), 0.0);
   message.clocks.cross(transit);
 

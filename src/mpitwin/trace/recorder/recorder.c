@@ -187,15 +187,16 @@ static int intercept(void* function, enum CallNumber number, int is_wide, Word* 
   } else {
     begin(&call);
   }
-  const int status = forward(function, arguments);
-  if (kind->family != family_init) {
-    end(&call, status == 0);
-  } else if (status == 0) {
-    start_logging(&call);
-  }
-  if (kind->family == family_finalize) {
+  if (kind->family == family_finalize) {  // a launcher may kill the rank as soon as another ends
+    end(&call, 1);
     write_buffer();
     stop_logging();
+  }
+  const int status = forward(function, arguments);
+  if (kind->family == family_init) {
+    if (status == 0) start_logging(&call);
+  } else if (kind->family != family_finalize) {
+    end(&call, status == 0);
   }
   is_in_mpi = 0;
   return status;
