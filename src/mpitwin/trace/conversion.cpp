@@ -243,7 +243,7 @@ class LogConverter {
     const bool is_between_groups = local < members.size();
     LoggedCommunicator made;
     if (is_between_groups && members[local] < members.front()) {
-      std::ranges::rotate(members, members.begin() + local);
+      std::rotate(members.begin(), members.begin() + local, members.end());
     } else if (is_between_groups) {
       made.first_peer = local;
     }

@@ -51,10 +51,10 @@ class Accountant {
   void leave(int rank, double now);
 
   /// Between the two lies the sender's overhead, and between the next two the receiver's.
-  void begin_post(LaneNumber lane, Identity request, const Posting& posting, double now);
-  void end_post(LaneNumber lane, double now);
-  void begin_completion(LaneNumber lane, Identity request, double now);
-  void end_completion(LaneNumber lane, double now);
+  void begin_post(LaneNumber number, Identity request, const Posting& posting, double now);
+  void end_post(LaneNumber number, double now);
+  void begin_completion(LaneNumber number, Identity request, double now);
+  void end_completion(LaneNumber number, double now);
 
   void match(Identity send, Identity receive);
   void begin_flow(Identity identity, const Flow& flow);
