@@ -30,7 +30,7 @@ set(MPITWIN_LIBRARY_FOLDERS base topology results twin plan comm patterns)
 # study, which reads the keys and plans, and so also serves the front end.
 set(MPITWIN_RANK_FOLDERS comm patterns kernels)
 set(MPITWIN_RANK_FILES "^(comm|patterns|trace/player|kernels/[^/]+)/")
-set(MPITWIN_STUDY_FILES "^kernels/[^/]+/study\\.[ch]pp$")
+set(MPITWIN_STUDY_FILES "^kernels/[^/]+/study(_[a-z]+)?\\.[ch]pp$")
 set(MPITWIN_SIMULATOR_FILES "^backends/sim/")
 
 # Sets `out` to where the file `path` of src/mpitwin runs: `ranks`, `simulator` or `anywhere`.

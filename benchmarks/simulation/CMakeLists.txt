@@ -1,7 +1,3 @@
 if(smpi IN_LIST MPITWIN_FLAVOURS)
-  mpitwin_rank_program(plain_study smpi plain_study.smpi.cpp)
-  add_executable(simulation_benchmark simulation.cpp)
-  mpitwin_warnings(simulation_benchmark)
-  target_link_libraries(simulation_benchmark PRIVATE mpitwin_backends benchmark::benchmark_main)
-  add_dependencies(simulation_benchmark plain_study mpitwin mpitwin-smpi mpitwin-sim)
+  mpitwin_rank_program(plain_pattern smpi plain_pattern.smpi.cpp)
 endif()

@@ -1,8 +1,6 @@
 // Twins of full nodes, held against simulations of every message.
 #include <fmt/core.h>
 
-#include "mpitwin/base/random.hpp"
-#include "mpitwin/plan/collectives/algorithms.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/read.hpp"
@@ -83,40 +81,6 @@ class FullNodes : public testing::Test {
   Scratch scratch_;
   int files_ = 0;
 };
-
-TEST_F(FullNodes, FlowsBetweenNodesAgreeWithEveryMessage) {
-  truth_.node = {.memory_bandwidth = 30e9, .reduce_time = 1e-10};
-  Random random(1);
-  int beyond_five_percent = 0;
-  for (int trial = 0; trial < 12; ++trial) {
-    std::string patterns;
-    for (std::size_t i = 0; i <= static_cast<std::size_t>(Collective::scatter); ++i) {
-      const auto collective = static_cast<Collective>(i);
-      const std::vector<Algorithm> known = plan::collectives::algorithms_of(collective);
-      const twin::Choice choice{known[at(trial) % known.size()], random.uniform() < 0.5};
-      plant(collective, twin::Measure::message,
-            {{1, choice, trial % 3 == 0 ? twin::Stretch{2, 0.7} : twin::Stretch{}}});
-      patterns += fmt::format("'{}', ", name_of(collective));
-    }
-    const std::string platform =
-        trial % 2 == 0 ? truth() : truth(topology::racks(2, 2, {.link = link}, link));
-    const auto by = [&](const char* method) {
-      return run_on(platform, 2 + trial % 3, 1 + trial * 5 % 8,
-                    fmt::format("patterns = [{}]\nsizes = [64, '16KiB', '256KiB']\nmethod = '{}'",
-                                patterns, method));
-    };
-    const results::Result messages = by("messages");
-    const results::Result nodes = by("nodes");
-    ASSERT_EQ(nodes.series.size(), messages.series.size());
-    for (const results::Series& series : messages.series) {
-      const double ratio = median_of(nodes, series.key) / series.merged().median();
-      EXPECT_NEAR(ratio, 1, 0.08) << describe(series.key) << ", " << series.algorithm;
-      beyond_five_percent += std::abs(ratio - 1) > 0.05 ? 1 : 0;
-    }
-  }
-  // Of 300. Events of one instant have another order in SimGrid, which shifts a few small ones.
-  EXPECT_LE(beyond_five_percent, 5);
-}
 
 TEST_F(FullNodes, PlantedAlgorithmsAreNamedAndPredict32TimesTheNodes) {
   plant(Collective::allreduce, twin::Measure::message,

@@ -173,7 +173,9 @@ TEST_F(RunCommand, BadInputIsRefusedAndLeavesTheEarlierResult) {
          "s.toml:3: unknown kernel 'pingpong'; did you mean 'ping_pong'?"},
         {"ranks = 9\n[[kernel]]\nname = \"ping_pong\"", "9 ranks are too many"},
         {"ranks_per_host = 4000\n[[kernel]]\nname = \"ping_pong\"", "simulator's limit of 30000"},
-        {"ranks_per_host = 8\n[[kernel]]\nname = \"collective\"\nsizes = \"1GiB\"", "of memory"},
+        {"ranks_per_host = 8\n[[kernel]]\nname = \"collective\"\nsizes = \"1GiB\"\nmethod = "
+         "\"messages\"",
+         "of memory"},
         {"[[fault]]\nhost = \"n11\"\n[[kernel]]\nname = \"ping_pong\"", "s.toml:2"}}) {
     const process::Captured refused = run(kernels);
     EXPECT_TRUE(exits(refused, 2));

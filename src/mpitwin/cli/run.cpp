@@ -31,6 +31,7 @@ ExitStatus run_scenario(const RunArguments& arguments) {
   }
 
   launch::Campaign campaign(scenario, options);
+  announce_simulation(campaign);
   std::vector<results::Note> told;
   campaign.on_checked = [&](const launch::Check& check) {
     announce(check, {&campaign});

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
+#include <mutex>
 #include <set>
 
 #include "mpitwin/backends/launch/platform_edits.hpp"
@@ -68,7 +70,16 @@ std::vector<std::string> ScenarioArguments::overrides(launch::Options& options) 
 }
 
 void show_progress(const std::string& text) {
-  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\033[K{:.79}", text);
+  if (isatty(STDERR_FILENO) != 0) return fmt::print(stderr, "\r\033[K{:.79}", text);
+  using namespace std::chrono_literals;
+  static std::mutex mutex;
+  static auto interval = 10s;
+  static auto latest = std::chrono::steady_clock::now();
+  const std::lock_guard lock(mutex);
+  if (text.empty() || std::chrono::steady_clock::now() < latest + interval) return;
+  fmt::print(stderr, "progress: {}\n", text);
+  latest = std::chrono::steady_clock::now();
+  interval = std::min(interval + interval / 4, 120s);
 }
 
 void announce(const launch::Check& check, const std::vector<const launch::Campaign*>& campaigns,
@@ -103,10 +114,12 @@ void announce(const launch::Check& check, const std::vector<const launch::Campai
              launches == 1 ? "" : "es", time);
 }
 
-std::string rough_time(double seconds) {
-  if (seconds < 100) return fmt::format("{:.0f} s", std::max(seconds, 1.0));
-  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
-                        : fmt::format("{:.1f} h", seconds / 3600);
+void announce_simulation(const launch::Campaign& campaign) {
+  constexpr double worth_telling = 10;
+  const kernels::Cost cost = campaign.expected_cost();
+  if (cost.seconds < worth_telling) return;
+  fmt::print(stderr, "Simulating {} ranks, which will take about {} of CPU time and {} MiB\n",
+             campaign.scenario().ranks, rough_time(cost.seconds), cost.memory / MiB + 1);
 }
 
 void save_or_fail(results::Result& result, const std::string& path) {

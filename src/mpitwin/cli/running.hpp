@@ -16,7 +16,7 @@ struct LaunchArguments {
   launch::Options given;
 
   void add_to(Command& command);
-  /// With progress shown on a terminal.
+  /// With progress shown.
   launch::Options options() const;
 };
 
@@ -35,7 +35,8 @@ struct ScenarioArguments {
   std::vector<std::string> overrides(launch::Options& options) const;
 };
 
-/// Rewrites the last line of a terminal; empty text clears it. Does nothing elsewhere.
+/// Rewrites the last line of a terminal; empty text clears it. A log gets a line after ten
+/// seconds, and then ever more rarely.
 void show_progress(const std::string& text);
 
 /// Tells what `check` has found, and what `campaigns` will measure in about how long; or in
@@ -43,8 +44,10 @@ void show_progress(const std::string& text);
 void announce(const launch::Check& check, const std::vector<const launch::Campaign*>& campaigns,
               std::optional<double> most_seconds = {});
 
-/// "40 s", "12 min", "2.5 h"
-std::string rough_time(double seconds);
+/// Tells what a simulation will take, unless that is soon over.
+void announce_simulation(const launch::Campaign& campaign);
+
+using launch::rough_time;
 
 /// Saves a complete result at `path`. Of a failed one it keeps the finished series, without
 /// replacing an earlier file, and throws RunError.

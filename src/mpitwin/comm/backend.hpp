@@ -20,6 +20,10 @@ struct Capabilities {
   bool one_address_space = false;
 };
 Capabilities capabilities();
+/// Whether the simulator knows that an operation on a quiet network always takes the same time.
+bool repeats_exactly();
+/// On a quiet network: whether mpitwin-sim is to share links by its own, quicker means from now on.
+void share_links_quickly(bool wanted);
 
 /// Around MPI_Init and right before MPI_Finalize, in programs that own MPI's lifetime.
 void before_init();

@@ -29,6 +29,10 @@ bool has_own_core = false;
 
 Capabilities capabilities() { return {}; }
 
+bool repeats_exactly() { return false; }
+
+void share_links_quickly(bool /*wanted*/) {}
+
 void before_init() {
 #ifdef OPEN_MPI
   constexpr bool built_for_open_mpi = true;

@@ -20,6 +20,15 @@ namespace mpitwin::comm {
 
 Capabilities capabilities() { return {.simulated = true, .one_address_space = true}; }
 
+bool repeats_exactly() { return platform_property(simulator_properties::exact).has_value(); }
+
+void share_links_quickly(bool wanted) {
+  // A link that a profile turns off would end flows behind mpitwin-sim's back.
+  const bool is_possible = platform_property(simulator_properties::can_share_quickly).has_value();
+  simgrid::s4u::Engine::get_instance()->get_netzone_root()->set_property(
+      simulator_properties::quick_sharing, wanted && is_possible ? "yes" : "no");
+}
+
 void before_init() {}
 
 void after_init() {

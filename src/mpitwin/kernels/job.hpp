@@ -22,7 +22,11 @@ struct Job {
   std::optional<topology::Topology> platform;
   /// Differs from launch to launch.
   std::uint64_t seed = 0;
+  /// Which launch this is, from 0; only the front end knows.
+  int launch = 0;
   bool is_simulated = false;
+  /// The platform's links or hosts may change with time; only the front end knows.
+  bool has_profiles = false;
   /// The MPI library's version text; empty before the ranks have started.
   std::string library;
 

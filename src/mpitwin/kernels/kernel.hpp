@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/kernels/cost.hpp"
 #include "mpitwin/kernels/job.hpp"
+#include "mpitwin/kernels/playing.hpp"
 #include "mpitwin/kernels/repetitions.hpp"
 #include "mpitwin/kernels/work.hpp"
 #include "mpitwin/results/catalogue.hpp"
@@ -23,6 +25,14 @@ struct Prepared {
   int messages_in_flight = 1;
   /// For telling the user how long it will take.
   std::vector<Work> work;
+  /// About how many messages all ranks send on the simulator; 0 leaves that to `work`.
+  double messages = 0;
+  /// See comm::share_links_quickly.
+  bool shares_quickly = false;
+  /// Set if the simulator is to play it from its plans.
+  std::optional<Cost> playing;
+
+  Cost cost_on_ranks(int ranks) const;
 };
 
 /// How a kernel measures what another tool has: at that series' size, and with one further key.
@@ -56,9 +66,10 @@ struct Kernel {
   Prepared (*prepare)(scenario::Keys& keys, const Job& job);
   /// Empty for a series that it cannot imitate.
   std::optional<Imitation> (*imitate)(const results::Key& imported) = nullptr;
-  /// On the simulator: its series, where it can work them out with no rank started.
-  std::optional<std::vector<results::Series>> (*foresee)(const std::any& study,
-                                                         const Job& job) = nullptr;
+  /// For a study that is `playing`. `platform` has the faults that `job` knows nothing of, and must
+  /// outlive the bill.
+  Playbill (*play)(const std::any& study, const Job& job,
+                   const topology::Topology& platform) = nullptr;
   Growth (*growth)(scenario::Keys& keys) = nullptr;
   /// Writes into the keys what the back end has decided of that.
   void (*settle_growth)(const Growth& decided, scenario::Settings& settings) = nullptr;

@@ -1,10 +1,19 @@
 #include "mpitwin/kernels/repetitions.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "mpitwin/base/limits.hpp"
 
 namespace mpitwin::kernels {
+
+std::string Repetitions::shortfall(const std::vector<double>& samples) const {
+  if ((rule.minimum == rule.maximum && !is_budgeted) || rule.is_precise(samples)) return {};
+  return fmt::format("some medians had not reached a precision of {:g}% when {} ended them",
+                     100 * rule.precision,
+                     is_budgeted ? "'repetition_budget'" : "'max_repetitions' or 'max_time'");
+}
 
 Repetitions read_repetitions(scenario::Keys& keys, const Repetitions& defaults) {
   Repetitions read = defaults;

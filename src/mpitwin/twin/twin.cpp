@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "mpitwin/twin/terms/noise.hpp"
 #include "mpitwin/twin/terms/token_buckets.hpp"
 
 namespace mpitwin::twin {
@@ -40,16 +41,7 @@ Cost Level::cost(double bytes, const RouteValues& route) const {
 }
 
 double Level::noise_ratio(double bytes, double probability) const {
-  if (noise.empty()) return 1;
-  const auto above = std::ranges::upper_bound(noise, bytes, {}, &NoiseBand::bytes);
-  if (above == noise.begin()) return above->ratio_at(probability);
-  const NoiseBand& below = above[-1];
-  if (above == noise.end() || below.bytes == bytes) return below.ratio_at(probability);
-  const double share = (bytes - below.bytes) / (above->bytes - below.bytes);
-  const double low = (1 - share) * cost(below.bytes).time;
-  const double high = share * cost(above->bytes).time;
-  if (low + high == 0) return 1;
-  return (low * below.ratio_at(probability) + high * above->ratio_at(probability)) / (low + high);
+  return noise.empty() ? 1 : NoiseBlend(*this, bytes).ratio_at(probability);
 }
 
 LevelMap::LevelMap(const Twin& twin, const topology::Topology& platform) : hierarchy_(platform) {

@@ -16,9 +16,9 @@ namespace {
 /// Runs all ranks' scripts on buffers whose cells say which byte of which content they hold.
 class ScriptPlayer {
  public:
-  ScriptPlayer(Script (*plan)(int, int, Bytes), int ranks, Bytes bytes) {
+  ScriptPlayer(const Spelling* plan, int ranks, Bytes bytes) {
     for (int rank = 0; rank < ranks; ++rank) {
-      Rank& added = ranks_.emplace_back(Rank{plan(rank, ranks, bytes)});
+      Rank& added = ranks_.emplace_back(Rank{plan->script(rank, ranks, bytes)});
       added.buffer.resize(added.script.buffer, {~0ULL, 0});
       for (const Piece& piece : added.script.given) {
         for (Bytes i = 0; i < piece.length; ++i)

@@ -84,9 +84,11 @@ class ErrorModel {
   /// is as ordinary as calibration takes it to be.
   double of_assumptions(twin::Collective collective, Bytes bytes) {
     const twin::Decision taken = decide(twin_, collective, job_.demand(bytes));
-    const double time = job_.time(collective, bytes, taken, false).slowest;
+    std::optional<double> time;
     const auto departure = [&](const twin::Decision& other) {
-      return time > 0 ? std::log(job_.time(collective, bytes, other, false).slowest / time) : 0;
+      if (other.choice == taken.choice && other.correction == taken.correction) return 0.0;
+      if (!time) time = job_.time(collective, bytes, taken, false).slowest;
+      return *time > 0 ? std::log(job_.time(collective, bytes, other, false).slowest / *time) : 0;
     };
     const auto by_library = [&](const char* library) {
       return departure({choose(twin::default_rules(library), collective, job_.demand(bytes))});

@@ -10,7 +10,6 @@
 #include "mpitwin/backends/launch/platform_edits.hpp"
 #include "mpitwin/backends/mpi/launcher.hpp"
 #include "mpitwin/backends/mpi/slurm.hpp"
-#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/base/text.hpp"
@@ -54,6 +53,7 @@ Job plan_on_platform(const scenario::Scenario& scenario, const Options& options)
     edit_platform(*job.platform, options.platform_edits);
     job.edited_platform = as_simgrid_file(*job.platform);
   }
+  if (!scenario.faults.empty()) job.healthy_platform = job.platform;
   apply_faults(*job.platform, scenario.faults);
 
   std::vector<Candidate> candidates;
@@ -72,12 +72,6 @@ Job plan_on_platform(const scenario::Scenario& scenario, const Options& options)
   }
   if (backend != Backend::sim) return job;
 
-  if (job.ranks > limits::simulated_ranks) {
-    throw InputError(fmt::format(
-        "{} ranks are more than the simulator's limit of {}, where their stacks use up Linux's "
-        "memory mappings; lower 'ranks'",
-        job.ranks, limits::simulated_ranks));
-  }
   if (!job.platform->source_loads_in_simgrid || !scenario.faults.empty() || job.edited_platform)
     job.rewritten_platform = as_simgrid_file(*job.platform);
   return job;

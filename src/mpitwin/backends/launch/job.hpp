@@ -20,6 +20,8 @@ namespace mpitwin::launch {
 struct Job {
   /// With its edits and the scenario's faults applied. `sim` and `emu` always have one.
   std::optional<topology::Topology> platform;
+  /// If there are faults: the same without them, which is what kernels plan for.
+  std::optional<topology::Topology> healthy_platform;
   /// Where `platform` was read from, and where our ranks read it again.
   std::string platform_file;
   /// If it was edited: what our ranks read in place of that file. It knows of no fault.
@@ -43,6 +45,8 @@ struct Job {
   int launch = 0;
   /// If set, a simulation ends by printing this and the simulated time on standard error.
   std::string elapsed_marker;
+  /// If set, a simulation prints this and its count of messages there now and then.
+  std::string count_marker;
 };
 
 /// Places the ranks of `scenario` and applies its faults; `program` is left empty. Throws
@@ -67,6 +71,9 @@ struct Outcome {
 
 /// Runs `job` to its end on `options.backend`, through one of the three below.
 Outcome run_job(const Job& job, const Options& options, const process::Watch& watch);
+
+/// Throws InputError if the simulator cannot start so many.
+void require_room_for_stacks(int ranks);
 
 Outcome run_on_sim(const Job& job, const process::Watch& watch);
 Outcome run_on_mpi(const Job& job, const Options& options, const process::Watch& watch);

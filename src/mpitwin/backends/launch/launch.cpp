@@ -4,14 +4,18 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "mpitwin/backends/launch/growth.hpp"
 #include "mpitwin/backends/launch/listener.hpp"
+#include "mpitwin/backends/launch/played.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
+#include "mpitwin/backends/launch/side_by_side.hpp"
+#include "mpitwin/base/files.hpp"
 #include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/base/version.hpp"
 #include "mpitwin/kernels/catalogue.hpp"
+#include "mpitwin/plan/playback/stage.hpp"
 #include "mpitwin/results/stream.hpp"
 
 namespace mpitwin::launch {
@@ -32,25 +36,36 @@ std::string scenario_argument(scenario::Scenario scenario, const Job& job, Backe
 }
 
 /// What the kernels will find.
-kernels::Job as_kernels_see(const Job& job, Backend backend) {
+kernels::Job as_kernels_see(const Job& job, Backend backend, bool has_profiles) {
   std::vector<std::string> hosts = job.hosts;
   // Where the launcher chooses, a host for each rank is what suits most kernels.
   while (count_of(hosts) < job.ranks) hosts.push_back(std::to_string(hosts.size()));
   hosts.resize(at(job.ranks));
-  kernels::Job foreseen{
-      .platform = job.platform, .seed = job.seed, .is_simulated = backend == Backend::sim};
+  kernels::Job foreseen{.platform = job.healthy_platform ? job.healthy_platform : job.platform,
+                        .seed = job.seed,
+                        .launch = job.launch,
+                        .is_simulated = backend == Backend::sim,
+                        .has_profiles = has_profiles};
   foreseen.place(hosts);
   return foreseen;
 }
 
-/// Refuses bad keys now, and not once the job has left the queue.
-std::vector<kernels::Work> check_kernels(const scenario::Scenario& scenario, const Job& job,
-                                         Backend backend) {
-  const kernels::Job foreseen = as_kernels_see(job, backend);
-  std::vector<kernels::Work> work;
-  for (const scenario::KernelRequest& request : scenario.kernels)
-    std::ranges::copy(kernels::prepare(request, foreseen).work, std::back_inserter(work));
-  return work;
+void require_memory(const kernels::Prepared& kernel, Bytes needed, const Location& where) {
+  for (const auto& limit : {std::optional(resident_limit()), address_space_limit()}) {
+    if (!limit || limit->bytes == 0 || needed <= limit->bytes) continue;
+    throw InputError(
+        where,
+        fmt::format("its simulation needs about {} MiB of memory, which is more than {}; use "
+                    "fewer ranks, or {}",
+                    needed / MiB, limit->describe(),
+                    kernel.playing ? "a lower 'max_messages'"
+                                   : "a pattern in which not all pairs talk at once"));
+  }
+}
+
+std::string counter_of(const Job& job, const scenario::Scenario& scenario) {
+  return scenario.launches > 1 ? fmt::format("launch {} of {}: ", job.launch + 1, scenario.launches)
+                               : "";
 }
 
 std::vector<std::string> rank_command(const scenario::Scenario& scenario, const Job& job,
@@ -76,27 +91,6 @@ std::string start_up_advice(const Job& job) {
       job.program.front());
 }
 
-/// Takes out of a simulation the kernels that need no ranks, and returns their series.
-results::Result foresee(scenario::Scenario& scenario, const Job& job) {
-  const kernels::Job foreseen = as_kernels_see(job, Backend::sim);
-  results::Result result{.provenance = {.backend = name_of(Backend::sim),
-                                        .mpitwin_version = std::string(version()),
-                                        .hosts = job.hosts}};
-  std::erase_if(scenario.kernels, [&](const scenario::KernelRequest& request) {
-    const kernels::Kernel& kernel = kernels::find_kernel(request.name);
-    const auto series = kernel.foresee != nullptr
-                            ? kernel.foresee(kernels::prepare(request, foreseen).study, foreseen)
-                            : std::nullopt;
-    if (!series) return false;
-    results::add_launch(result, {.series = *series});
-    result.add_note({.kernel = kernel.name,
-                     .text = "simulated by flows between nodes, without noise; method = "
-                             "\"messages\" simulates every message"});
-    return true;
-  });
-  return result;
-}
-
 }  // namespace
 
 Backend backend_named(const std::string& name) {
@@ -114,7 +108,10 @@ Campaign::Campaign(scenario::Scenario scenario, Options options)
     : scenario_(std::move(scenario)), options_(std::move(options)) {
   rank_program(options_);  // a missing back end is the first thing to hear of
   job_ = plan_with_room_to_grow(scenario_, options_);
-  work_ = check_kernels(scenario_, job_, options_.backend);
+  has_profiles_ = options_.backend == Backend::sim && !job_.rewritten_platform &&
+                  plan::playback::mentions_profiles(read_file(job_.platform_file));
+  check_kernels();
+  job_.count_marker = "mpitwin-messages ";
   // Our ranks have no globals, so they need no copy of the program each.
   job_.simulator_settings.emplace_back("smpi/privatization:no");
   // Nor do they need SimGrid's stacks of 8 MiB, which cost nothing but address space.
@@ -125,78 +122,161 @@ Campaign::Campaign(scenario::Scenario scenario, Options options)
   }
 }
 
-results::Result Campaign::run_launch(int launch) {
-  const bool is_simulated = options_.backend == Backend::sim;
-  const bool reports = on_checked && launch == 0 && !is_simulated;
-  prepare_launch(job_, scenario_.seed, launch);
-  scenario::Scenario for_ranks = scenario_;
-  results::Result foreseen = is_simulated ? foresee(for_ranks, job_) : results::Result();
-  job_.program.clear();
-  if (for_ranks.kernels.empty()) {
-    run_job(job_, options_, {}).annotate(foreseen);
-    return foreseen;
+void Campaign::check_kernels() {
+  const kernels::Job foreseen = as_kernels_see(job_, options_.backend, has_profiles_);
+  work_.clear();
+  cost_ = {};
+  for (const scenario::KernelRequest& request : scenario_.kernels) {
+    const kernels::Prepared kernel = kernels::prepare(request, foreseen);
+    std::ranges::copy(kernel.work, std::back_inserter(work_));
+    if (!foreseen.is_simulated) continue;
+    if (!kernel.playing) require_room_for_stacks(job_.ranks);
+    const kernels::Cost cost = kernel.playing.value_or(kernel.cost_on_ranks(job_.ranks));
+    require_memory(kernel, cost.memory, request.settings.where);
+    cost_ = {cost_.seconds + cost.seconds, std::max(cost_.memory, cost.memory)};
   }
-  job_.program = rank_command(for_ranks, job_, options_);
-  if (reports && options_.backend == Backend::mpi)
-    job_.program.emplace_back(kernels::Pace::request);
+}
 
-  const auto elapsed = [began = std::chrono::steady_clock::now()] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+int Campaign::room() const {
+  // Each thread's heap takes address space of its own.
+  if (options_.backend != Backend::sim || address_space_limit()) return 1;
+  constexpr Bytes least_memory = 64 * MiB;
+  const Bytes fitting = resident_limit().bytes / 2 / std::max(cost_.memory, least_memory);
+  return static_cast<int>(std::clamp<Bytes>(fitting, 1, at(usable_cores())));
+}
+
+Campaign::Launch Campaign::run_ranks(const scenario::Scenario& scenario, Job& job,
+                                     Progress& progress, Outcome& outcome) const {
+  const bool is_simulated = options_.backend == Backend::sim;
+  const bool reports = on_checked && job.launch == 0 && !is_simulated;
+  job.program = rank_command(scenario, job, options_);
+  if (reports && options_.backend == Backend::mpi) job.program.emplace_back(kernels::Pace::request);
+
+  const auto elapsed = [&, before = progress.elapsed()] { return progress.elapsed() - before; };
+  Listener listener(
+      [&](const std::string& phase) { progress.begin(counter_of(job, scenario_) + phase); },
+      [&](const results::Result& heading) {
+        if (reports) on_checked({heading, elapsed()});
+      });
+  double messages = 0;
+  const auto hear = [&](std::string_view line) {
+    if (!line.starts_with(job.count_marker)) return listener.hear(line);
+    const double count = parse_number(line.substr(job.count_marker.size())).value_or(messages);
+    progress.advance((count - std::exchange(messages, count)) * kernels::Cost::seconds_a_message);
   };
-  const std::string counter = scenario_.launches > 1
-                                  ? fmt::format("launch {} of {}: ", launch + 1, scenario_.launches)
-                                  : "";
-  Listener listener([&](const std::string& phase) { options_.on_progress(counter + phase); },
-                    [&](const results::Result& heading) {
-                      if (reports) on_checked({heading, elapsed()});
-                    });
-  const auto hear = [&listener](std::string_view line) { listener.hear(line); };
   const auto is_starting = [&] { return !is_simulated && !listener.has_heading(); };
   const auto is_late = [&] {
-    return options_.is_overdue() || (is_starting() && elapsed() > start_up_limit(scenario_, job_));
+    progress.advance(0);
+    return options_.is_overdue() || (is_starting() && elapsed() > start_up_limit(scenario_, job));
   };
   // On real MPI rank 0's own watchdog comes first, and this is for a launcher that hangs.
   const double silence = is_simulated ? scenario_.timeout : 1.5 * scenario_.timeout + 5;
-  const Outcome outcome = run_job(job_, options_, {hear, hear, silence, is_late});
+  outcome = run_job(job, options_, {hear, hear, silence, is_late});
 
-  was_cut_short_ = !listener.has_last_word() || outcome.exit.interrupted;
-  const bool never_started = was_cut_short_ && is_starting() && !outcome.exit.interrupted;
+  const bool was_cut_short = !listener.has_last_word() || outcome.exit.interrupted;
+  const bool never_started = was_cut_short && is_starting() && !outcome.exit.interrupted;
   results::Result result = listener.conclude(outcome.exit);
-  if (was_cut_short_ && options_.is_overdue()) {
-    result.failure = "the time ran out, and " + result.failure;
-  } else if (never_started) {
-    result.failure += start_up_advice(job_);
-  }
+  if (never_started && !options_.is_overdue()) result.failure += start_up_advice(job);
   result.provenance.backend = name_of(options_.backend);
   result.provenance.command.clear();
-  results::add_launch(result, std::move(foreseen));
-  outcome.annotate(result);
-  return result;
+  return {std::move(result), was_cut_short};
 }
 
-bool Campaign::launch_next() {
-  if (launched_ == scenario_.launches || !result_.is_complete()) return false;
-  results::Result next = run_launch(launched_++);
-  if (launched_ > 1 && was_cut_short_ && options_.is_overdue()) {
-    --launched_;
+Campaign::Launch Campaign::run_launch(Job& job, int room, Progress& progress) const {
+  scenario::Scenario for_ranks = scenario_;
+  std::vector<kernels::Playbill> bills;
+  Launch launch;
+  if (options_.backend == Backend::sim && job.platform) {
+    const kernels::Job foreseen = as_kernels_see(job, Backend::sim, has_profiles_);
+    std::erase_if(for_ranks.kernels, [&](const scenario::KernelRequest& request) {
+      const auto play = kernels::find_kernel(request.name).play;
+      if (play == nullptr) return false;
+      const kernels::Prepared kernel = kernels::prepare(request, foreseen);
+      if (kernel.playing) bills.push_back(play(kernel.study, foreseen, *job.platform));
+      return kernel.playing.has_value();
+    });
+    if (for_ranks.kernels.empty()) launch.result.provenance = provenance_of_playing(foreseen);
+  }
+  Outcome outcome;
+  job.program.clear();
+  if (for_ranks.kernels.empty()) {
+    outcome = run_job(job, options_, {});
+  } else {
+    launch = run_ranks(for_ranks, job, progress, outcome);
+  }
+
+  std::string failure = launch.result.failure;
+  results::stream::Assembly parts;
+  parts.add(std::move(launch.result));
+  const auto wants_stop = [this] { return process::interrupted() || options_.is_overdue(); };
+  for (auto bill = bills.begin(); bill != bills.end() && failure.empty(); ++bill) {
+    for (results::Result& part :
+         play_pieces(*bill, room, wants_stop, progress, counter_of(job, scenario_))) {
+      if (failure.empty()) failure = part.failure;
+      parts.add(std::move(part));
+    }
+    launch.was_cut_short = !failure.empty();
+  }
+  launch.result = std::move(parts.result());
+  launch.result.failure =
+      launch.was_cut_short && options_.is_overdue() ? "the time ran out, and " + failure : failure;
+  outcome.annotate(launch.result);
+  return launch;
+}
+
+bool Campaign::keep(Launch launch) {
+  was_cut_short_ = launch.was_cut_short;
+  if (launched_ > 0 && was_cut_short_ && options_.is_overdue()) {
     end_early();
     return false;
   }
-  if (launched_ == 1) {
-    result_ = std::move(next);
+  if (++launched_ == 1) {
+    result_ = std::move(launch.result);
     result_.scenario = scenario::to_toml(scenario_);
   } else {
-    if (!next.is_complete())
-      result_.failure = fmt::format("launch {}: {}", launched_, next.failure);
-    results::add_launch(result_, std::move(next));
+    if (!launch.result.is_complete())
+      result_.failure = fmt::format("launch {}: {}", launched_, launch.result.failure);
+    results::add_launch(result_, std::move(launch.result));
   }
   return true;
 }
 
+bool Campaign::launch_some(int most) {
+  if (launched_ == scenario_.launches || !result_.is_complete()) return false;
+  const int fitting = room();
+  const int count = std::min({most, fitting, scenario_.launches - launched_});
+  // The last of them is `job_` itself, whose hosts callers may ask for.
+  std::vector<Job> earlier;
+  for (int i = 0; i < count; ++i) {
+    if (i > 0) earlier.push_back(job_);
+    prepare_launch(job_, scenario_.seed, launched_ + i);
+  }
+  const double each = options_.backend == Backend::sim ? cost_.seconds : 1;
+  Progress progress(options_.on_progress, scenario_.launches * each, launched_ * each,
+                    seconds_spent_);
+  std::vector<Launch> launches(at(count));
+  const process::InterruptTrap trap;
+  side_by_side(count, count, [&](int i) {
+    launches[at(i)] = run_launch(i + 1 < count ? earlier[at(i)] : job_, fitting / count, progress);
+  });
+  seconds_spent_ = progress.elapsed();
+  for (Launch& launch : launches) {
+    if (!result_.is_complete()) break;
+    if (!keep(std::move(launch))) return false;
+  }
+  return true;
+}
+
+bool Campaign::launch_next() { return launch_some(1); }
+
 results::Result& Campaign::finish() {
-  while (launch_next()) {
+  while (launch_some(scenario_.launches)) {
   }
   return result_;
+}
+
+kernels::Cost Campaign::expected_cost() const {
+  return {scenario_.launches * cost_.seconds, cost_.memory};
 }
 
 void Campaign::end_early() {
@@ -225,13 +305,12 @@ void Campaign::limit_series(double seconds) {
   const auto lasts_longer = [seconds](const kernels::Work& work) {
     return work.repetitions.rule.max_time > seconds;
   };
+  const kernels::Job foreseen = as_kernels_see(job_, options_.backend, has_profiles_);
   for (scenario::KernelRequest& request : scenario_.kernels) {
-    scenario::Scenario alone = scenario_;
-    alone.kernels = {request};
-    if (std::ranges::any_of(check_kernels(alone, job_, options_.backend), lasts_longer))
+    if (std::ranges::any_of(kernels::prepare(request, foreseen).work, lasts_longer))
       request.settings.set("max_time", seconds);
   }
-  work_ = check_kernels(scenario_, job_, options_.backend);
+  check_kernels();
 }
 
 results::Result run(const scenario::Scenario& scenario, const Options& options) {

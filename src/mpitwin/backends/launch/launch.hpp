@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "mpitwin/backends/launch/job.hpp"
+#include "mpitwin/backends/launch/progress.hpp"
+#include "mpitwin/kernels/cost.hpp"
 #include "mpitwin/kernels/work.hpp"
 
 namespace mpitwin::launch {
@@ -31,7 +33,7 @@ class Campaign {
 
   /// False, with nothing run, after the last launch or a failed one.
   bool launch_next();
-  /// Runs the launches that are left.
+  /// Runs the launches that are left; simulated ones side by side, to the same result.
   results::Result& finish();
   /// Makes the launches so far all that the scenario asked for, as a deadline does that cuts a
   /// launch short after the first.
@@ -42,6 +44,8 @@ class Campaign {
   /// About how many series a launch measures, and how long all launches take on real machines.
   int series() const;
   std::optional<double> expected_seconds(const Check& check) const;
+  /// Of a simulation: the CPU time of all launches, and the least memory that it needs.
+  kernels::Cost expected_cost() const;
   /// Lowers each kernel's `max_time` to this.
   void limit_series(double seconds);
 
@@ -53,12 +57,29 @@ class Campaign {
   results::Result& result() { return result_; }
 
  private:
-  results::Result run_launch(int launch);
+  struct Launch {
+    results::Result result;
+    bool was_cut_short = false;
+  };
+
+  /// Refuses bad keys now, and not once the job has left the queue.
+  void check_kernels();
+  /// How many launches, or series that are played, fit in memory at once.
+  int room() const;
+  bool launch_some(int most);
+  Launch run_launch(Job& job, int room, Progress& progress) const;
+  Launch run_ranks(const scenario::Scenario& scenario, Job& job, Progress& progress,
+                   Outcome& outcome) const;
+  bool keep(Launch launch);
 
   scenario::Scenario scenario_;
   Options options_;
   Job job_;
   std::vector<kernels::Work> work_;
+  /// Of one simulated launch.
+  kernels::Cost cost_;
+  bool has_profiles_ = false;
+  double seconds_spent_ = 0;
   int launched_ = 0;
   bool was_cut_short_ = false;
   results::Result result_;

@@ -1,7 +1,9 @@
+#include <fmt/core.h>
 
 #include "mpitwin/analysis/trust/expected_error.hpp"
 #include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
+#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/scenario/ping_pongs.hpp"
 #include "mpitwin/twin/basis.hpp"
@@ -30,9 +32,18 @@ void annotate_simulation(results::Result& launch, const Job& job) {
 
 }  // namespace
 
+void require_room_for_stacks(int ranks) {
+  if (ranks <= limits::simulated_ranks) return;
+  throw InputError(fmt::format(
+      "{} ranks are more than the simulator's limit of {}, where their stacks use up Linux's "
+      "memory mappings; lower 'ranks'. Only collective and multicast, played from plans, go beyond",
+      ranks, limits::simulated_ranks));
+}
+
 Outcome run_on_sim(const Job& job, const process::Watch& watch) {
   const auto annotate = [&job](results::Result& launch) { annotate_simulation(launch, job); };
   if (job.program.empty()) return {{}, annotate};
+  require_room_for_stacks(job.ranks);
   const process::MemoryFile hosts(join(job.hosts, "\n") + '\n');
 
   std::vector<std::string> words{
@@ -48,6 +59,7 @@ Outcome run_on_sim(const Job& job, const process::Watch& watch) {
   for (const std::string& setting : job.simulator_settings)
     words.insert(words.end(), {"--cfg", setting});
   if (!job.elapsed_marker.empty()) words.insert(words.end(), {"--elapsed", job.elapsed_marker});
+  if (!job.count_marker.empty()) words.insert(words.end(), {"--count", job.count_marker});
   words.emplace_back("--");
   words.insert(words.end(), job.program.begin(), job.program.end());
 

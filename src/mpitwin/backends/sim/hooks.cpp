@@ -15,9 +15,11 @@
 #include <unordered_set>
 #include <xbt/config.hpp>
 
-#include "mpitwin/backends/sim/queues.hpp"
+#include "mpitwin/backends/sim/queued_flows.hpp"
+#include "mpitwin/backends/sim/quick_sharing.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/plan/playback/stage.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/twin/network.hpp"
 
@@ -47,9 +49,9 @@ class TwinNetwork {
  public:
   TwinNetwork(const LoadedTwin& loaded, const std::vector<std::string>& rank_hosts,
               std::uint64_t seed)
-      : network_(loaded.twin, loaded.platform, seed) {
+      : network_(loaded.twin, loaded.platform, seed), quick_(loaded.twin.queues) {
     if (loaded.twin.queues) {
-      queues_.emplace(*loaded.twin.queues, bandwidth_scale_);
+      queues_.emplace(*loaded.twin.queues);
       Engine::on_time_advance_cb([&queues = *queues_](double) { queues.follow(); });
     }
     for (const std::string& name : rank_hosts) {
@@ -68,7 +70,12 @@ class TwinNetwork {
     Endpoint& receiver = endpoints_.at(to);
     if (bytes < buffered_limit_) ++receiver.unreceived[{bytes, sender.id}];
     twin::Passage passage = time(bytes, sender, receiver, links, route);
-    if (queues_) passage.wait += queues_->admit(bytes, passage.wait, sender.id, receiver.id, links);
+    const twin::Message message{sender.id, receiver.id, bytes, Engine::get_clock(), route};
+    if (const auto holding = quick_.take(links, message, passage)) {
+      latency_factor_ = *holding;
+      return 1;
+    }
+    passage.wait += queue(message, links, passage.wait);
     // No factor makes a wait out of no latency.
     if (route.latency == 0) passage.transfer += passage.wait;
     latency_factor_ = route.latency > 0 ? std::max(passage.wait, instant) / route.latency : 1;
@@ -107,8 +114,8 @@ class TwinNetwork {
 
   void finish_step(double reduced_bytes, const twin::Stretch& stretch) {
     const topology::HostId host = endpoints_.at(Host::current()).id;
-    const auto spend = [](double time) {
-      if (time > 0) simgrid::s4u::this_actor::sleep_for(time);
+    const auto spend = [this](double time) {
+      if (time > 0) simgrid::s4u::this_actor::sleep_for(in_order(time));
       return time > 0;
     };
     spend(network_.until_drained(host, Engine::get_clock()));
@@ -137,9 +144,16 @@ class TwinNetwork {
     return found == stretches_.end() ? twin::Stretch{} : found->second.first;
   }
 
+  /// A sleep of the calling rank.
+  double in_order(double seconds) const {
+    if (seconds <= 0 || endpoints_.at(Host::current()).ranks == 1) return seconds;
+    const auto rank = static_cast<int>(simgrid::s4u::this_actor::get_pid()) - 1;
+    return seconds + plan::playback::precedence_of(rank);
+  }
+
   double overhead(double twin::Cost::*part, double bytes, topology::HostId from,
                   topology::HostId to) const {
-    return network_.overhead(part, from, to, bytes, stretch_of(bytes, from, to));
+    return in_order(network_.overhead(part, from, to, bytes, stretch_of(bytes, from, to)));
   }
 
   twin::Passage time(double bytes, const Endpoint& sender, const Endpoint& receiver,
@@ -159,19 +173,52 @@ class TwinNetwork {
         stretch_of(bytes, sender.id, receiver.id));
   }
 
+  double queue(twin::Message message, const Links& links, double delay) {
+    if (!queues_) return 0;
+    crossed_.clear();
+    for (const Link* link : links) {
+      if (link->is_shared()) crossed_.push_back({link, link->get_bandwidth() * bandwidth_scale_});
+    }
+    message.links = crossed_;
+    return queues_->admit(message, delay);
+  }
+
   /// SimGrid's factors act as edits to every link.
   double latency_scale_ = link_factor("network/latency-factor");
   double bandwidth_scale_ = link_factor("network/bandwidth-factor");
   double buffered_limit_ = 0;
   twin::Network network_;
+  QuickSharing quick_;
   /// By host and size, with how many of its messages want each.
   std::map<std::pair<topology::HostId, double>, std::pair<twin::Stretch, int>> stretches_;
-  std::optional<Queues> queues_;
+  std::optional<QueuedFlows> queues_;
   std::unordered_map<const Host*, Endpoint> endpoints_;
   std::unordered_set<topology::HostId> with_ended_rank_;
   double latency_factor_ = 1;
   /// Kept to save allocations.
   std::vector<twin::CrossedLink> crossed_;
+};
+
+/// A message takes exactly latency + size / bandwidth.
+class PlainNetwork {
+ public:
+  double bandwidth_factor(double size, const Host* /*from*/, const Host* /*to*/,
+                          const Links& links) {
+    const double bytes = std::max(size - smpi_envelope, 1e-3);
+    const twin::RouteValues route = values_of(links);
+    latency_factor_ = quick_
+                          .take(links, {.bytes = bytes, .now = Engine::get_clock(), .route = route},
+                                {route.latency, bytes / route.bandwidth})
+                          .value_or(latency_scale_);
+    return bandwidth_scale_ * size / bytes;
+  }
+  double latency_factor() const { return latency_factor_; }
+
+ private:
+  double latency_scale_ = link_factor("network/latency-factor");
+  double bandwidth_scale_ = link_factor("network/bandwidth-factor");
+  double latency_factor_ = 1;
+  QuickSharing quick_{std::nullopt};
 };
 
 /// Null on a plain platform.
@@ -223,11 +270,9 @@ void install_hooks(const std::optional<LoadedTwin>& loaded, const std::vector<st
     return;
   }
   if (!loaded) {
-    return seam::set_factors(
-        [scale = link_factor("network/bandwidth-factor")](double size, const auto&...) {
-          return scale * size / std::max(size - smpi_envelope, 1e-3);
-        },
-        [scale = link_factor("network/latency-factor")](const auto&...) { return scale; });
+    const auto plain = std::make_shared<PlainNetwork>();
+    return seam::set_factors(std::bind_front(&PlainNetwork::bandwidth_factor, plain),
+                             [plain](const auto&...) { return plain->latency_factor(); });
   }
   const auto twin = installed_network = std::make_shared<TwinNetwork>(*loaded, hosts, seed);
   seam::set_factors(std::bind_front(&TwinNetwork::bandwidth_factor, twin),

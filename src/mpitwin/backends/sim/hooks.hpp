@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "mpitwin/twin/terms/queues.hpp"
 #include "mpitwin/twin/twin.hpp"
 
 namespace mpitwin::simulator {
 
-/// SMPI adds this many bytes to every message.
-inline constexpr double smpi_envelope = 16;
+using twin::smpi_envelope;
 
 struct LoadedTwin {
   topology::Topology platform;

@@ -10,8 +10,9 @@ int main(int argc, char** argv) {
   namespace simulator = mpitwin::simulator;
   try {
     simulator::guard_address_space();
-    simulator::watch_progress();
-    return simulator::simulate(simulator::parse_options({argv + 1, argv + argc}));
+    const simulator::Options options = simulator::parse_options({argv + 1, argv + argc});
+    simulator::watch_progress(options.count_marker);
+    return simulator::simulate(options);
   } catch (const mpitwin::InputError& error) {
     std::fprintf(stderr, "mpitwin-sim: %s\n", error.what());
     return mpitwin::exit_bad_input;

@@ -9,9 +9,10 @@ namespace mpitwin::simulator {
 namespace {
 
 [[noreturn]] void refuse_usage(const std::string& reason) {
-  throw InputError(reason +
-                   "\nusage: mpitwin-sim --platform FILE.xml --hostfile FILE [--seed S] "
-                   "[--launch N] [--elapsed TEXT] [--cfg NAME:VALUE]... -- PROGRAM [ARG...]");
+  throw InputError(
+      reason +
+      "\nusage: mpitwin-sim --platform FILE.xml --hostfile FILE [--seed S] "
+      "[--launch N] [--elapsed TEXT] [--count TEXT] [--cfg NAME:VALUE]... -- PROGRAM [ARG...]");
 }
 
 std::uint64_t parse_whole(const std::string& text, const std::string& what) {
@@ -40,6 +41,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
       options.launch = parse_whole(value, "a launch's number");
     } else if (*name == "--elapsed") {
       options.elapsed_marker = value;
+    } else if (*name == "--count") {
+      options.count_marker = value;
     } else if (*name == "--cfg") {
       if (value.find(':') == std::string::npos) refuse_usage("--cfg takes NAME:VALUE");
       options.settings.push_back(value);

@@ -18,6 +18,8 @@ struct Options {
   std::vector<std::string> settings;
   /// If set, this and the simulated time at the end are printed on standard error.
   std::string elapsed_marker;
+  /// If set, this and the number of messages so far are printed there while that grows.
+  std::string count_marker;
   /// The SMPI program and its arguments.
   std::vector<std::string> program;
 };

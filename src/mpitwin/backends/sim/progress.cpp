@@ -1,5 +1,7 @@
 #include "mpitwin/backends/sim/progress.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 #include <ctime>
@@ -68,7 +70,7 @@ void count_step() {
 
 }  // namespace
 
-void watch_progress() {
+void watch_progress(const std::string& count_marker) {
   std::thread(keep_pulse).detach();
   const auto gain = [](const auto&...) {
     stretch.has_gained = true;
@@ -76,6 +78,12 @@ void watch_progress() {
   };
   seam::on_return_from_mpi(count_step);
   seam::on_send(gain);
+  if (!count_marker.empty()) {
+    seam::on_send([count_marker, sent = 0LL](const seam::Send&) mutable {
+      constexpr int messages_a_line = 10'000;
+      if (++sent % messages_a_line == 0) fmt::print(stderr, "{}{}\n", count_marker, sent);
+    });
+  }
   simgrid::s4u::Host::on_creation_cb(gain);
   simgrid::s4u::Actor::on_creation_cb(gain);
   simgrid::s4u::Link::on_communication_state_change_cb(gain);

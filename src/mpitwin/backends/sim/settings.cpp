@@ -6,15 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <xbt/config.hpp>
 
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/base/error.hpp"
-#include "mpitwin/base/limits.hpp"
-#include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
-#include "mpitwin/base/units.hpp"
+#include "mpitwin/twin/stock_tables.hpp"
 
 namespace mpitwin::simulator {
 namespace {
@@ -22,67 +19,10 @@ namespace {
 namespace config = simgrid::config;
 using seam::link_factor;
 
-constexpr std::array factor_tables{"smpi/lat-factor", "smpi/bw-factor"};
 constexpr std::array overhead_tables{"smpi/os", "smpi/ois", "smpi/or"};
 constexpr std::array link_factors{"network/latency-factor", "network/bandwidth-factor"};
 
 std::string option_text(const char* name) { return config::get_value<std::string>(name); }
-
-/// One of SMPI's tables, "size:value[:slope];...". An entry holds above its size.
-class SizeTable {
- public:
-  explicit SizeTable(const char* name) {
-    const std::string text = option_text(name);
-    for (const std::string_view entry : split(text, ';')) {
-      std::vector<double> numbers;
-      for (const std::string_view word : split(entry, ':'))
-        numbers.push_back(parse_number(trim(word)).value_or(NAN));
-      if (numbers.size() < 2 || std::isnan(numbers[0])) continue;
-      numbers.resize(3);
-      lines_[numbers[0]] = {numbers[1], numbers[2]};
-    }
-  }
-
-  double operator()(double bytes) const {
-    if (lines_.empty()) return NAN;
-    auto line = lines_.lower_bound(bytes);
-    if (line != lines_.begin()) --line;
-    return line->second.first + line->second.second * bytes;
-  }
-  bool is_always(double value) const {
-    return std::ranges::all_of(
-        lines_, [value](const auto& line) { return line.second == std::pair(value, 0.0); });
-  }
-
- private:
-  std::map<double, std::pair<double, double>> lines_;
-};
-
-bool has_factor_tables() {
-  return std::ranges::any_of(factor_tables,
-                             [](const char* name) { return !SizeTable(name).is_always(1); });
-}
-
-/// Whether SMPI's tables still say what calibration wrote for stock smpirun: the first level.
-bool tables_describe(const twin::Level& level) {
-  const SizeTable latency("smpi/lat-factor");
-  const SizeTable bandwidth("smpi/bw-factor");
-  const SizeTable send("smpi/os");
-  const SizeTable isend("smpi/ois");
-  const SizeTable receive("smpi/or");
-  if (!has_factor_tables() && send.is_always(0) && isend.is_always(0) && receive.is_always(0))
-    return true;
-  return std::ranges::all_of(level.costs, [&](const twin::Cost& cost) {
-    const double size = cost.bytes + smpi_envelope;
-    const double time = send(cost.bytes) + latency(size) * level.reference.latency +
-                        size / bandwidth(size) / level.reference.bandwidth + receive(cost.bytes);
-    // Only the ends of its lines hold for MPI_Isend.
-    const double most_isend = std::ranges::max(level.costs, {}, &twin::Cost::isend).isend;
-    return cost.bytes > limits::message_bytes ||
-           (std::abs(time - cost.time) <= 0.02 * cost.time &&
-            isend(cost.bytes) <= most_isend + 0.02 * cost.time);
-  });
-}
 
 [[noreturn]] void refuse_option(std::string_view option, std::string_view reason) {
   throw InputError(fmt::format("the SimGrid option {} {}", option, reason));
@@ -108,7 +48,7 @@ void set_exact_defaults() {
 }
 
 void choose_plain_model() {
-  const bool has_tables = has_factor_tables();
+  const bool has_tables = twin::has_factor_tables(option_text);
   // Only the SMPI model and its heir read tables. Without any it is CM02, which takes our hooks.
   const bool has_own_network = option_text("host/model") == "ptask_L07";
   if (config::is_default("network/model") ? !has_own_network
@@ -143,11 +83,11 @@ void hand_over_to_hooks(const LoadedTwin& loaded) {
   constexpr std::string_view advice =
       "scale its links with network/latency-factor or network/bandwidth-factor";
   if (levels.empty()) {
-    if (!has_factor_tables()) return;
+    if (!twin::has_factor_tables(option_text)) return;
     refuse_option("smpi/lat-factor or smpi/bw-factor",
                   fmt::format("has no effect on a platform with queues; {}", advice));
   }
-  if (!tables_describe(levels.front())) {
+  if (!twin::tables_describe(levels.front(), option_text)) {
     refuse_option("smpi/lat-factor, smpi/bw-factor, smpi/os, smpi/ois or smpi/or",
                   fmt::format("contradicts the twin's own times; leave these as calibration wrote "
                               "them, and {}",

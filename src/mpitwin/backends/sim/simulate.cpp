@@ -9,6 +9,7 @@
 #include <functional>
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/NetZone.hpp>
 #include <xbt/config.hpp>
 
 #include "mpitwin/backends/process/process.hpp"
@@ -21,8 +22,10 @@
 #include "mpitwin/backends/sim/settings.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/simulator_properties.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
+#include "mpitwin/plan/playback/stage.hpp"
 #include "mpitwin/twin/terms/noise.hpp"
 
 namespace mpitwin::simulator {
@@ -128,6 +131,15 @@ void warn_unless_overridden() {
   });
 }
 
+void tell_ranks_of(const std::optional<LoadedTwin>& loaded, const std::string& platform_text) {
+  if (plan::playback::mentions_profiles(platform_text)) return;
+  simgrid::s4u::NetZone& zone = *Engine::get_instance()->get_netzone_root();
+  zone.set_property(simulator_properties::can_share_quickly, "yes");
+  if (loaded && (twin::has_noise(loaded->twin) || loaded->twin.burst > 0)) return;
+  if (!config::get_value<bool>("smpi/simulate-computation"))
+    zone.set_property(simulator_properties::exact, "yes");
+}
+
 void equip(const std::optional<LoadedTwin>& loaded, const std::vector<std::string>& hosts,
            const Options& options) {
   const std::vector<std::string> of_all_jobs = prepare_study(hosts, options.elapsed_marker);
@@ -181,6 +193,7 @@ int simulate(const Options& options) {
   Engine::on_platform_created_cb([&] {
     for (std::size_t i = 1; i < program.size(); ++i) argv[1 + i] = program[i].data();
     exit_if_refused([&] { equip(twin, read_rank_hosts(options.hostfile), options); });
+    tell_ranks_of(twin, given);
     watch_for_abort(aborted);
     if (!receiving_takes_time(twin)) seam::wait_for_requests_in_order();
     if (!config::get_value<bool>("smpi/simulate-computation")) seam::time_ranks_by_the_wall_clock();

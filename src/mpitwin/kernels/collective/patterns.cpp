@@ -178,7 +178,7 @@ void run_step(const spelled::Step& step, std::byte* buffer, std::vector<MPI_Requ
 
 Experiment spelled_out(const Context& context, const Case& which, Payload& buffer) {
   const auto script = std::make_shared<const spelled::Script>(
-      which.pattern.script(context.rank(), context.ranks(), which.bytes));
+      which.pattern.spelling->script(context.rank(), context.ranks(), which.bytes));
   return {[script, &buffer] {
             buffer.fill(nothing_yet);
             for (const auto& piece : script->given)
@@ -198,7 +198,7 @@ Experiment spelled_out(const Context& context, const Case& which, Payload& buffe
 }  // namespace
 
 Experiment experiment_for(const Context& context, const Case& which, Payload& buffer) {
-  if (which.pattern.script != nullptr) return spelled_out(context, which, buffer);
+  if (which.pattern.spelling != nullptr) return spelled_out(context, which, buffer);
   const std::map<std::string, Experiment (*)(const Context&, Bytes, Payload&)> calls{
       {"broadcast", broadcast},
       {"reduce", reduce<false>},

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <optional>
 
 #include "mpitwin/comm/backend.hpp"
@@ -20,9 +18,9 @@ void measure_case(const harness::Context& context, const Study& study, const Cas
         .launches = {stats::Histogram(times)},
         .averages_only = !study.loop.empty(),
         .loop = study.loop,
-        .algorithm = which.pattern.script == nullptr ? comm::latest_algorithm(name) : ""});
+        .algorithm = which.pattern.spelling == nullptr ? comm::latest_algorithm(name) : ""});
   };
-  context.phase(fmt::format("{}, {}", which.variant(), format_bytes(which.bytes)));
+  context.phase(which.name());
   harness::Payload buffer = context.payload(which.buffer);
   std::optional<ForcedAlgorithm> forced;
   if (const auto collective = twin::collective_named(name); collective && !which.algorithm.empty())
@@ -32,9 +30,9 @@ void measure_case(const harness::Context& context, const Study& study, const Cas
   const harness::Experiment experiment = experiment_for(calling, which, buffer);
   if (study.loop.empty()) {
     return record(metric::completion_time,
-                  harness::completion_times(context, context.world, experiment, study.repetitions));
+                  harness::completion_times(context, context.world, experiment, which.repetitions));
   }
-  const harness::RankMeans means = harness::rank_means(context, experiment, study.repetitions);
+  const harness::RankMeans means = harness::rank_means(context, experiment, which.repetitions);
   record(metric::completion_time, {means.slowest});
   record(metric::mean_rank_time, {means.mean});
 }

@@ -10,7 +10,7 @@
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/base/text.hpp"
-#include "mpitwin/plan/collectives/forecast.hpp"
+#include "mpitwin/plan/playback/playback.hpp"
 #include "mpitwin/twin/library_algorithms.hpp"
 
 namespace mpitwin::kernels::collective {
@@ -27,11 +27,11 @@ std::vector<Pattern> all_patterns() {
           {.name = "gather", .by_default = false, .own_blocks = 1, .blocks_a_rank = 1},
           {.name = "scatter", .by_default = false, .own_blocks = 1, .blocks_a_rank = 1},
           {.name = "reduce_scatter", .all_pairs = true, .by_default = false, .own_blocks = 2},
-          {.name = "binomial_broadcast", .script = spelled::binomial_broadcast},
-          {.name = "binary_broadcast", .script = spelled::binary_broadcast},
-          {.name = "linear_alltoall", .all_pairs = true, .script = spelled::linear_alltoall},
-          {.name = "dissemination", .script = spelled::dissemination},
-          {.name = "ring", .script = spelled::ring}};
+          {.name = "binomial_broadcast", .spelling = &spelled::binomial_broadcast},
+          {.name = "binary_broadcast", .spelling = &spelled::binary_broadcast},
+          {.name = "linear_alltoall", .all_pairs = true, .spelling = &spelled::linear_alltoall},
+          {.name = "dissemination", .spelling = &spelled::dissemination},
+          {.name = "ring", .spelling = &spelled::ring}};
 }
 
 std::vector<Case> read_cases(scenario::Keys& keys, int ranks) {
@@ -48,9 +48,10 @@ std::vector<Case> read_cases(scenario::Keys& keys, int ranks) {
     const Pattern& pattern = *std::ranges::find(patterns, name, &Pattern::name);
     const Bytes blocks = pattern.own_blocks + pattern.blocks_a_rank * at(ranks);
     for (const Bytes bytes : name == "barrier" ? std::vector<Bytes>{0} : sizes) {
-      cases.push_back(
-          {pattern, bytes,
-           pattern.script != nullptr ? pattern.script(0, ranks, bytes).buffer : blocks * bytes});
+      cases.push_back({pattern, bytes,
+                       pattern.spelling != nullptr
+                           ? pattern.spelling->contents(0, ranks, bytes).buffer
+                           : blocks * bytes});
     }
   }
   return cases;
@@ -106,69 +107,33 @@ std::vector<Work> work_of(const Study& study, int ranks) {
   return transformed(study.cases, [&](const Case& which) {
     const bool visits_all = which.pattern.all_pairs || which.pattern.blocks_a_rank > 0;
     const double steps = visits_all ? ranks : std::log2(2.0 * ranks);
-    return from_common_start(steps, steps * static_cast<double>(which.bytes), study.repetitions);
+    return from_common_start(steps, steps * static_cast<double>(which.bytes), which.repetitions);
   });
-}
-
-bool reads_by_nodes(scenario::Keys& keys, const Study& study, const Job& job) {
-  constexpr int few_ranks = 64;
-  const std::string method = keys.choice("method", "auto", {"auto", "messages", "nodes"});
-  const bool is_full = job.ranks() > std::max(few_ranks, count_of(job.hosts));
-  if (!job.is_simulated || method == "messages" || (method == "auto" && !is_full)) return false;
-  const bool is_possible = job.platform && !twin::read_terms(*job.platform).levels.empty() &&
-                           plan::collectives::Forecaster::can_follow(*job.platform) &&
-                           std::ranges::all_of(study.cases, [](const Case& which) {
-                             return which.pattern.script == nullptr;
-                           });
-  if (!is_possible && method == "nodes")
-    keys.refuse("method",
-                "can be \"nodes\" only for the library's collectives, on a twin that leaves them "
-                "to mpitwin");
-  return is_possible;
-}
-
-std::optional<std::vector<results::Series>> foresee(const std::any& prepared, const Job& job) {
-  const auto& study = std::any_cast<const Study&>(prepared);
-  if (!study.by_nodes || !job.platform) return std::nullopt;
-  const topology::Topology& platform = *job.platform;
-  const twin::Twin twin = twin::read_terms(platform);
-  plan::collectives::Forecaster forecaster(twin, platform,
-                                           transformed(job.host_of_rank, [&](int host) {
-                                             return platform.host_named(job.hosts[at(host)]);
-                                           }));
-  std::vector<results::Series> all;
-  for (const Case& which : study.cases) {
-    const twin::NamedCall call =
-        twin::call_named(twin.library, which.variant()).value_or(twin::NamedCall{});
-    const twin::Collective collective = call.collective;
-    const twin::Decision decision =
-        decide(twin, collective, forecaster.demand(which.bytes), call.forced);
-    const auto times = forecaster.time(collective, which.bytes, decision, !study.loop.empty());
-    const auto add = [&](const char* statistic, double time) {
-      all.push_back({.key = {kernel_name::collective, which.variant(), "", job.ranks(), which.bytes,
-                             statistic},
-                     .launches = {stats::Histogram({&time, 1})},
-                     .averages_only = !study.loop.empty(),
-                     .loop = study.loop,
-                     .algorithm = twin::describe(
-                         forecaster.suited(collective, which.bytes, decision.choice))});
-    };
-    add(metric::completion_time, times.slowest);
-    if (!study.loop.empty()) add(metric::mean_rank_time, times.mean);
-  }
-  return all;
 }
 
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   Study study{with_algorithms(keys, read_cases(keys, job.ranks()), job),
-              keys.choice("loop", "common_start", {"common_start", "osu", "imb"}),
-              read_repetitions(keys)};
+              keys.choice("loop", "common_start", {"common_start", "osu", "imb"})};
   if (study.loop == "common_start") study.loop.clear();
-  study.by_nodes = reads_by_nodes(keys, study, job);
+  const Repetitions repetitions = read_repetitions(keys);
+  const Method method(keys, job);
+  study.most_messages =
+      keys.integer("max_messages", plan::playback::usual_most_messages, 1, 1'000'000'000);
+  if (job.is_simulated) count_messages(study, job, method.plays());
+  double in_all = 0;
+  for (Case& which : study.cases) {
+    which.repetitions = method.afford(repetitions, which.messages);
+    in_all += method.messages_in(which.repetitions, which.messages);
+  }
   Random(job.seed).shuffle(study.cases);
   const bool all_pairs = std::ranges::any_of(study.cases, &Pattern::all_pairs, &Case::pattern);
-  return {study, std::ranges::max(study.cases, {}, &Case::buffer).buffer,
-          all_pairs ? job.ranks() : 1, work_of(study, job.ranks())};
+  Prepared prepared{study, std::ranges::max(study.cases, {}, &Case::buffer).buffer,
+                    all_pairs ? job.ranks() : 1, work_of(study, job.ranks()), in_all};
+  if (method.plays()) {
+    prepared.playing = cost_of_playing(job.ranks(), in_all,
+                                       std::ranges::max(study.cases, {}, &Case::messages).messages);
+  }
+  return prepared;
 }
 
 std::optional<Imitation> imitate(const results::Key& key) {
@@ -192,7 +157,7 @@ Kernel describe() {
           .metrics = {metric::completion_time, metric::mean_rank_time},
           .prepare = prepare,
           .imitate = imitate,
-          .foresee = foresee};
+          .play = playbill_of};
 }
 
 }  // namespace mpitwin::kernels::collective

@@ -157,13 +157,17 @@ class StudyReader {
     const int window = keys_.integer(
         "congestor_window", static_cast<int>(std::clamp<Bytes>(burst / size, 1, 256)), 1, 65536);
     require_burst_fits("congestor_window", size, window);
-    const int warm_up = keys_.integer("congestor_warm_up", 2, 1, limits::repetitions);
+    // While each node has its turn at a hub, an alltoall sends a burst for every pair.
+    const bool is_dear = job_.is_simulated && burst < MiB;
+    const int warm_up = keys_.integer("congestor_warm_up", is_dear ? 1 : 2, 1, limits::repetitions);
     // Without queues a receipt would take no time to speak of, but as long to simulate as a burst.
     const bool send_receipts =
         job_.is_simulated && job_.platform && twin::read_terms(*job_.platform).queues;
     for (const std::string& name : study_.congestor_names) {
       const auto pattern = std::ranges::find(congestor_kinds, name, &CongestorKind::name)->pattern;
       study_.congestors.push_back({pattern, size, window, fuses_, warm_up, send_receipts});
+      if (is_dear && pattern == CongestorPattern::alltoall && !keys_.has("congestor_window"))
+        study_.congestors.back().window = static_cast<int>(std::clamp<Bytes>(MiB / size, 1, 256));
     }
   }
 
@@ -187,7 +191,12 @@ class StudyReader {
   Test read_test(const TestKind& kind) {
     const auto ranks = static_cast<int>(std::max<std::ptrdiff_t>(
         std::ranges::count(study_.split.group_of_rank, plan::CongestionSplit::victim), 1));
-    const int rings = keys_.integer("rings", 30, 1, limits::repetitions / 4);
+    const int usual_rings = job_.is_simulated ? std::clamp(2048 / ranks, 6, 30) : 30;
+    const int rings = keys_.integer("rings", usual_rings, 1, limits::repetitions / 4);
+    if (rings < 30 && !keys_.has("rings")) {
+      study_.remarks.push_back(
+          fmt::format("with {} victims, a sample of {} random rings was simulated", ranks, rings));
+    }
     const int window = keys_.integer("window", 8, 1, 65536);
     const bool is_alltoall = kind.operation == Operation::alltoall;
 
@@ -276,9 +285,29 @@ std::vector<Work> work_of(const Study& study) {
   return work;
 }
 
+double messages_of(const Study& study) {
+  const auto victims = static_cast<double>(
+      std::ranges::count(study.split.group_of_rank, plan::CongestionSplit::victim));
+  const double congestors = static_cast<double>(study.split.group_of_rank.size()) - victims;
+  const auto of_victims = [&](const Test& test) {
+    const double peers =
+        test.operation == Operation::alltoall ? count_of(study.split.victims.nodes) : 4;
+    return victims * test.repetitions.rule.minimum *
+           (4 + peers * (test.samples_in_visit + test.repetitions.warm_up));
+  };
+  // Every congestor has several turns at its hub, and meanwhile an alltoall goes round as often.
+  const double turns =
+      study.split.congestors.empty() ? 0 : count_of(study.split.congestors.front().nodes);
+  double messages = 0;
+  for (const Test& test : study.loaded_tests) messages += 2 * of_victims(test) + congestors * turns;
+  for (const Test& test : study.isolated_tests) messages += of_victims(test);
+  return messages;
+}
+
 Prepared prepare(scenario::Keys& keys, const Job& job) {
   const Study study = StudyReader(keys, job).read();
-  return {study, most_memory(study, job), 1, work_of(study)};
+  return {study,          most_memory(study, job), 1,
+          work_of(study), messages_of(study),      reads_quick_sharing(keys, job)};
 }
 
 }  // namespace

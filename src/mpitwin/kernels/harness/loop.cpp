@@ -1,7 +1,5 @@
 #include "mpitwin/kernels/harness/loop.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -39,13 +37,11 @@ std::vector<double> back_to_back(const Context& context, const Batch& batch,
   return values;
 }
 
-void note_if_imprecise(const Context& context, const stats::StoppingRule& rule,
+void note_if_imprecise(const Context& context, const Repetitions& repetitions,
                        const std::vector<double>& samples) {
-  if (!context.world.leads() || rule.minimum == rule.maximum || rule.is_precise(samples)) return;
-  context.note(results::Note::Kind::remark,
-               fmt::format("some medians had not reached a precision of {:g}% when "
-                           "'max_repetitions' or 'max_time' ended them",
-                           100 * rule.precision));
+  if (!context.world.leads()) return;
+  if (std::string text = repetitions.shortfall(samples); !text.empty())
+    context.note(results::Note::Kind::remark, std::move(text));
 }
 
 /// Runs an experiment in batches whose repetitions start at agreed instants.
@@ -70,6 +66,7 @@ class CommonStart {
 
   /// These are the same on every member.
   double first_time() const { return first_time_; }
+  double window() const { return window_; }
   double agreed_time() const { return last_arrival_; }
 
   /// At most `count` samples: no more than fit in the time for which the clocks keep together.
@@ -143,7 +140,14 @@ std::vector<double> repeat(const Repetitions& repetitions, const Start& start,
 std::vector<double> completion_times(const Context& context, const comm::Team& team,
                                      const Experiment& experiment, const Repetitions& repetitions) {
   CommonStart runs(context, team, experiment, repetitions.rest);
-  const auto together = [&runs](const Batch& batch, std::vector<double>& samples) {
+  const bool are_alike = team.meets_instantly() && comm::repeats_exactly();
+  if (are_alike && repetitions.rule.minimum > 1)
+    context.note(results::Note::Kind::remark, Repetitions::are_alike);
+  const auto together = [&](const Batch& batch, std::vector<double>& samples) {
+    if (are_alike) {
+      samples.insert(samples.end(), at(batch.count), runs.first_time());
+      return batch.count * runs.window();
+    }
     for (int left = batch.warm_up; left > 0;) left -= count_of(runs.batch(left));
     const double began = runs.agreed_time();
     for (const int wanted = count_of(samples) + batch.count; count_of(samples) < wanted;)
@@ -153,7 +157,7 @@ std::vector<double> completion_times(const Context& context, const comm::Team& t
   // After an instant meeting, the run that verified the payload had a common start too.
   std::vector<double> samples =
       repeat(repetitions, together, std::vector(team.meets_instantly() ? 1 : 0, runs.first_time()));
-  note_if_imprecise(context, repetitions.rule, samples);
+  note_if_imprecise(context, repetitions, samples);
   return samples;
 }
 
@@ -192,7 +196,7 @@ std::vector<double> self_timed(const Context& context, const comm::Team& team,
         samples.insert(samples.end(), times.begin(), times.end() - 1);
         return times.back();
       });
-  note_if_imprecise(context, repetitions.rule, all);
+  note_if_imprecise(context, repetitions, all);
   return all;
 }
 

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <memory>
 
@@ -7,10 +5,8 @@
 #include "mpitwin/comm/communicator.hpp"
 #include "mpitwin/kernels/harness/loop.hpp"
 #include "mpitwin/kernels/harness/rank_side.hpp"
-#include "mpitwin/kernels/multicast/findings.hpp"
-#include "mpitwin/kernels/multicast/study.hpp"
+#include "mpitwin/kernels/multicast/study_findings.hpp"
 #include "mpitwin/patterns/multicast_engine.hpp"
-#include "mpitwin/results/catalogue.hpp"
 
 namespace mpitwin::kernels::multicast {
 namespace {
@@ -40,7 +36,7 @@ class MulticastMember {
              [&] { buffer_.fill(rank == study_.group.root() ? stamp : ~stamp, 0, which.bytes); },
          .run = operation(which, buffer_.data()),
          .check = [&] { return !receives || buffer_.holds(stamp, 0, which.bytes); }},
-        study_.repetitions);
+        which.repetitions);
     if (!team_.leads()) times.clear();
     return times;
   }
@@ -94,31 +90,26 @@ class MulticastMember {
 };
 
 void run_study(const harness::Context& context, const Study& study) {
-  for (const std::string& why : study.omissions) {
-    context.note(results::Note::Kind::not_applicable, why);
-  }
-  if (context.rank() == 0 && !study.plans.empty()) context.record(table_of(study.plans));
   std::optional<MulticastMember> member;
   if (study.group.place_of(context.rank())) member.emplace(context, study);
   const bool is_subset = study.group.size() < context.ranks();
 
   std::vector<std::vector<double>> all_times;
   for (const Case& which : study.cases) {
-    const bool is_bound = which.kind == Case::Kind::bound;
-    context.phase(
-        fmt::format("{}, {}", is_bound ? "link bound" : which.variant, format_bytes(which.bytes)));
+    context.phase(which.name());
     std::vector<double> times = member ? member->measure(which) : std::vector<double>{};
     if (is_subset) times = context.world.broadcast(context.world.gather(times));
     if (context.rank() != 0) continue;
     const bool is_library = which.kind == Case::Kind::library;
     context.recorder.add(
-        results::Series{.key = {context.kernel, which.variant, "", study.group.size(), which.bytes,
-                                is_bound ? metric::link_bound : metric::completion_time},
-                        .launches = {stats::Histogram(times)},
-                        .algorithm = is_library ? comm::latest_algorithm("broadcast") : ""});
+        series_of(study, which, times, is_library ? comm::latest_algorithm("broadcast") : ""));
     all_times.push_back(std::move(times));
   }
-  if (context.rank() == 0) record_findings(context, study, all_times);
+  if (context.rank() != 0) return;
+  results::Result found = findings_of(study, all_times);
+  for (results::Series& series : found.series) context.recorder.add(std::move(series));
+  for (results::Table& table : found.tables) context.recorder.add(std::move(table));
+  for (results::Note& note : found.notes) context.recorder.add(std::move(note));
 }
 
 }  // namespace

@@ -61,8 +61,8 @@ Study read_study(scenario::Keys& keys, const Job& job) {
   const plan::MulticastAdvisor advisor(read_multicast_group(keys, job.ranks()), network);
   Study study{.group = advisor.group(),
               .farthest = network.farthest(advisor.group().ranks()),
-              .repetitions = read_repetitions(keys),
               .sizes = keys.sizes("sizes", {8, 4 * KiB, 64 * KiB, MiB}, limits::message_bytes)};
+  Repetitions repetitions = read_repetitions(keys);
   std::vector<std::string> names = plan::multicast_algorithm_names();
   names.emplace_back("library");
   const std::vector<std::string> variants = keys.choices("algorithms", names, names);
@@ -74,7 +74,7 @@ Study read_study(scenario::Keys& keys, const Job& job) {
     return study;
   }
 
-  study.repetitions.rest = time_to_save_tokens(network, study.group.root(), study.farthest);
+  repetitions.rest = time_to_save_tokens(network, study.group.root(), study.farthest);
   for (const Bytes bytes : study.sizes) {
     study.cases.push_back({.kind = Case::Kind::bound, .bytes = bytes});
     for (const std::string& variant : variants) {
@@ -99,6 +99,7 @@ Study read_study(scenario::Keys& keys, const Job& job) {
                              shape.fan_out, plan.messages()});
     }
   }
+  for (Case& which : study.cases) which.repetitions = repetitions;
   Random(job.seed).shuffle(study.cases);
   return study;
 }
@@ -106,13 +107,27 @@ Study read_study(scenario::Keys& keys, const Job& job) {
 std::vector<Work> work_of(const Study& study) {
   const double steps = std::log2(2.0 * study.group.size());
   return transformed(study.cases, [&](const Case& which) {
-    return from_common_start(steps, steps * static_cast<double>(which.bytes), study.repetitions);
+    return from_common_start(steps, steps * static_cast<double>(which.bytes), which.repetitions);
   });
 }
 
 Prepared prepare(scenario::Keys& keys, const Job& job) {
-  const Study study = read_study(keys, job);
-  return {study, std::ranges::max(study.sizes), 1, work_of(study)};
+  Study study = read_study(keys, job);
+  const Method method(keys, job);
+  double in_all = 0;
+  double at_once = 0;
+  for (Case& which : study.cases) {
+    double messages = which.kind == Case::Kind::bound ? 1 : study.group.destinations();
+    if (which.plan) messages = static_cast<double>(which.plan->messages());
+    // Ranks that send nothing must still be started.
+    messages = std::max<double>(messages, study.group.size());
+    which.repetitions = method.afford(which.repetitions, messages);
+    in_all += method.messages_in(which.repetitions, messages);
+    at_once = std::max(at_once, messages);
+  }
+  Prepared prepared{study, std::ranges::max(study.sizes), 1, work_of(study), in_all};
+  if (method.plays()) prepared.playing = cost_of_playing(job.ranks(), in_all, at_once);
+  return prepared;
 }
 
 }  // namespace
@@ -121,7 +136,8 @@ Kernel describe() {
   return {.name = kernel_name::multicast,
           .summary = "Chunked multicast by each algorithm, against MPI_Bcast and the link's bound",
           .metrics = {metric::completion_time, metric::link_bound, metric::bound_ratio},
-          .prepare = prepare};
+          .prepare = prepare,
+          .play = playbill_of};
 }
 
 }  // namespace mpitwin::kernels::multicast

@@ -17,13 +17,18 @@ struct Case {
   std::string variant;
   Bytes bytes = 0;
   std::optional<plan::MulticastPlan> plan;
+  Repetitions repetitions;
+
+  /// For the progress line.
+  std::string name() const {
+    return (kind == Kind::bound ? "link bound" : variant) + ", " + format_bytes(bytes);
+  }
 };
 
 struct Study {
   plan::MulticastGroup group;
   /// The bound is the time of one plain message from the root to this rank.
   int farthest = 0;
-  Repetitions repetitions;
   std::vector<Bytes> sizes;
   /// In the order of running.
   std::vector<Case> cases;
@@ -31,5 +36,7 @@ struct Study {
   /// Why something that was asked for is not among the cases.
   std::vector<std::string> omissions;
 };
+
+Playbill playbill_of(const std::any& prepared, const Job& job, const topology::Topology& platform);
 
 }  // namespace mpitwin::kernels::multicast

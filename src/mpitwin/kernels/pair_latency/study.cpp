@@ -14,6 +14,10 @@ namespace {
 
 constexpr int most_ranks_unsampled = 4096;
 constexpr int sampled_rounds = 64;
+/// A simulation meets all pairs of so many ranks, and of more a sample of about so many pairs.
+constexpr int most_simulated_ranks_unsampled = 256;
+constexpr int simulated_pairs = 16'384;
+constexpr int fewest_rounds = 4;
 /// Each takes up to 14 bytes of a result, which must stay readable.
 constexpr std::uint64_t most_pair_timings = limits::file_bytes / 16;
 
@@ -40,7 +44,9 @@ std::vector<int> ranks_in_fabric_order(const Job& job,
 }
 
 void choose_rounds(scenario::Keys& keys, const Job& job, Study& study) {
-  const int wanted = job.ranks() > most_ranks_unsampled ? sampled_rounds : limits::ranks;
+  int wanted = job.ranks() > most_ranks_unsampled ? sampled_rounds : limits::ranks;
+  if (job.is_simulated && job.ranks() > most_simulated_ranks_unsampled)
+    wanted = std::max(simulated_pairs / (job.ranks() / 2), fewest_rounds);
   study.rounds.sample(keys.integer("rounds", wanted, 2, limits::ranks), job.seed);
   const std::uint64_t timings_a_round = at(job.ranks() / 2) * study.sizes.size();
   if (at(study.rounds.count()) * timings_a_round <= most_pair_timings) return;
@@ -57,6 +63,17 @@ std::vector<Work> work_of(const Study& study, int ranks) {
     work.push_back(round_trips(std::min(study.recheck, ranks), study.sizes[i], study.alone[i]));
   }
   return work;
+}
+
+double messages_of(const Study& study, int ranks) {
+  constexpr double round_trips_besides = 3;
+  double messages = 0;
+  for (std::size_t i = 0; i < study.sizes.size(); ++i) {
+    messages +=
+        1.0 * study.rounds.count() * ranks * (study.in_round[i].rule.minimum + round_trips_besides);
+    messages += 4.0 * ranks * (study.alone[i].rule.minimum + round_trips_besides);
+  }
+  return messages;
 }
 
 Prepared prepare(scenario::Keys& keys, const Job& job) {
@@ -79,8 +96,12 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
   }
   choose_rounds(keys, job, study);
   const Bytes timed = std::accumulate(study.sizes.begin(), study.sizes.end(), study.sizes.back());
-  return {study, study.patterns.size() + (job.is_simulated ? 0 : timed), 1,
-          work_of(study, job.ranks())};
+  return {study,
+          study.patterns.size() + (job.is_simulated ? 0 : timed),
+          1,
+          work_of(study, job.ranks()),
+          messages_of(study, job.ranks()),
+          reads_quick_sharing(keys, job)};
 }
 
 }  // namespace

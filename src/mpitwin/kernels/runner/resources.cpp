@@ -10,10 +10,6 @@
 namespace mpitwin::runner {
 namespace {
 
-// The simulator's own memory, as benchmarks/simulation measures it.
-constexpr Bytes simulated_rank_bytes = 64 * KiB;
-constexpr Bytes simulated_message_bytes = 2 * KiB;
-constexpr Bytes most_unfolded = 256 * MiB;
 /// SimGrid maps shared memory a mebibyte at a time, and Linux allows 65,530 mappings.
 constexpr Bytes most_folded = 16 * GiB;
 
@@ -47,7 +43,7 @@ void Resources::add_rank(const std::string& host, const std::string& machine) {
 }
 
 bool Resources::should_fold(const kernels::Prepared& kernel) const {
-  return simulated_ && kernel.payload_bytes > most_unfolded / machines_.at(latest_).ranks;
+  return simulated_ && kernels::should_fold(count_of(machine_of_rank_), kernel.payload_bytes);
 }
 
 void Resources::require_room(const kernels::Prepared& kernel, const Location& where) const {
@@ -57,12 +53,8 @@ void Resources::require_room(const kernels::Prepared& kernel, const Location& wh
                            "is {}; use smaller sizes or fewer ranks",
                            format_bytes(kernel.payload_bytes), format_bytes(most_folded)));
   }
-  Bytes each = kernel.payload_bytes;
-  if (simulated_) {
-    // SMPI keeps a copy of every eager message that is sent from a rank's own buffers.
-    each = (should_fold(kernel) ? 0 : 2 * kernel.payload_bytes) + simulated_rank_bytes +
-           at(kernel.messages_in_flight) * simulated_message_bytes;
-  }
+  const int all = count_of(machine_of_rank_);
+  const Bytes each = simulated_ ? kernel.cost_on_ranks(all).memory / at(all) : kernel.payload_bytes;
   const auto require_within = [&](const MemoryLimit& limit, Bytes ranks, const std::string& host) {
     if (limit.bytes == 0 || each <= limit.bytes / ranks) return;
     throw InputError(

@@ -92,6 +92,12 @@ void run_scenario(const std::vector<std::string>& command, comm::Team world, Jou
     const harness::Context context{study->job, world, clock, journal, kernel.name, kernel.folded};
     context.phase("starting");
     world.barrier();
+    if (world.leads()) comm::share_links_quickly(kernel.prepared.shares_quickly);
+    if (kernel.prepared.shares_quickly) {
+      context.note(
+          results::Note::Kind::remark,
+          "links were shared by the quick method; sharing = \"exact\" leaves that to SimGrid");
+    }
     // Every kernel meets a rested network, with its tokens saved. Simulated time costs nothing.
     if (study->job.is_simulated) comm::pause(1);
     rank_sides().at(kernel.name).run(context, kernel.prepared.study);

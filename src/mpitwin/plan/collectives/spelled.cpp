@@ -3,86 +3,125 @@
 #include <bit>
 
 #include "mpitwin/base/index.hpp"
+#include "mpitwin/plan/collectives/phases.hpp"
 
 namespace mpitwin::plan::spelled {
 namespace {
 
-/// A broadcast up to the point where `rank` has the data.
-Script received_from(int parent, int rank, Bytes bytes) {
+using collectives::Count;
+using collectives::Extent;
+using collectives::Phase;
+
+/// The block at `index` in a row of blocks of `bytes`.
+Extent block_at(int index, Bytes bytes) {
+  return {index * static_cast<Count>(bytes), static_cast<Count>(bytes)};
+}
+
+Piece holding(const Extent& extent, std::uint64_t content) {
+  return {static_cast<Bytes>(extent.first), static_cast<Bytes>(extent.length), content};
+}
+
+Script broadcast_contents(int rank, int /*ranks*/, Bytes bytes) {
   Script script{.buffer = bytes, .expected = {{0, bytes}}};
-  if (rank == 0) {
-    script.given = script.expected;
-  } else {
-    script.steps.push_back({.receives = {{parent, 0, bytes}}});
-  }
+  if (rank == 0) script.given = script.expected;
   return script;
 }
 
-}  // namespace
-
-Script binomial_broadcast(int rank, int ranks, Bytes bytes) {
-  Script script = received_from(rank & (rank - 1), rank, bytes);
-  const int subtree = rank == 0 ? static_cast<int>(std::bit_ceil(at(ranks))) : rank & -rank;
-  for (int distance = subtree / 2; distance > 0; distance /= 2) {
-    if (rank + distance < ranks) script.steps.push_back({.sends = {{rank + distance, 0, bytes}}});
-  }
-  return script;
+Phase binomial_steps(int ranks, Bytes bytes) {
+  return collectives::binomial_tree(ranks, [bytes](int, int, int) { return block_at(0, bytes); });
 }
 
-Script binary_broadcast(int rank, int ranks, Bytes bytes) {
-  Script script = received_from((rank - 1) / 2, rank, bytes);
-  Step to_children;
-  for (const int child : {2 * rank + 1, 2 * rank + 2}) {
-    if (child < ranks) to_children.sends.push_back({child, 0, bytes});
-  }
-  if (!to_children.sends.empty()) script.steps.push_back(to_children);
-  return script;
+Phase binary_steps(int ranks, Bytes bytes) {
+  const auto depth_of = [](int rank) { return static_cast<int>(std::bit_width(at(rank + 1))) - 1; };
+  return {depth_of(ranks - 1), [=](int rank, int round, collectives::Step& step) {
+            if (round + 1 == depth_of(rank))
+              step.receives.push_back({(rank - 1) / 2, block_at(0, bytes)});
+            for (const int child : {2 * rank + 1, 2 * rank + 2}) {
+              if (round == depth_of(rank) && child < ranks)
+                step.sends.push_back({child, block_at(0, bytes)});
+            }
+          }};
 }
 
-Script linear_alltoall(int rank, int ranks, Bytes bytes) {
+Phase alltoall_steps(int ranks, Bytes bytes) {
+  return collectives::shifts(
+      ranks, ranks, [=](int /*rank*/, int to) { return block_at(to, bytes); },
+      [=](int /*rank*/, int from) { return block_at(ranks + from, bytes); });
+}
+
+Script alltoall_contents(int rank, int ranks, Bytes bytes) {
   const auto content = [ranks](int from, int to) { return at(from) * at(ranks) + at(to); };
-  Script script;
-  Step all;
-  for (int distance = 1; distance < ranks; ++distance) {
-    const int to = (rank + distance) % ranks;
-    const int from = (rank - distance + ranks) % ranks;
-    all.sends.push_back({to, script.buffer, bytes});
-    script.given.push_back({script.buffer, bytes, content(rank, to)});
-    all.receives.push_back({from, script.buffer + bytes, bytes});
-    script.expected.push_back({script.buffer + bytes, bytes, content(from, rank)});
-    script.buffer += 2 * bytes;
+  Script script{.buffer = 2 * at(ranks) * bytes};
+  for (int peer = 0; peer < ranks; ++peer) {
+    if (peer == rank) continue;
+    script.given.push_back(holding(block_at(peer, bytes), content(rank, peer)));
+    script.expected.push_back(holding(block_at(ranks + peer, bytes), content(peer, rank)));
   }
-  script.steps.push_back(std::move(all));
   return script;
 }
 
-Script dissemination(int rank, int ranks, Bytes bytes) {
+Phase dissemination_steps(int ranks, Bytes bytes) {
+  return {
+      static_cast<int>(std::bit_width(at(ranks - 1))),
+      [=](int rank, int round, collectives::Step& step) {
+        const int distance = 1 << round;
+        step.receives.push_back({(rank - distance + ranks) % ranks, block_at(round + 1, bytes)});
+        step.sends.push_back({(rank + distance) % ranks, block_at(0, bytes)});
+      }};
+}
+
+Script dissemination_contents(int rank, int ranks, Bytes bytes) {
   Script script{.buffer = bytes, .given = {{0, bytes, at(rank)}}};
   for (int distance = 1; distance < ranks; distance *= 2) {
-    const int from = (rank - distance + ranks) % ranks;
-    script.steps.push_back(
-        {{{from, script.buffer, bytes}}, {{(rank + distance) % ranks, 0, bytes}}});
-    script.expected.push_back({script.buffer, bytes, at(from)});
+    script.expected.push_back({script.buffer, bytes, at((rank - distance + ranks) % ranks)});
     script.buffer += bytes;
   }
   return script;
 }
 
-Script ring(int rank, int ranks, Bytes bytes) {
-  const auto part = [=](int index) {
-    const std::size_t i = at((index + ranks) % ranks);
-    const Bytes offset = i * bytes / at(ranks);
-    return Piece{offset, (i + 1) * bytes / at(ranks) - offset, i};
-  };
-  Script script{.buffer = bytes, .given = {part(rank)}};
-  for (int step = 0; step < ranks && ranks > 1; ++step) {
-    const Piece out = part(rank - step);
-    const Piece in = part(rank - step - 1);
-    script.steps.push_back({{{(rank - 1 + ranks) % ranks, in.offset, in.length}},
-                            {{(rank + 1) % ranks, out.offset, out.length}}});
-    script.expected.push_back(in);
-  }
+Extent ring_part(int index, int ranks, Bytes bytes) {
+  const Count i = (index + ranks) % ranks;
+  const Count first = i * static_cast<Count>(bytes) / ranks;
+  return {first, (i + 1) * static_cast<Count>(bytes) / ranks - first};
+}
+
+Phase ring_steps(int ranks, Bytes bytes) {
+  return {ranks > 1 ? ranks : 0, [=](int rank, int round, collectives::Step& step) {
+            step.receives.push_back(
+                {(rank - 1 + ranks) % ranks, ring_part(rank - round - 1, ranks, bytes)});
+            step.sends.push_back({(rank + 1) % ranks, ring_part(rank - round, ranks, bytes)});
+          }};
+}
+
+Script ring_contents(int rank, int ranks, Bytes bytes) {
+  Script script{.buffer = bytes, .given = {holding(ring_part(rank, ranks, bytes), at(rank))}};
+  for (int part = 0; part < ranks; ++part)
+    script.expected.push_back(holding(ring_part(part, ranks, bytes), at(part)));
   return script;
+}
+
+}  // namespace
+
+const Spelling binomial_broadcast{binomial_steps, broadcast_contents};
+const Spelling binary_broadcast{binary_steps, broadcast_contents};
+const Spelling linear_alltoall{alltoall_steps, alltoall_contents};
+const Spelling dissemination{dissemination_steps, dissemination_contents};
+const Spelling ring{ring_steps, ring_contents};
+
+Script Spelling::script(int rank, int ranks, Bytes bytes) const {
+  const auto messages_of = [rank](const std::vector<collectives::Transfer>& transfers) {
+    std::vector<Message> messages;
+    for (const collectives::Transfer& transfer : transfers) {
+      const auto [offset, length, content] = holding(transfer.extent, 0);
+      if (transfer.peer != rank) messages.push_back({transfer.peer, offset, length});
+    }
+    return messages;
+  };
+  Script whole = contents(rank, ranks, bytes);
+  collectives::for_each_step({phase(ranks, bytes)}, rank, [&](const collectives::Step& step) {
+    whole.steps.push_back({messages_of(step.receives), messages_of(step.sends)});
+  });
+  return whole;
 }
 
 }  // namespace mpitwin::plan::spelled

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mpitwin/base/units.hpp"
+#include "mpitwin/plan/collectives/steps.hpp"
 
 /// Collectives spelled out in point-to-point messages, as one rank sees them. Broadcasts start at
 /// rank 0.
@@ -37,15 +38,24 @@ struct Script {
   std::vector<Piece> expected;
 };
 
+struct Spelling {
+  /// The steps of all ranks, counted in bytes.
+  collectives::Phase (*phase)(int ranks, Bytes bytes);
+  /// A script without steps.
+  Script (*contents)(int rank, int ranks, Bytes bytes);
+
+  Script script(int rank, int ranks, Bytes bytes) const;
+};
+
 /// Receives, then sends to its children one after another, the largest subtree first.
-Script binomial_broadcast(int rank, int ranks, Bytes bytes);
+extern const Spelling binomial_broadcast;
 /// Receives, then sends to both children at once.
-Script binary_broadcast(int rank, int ranks, Bytes bytes);
+extern const Spelling binary_broadcast;
 /// Posts all receives and sends; `bytes` go to each peer.
-Script linear_alltoall(int rank, int ranks, Bytes bytes);
+extern const Spelling linear_alltoall;
 /// In round r, sends to rank + 2^r and receives from rank - 2^r.
-Script dissemination(int rank, int ranks, Bytes bytes);
+extern const Spelling dissemination;
 /// `ranks` steps, each passing one of `ranks` parts of `bytes` to the next rank.
-Script ring(int rank, int ranks, Bytes bytes);
+extern const Spelling ring;
 
 }  // namespace mpitwin::plan::spelled

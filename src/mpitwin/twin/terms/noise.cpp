@@ -116,18 +116,10 @@ Cause cause_at(const NoiseBand& band, double probability) {
   const auto& all = NoiseBand::probabilities;
   const auto i = static_cast<std::size_t>(
       std::lower_bound(all.begin(), all.end() - 1, probability) - all.begin());
-  const double lot = std::fmod(probability * 0x1p24, 1);
+  const double lot = probability * 0x1p24 - std::floor(probability * 0x1p24);
   const double host = band.of_host.empty() ? 0 : band.of_host[i];
   if (lot < host) return Cause::host;
   return !band.of_job.empty() && lot < host + band.of_job[i] ? Cause::job : Cause::message;
-}
-
-const NoiseBand& band_nearest(const Level& level, double bytes) {
-  const auto above = std::ranges::lower_bound(level.noise, bytes, {}, &NoiseBand::bytes);
-  if (above == level.noise.begin()) return *above;
-  const bool is_nearer_below =
-      above == level.noise.end() || bytes * bytes < above[-1].bytes * above->bytes;
-  return is_nearer_below ? above[-1] : *above;
 }
 
 /// 1/2, then 1/4 and 3/4, then 1/8, 7/8, 3/8, 5/8, and so on.
@@ -141,6 +133,15 @@ double probability_of_launch(std::uint64_t launch) {
 }
 
 }  // namespace
+
+bool has_noise(const Twin& twin) {
+  return std::ranges::any_of(twin.levels, [](const Level& level) { return !level.noise.empty(); });
+}
+
+Twin without_noise(Twin twin) {
+  for (Level& level : twin.levels) level.noise.clear();
+  return twin;
+}
 
 double pace_at(const std::vector<double>& paces, double probability) {
   const auto n = static_cast<double>(paces.size());
@@ -191,15 +192,42 @@ NoiseBand of_single_messages(NoiseBand halved_round_trips, double least) {
   return band;
 }
 
-const Level& Noise::for_single_messages(const Level& level) {
-  const auto [entry, is_new] = single_.try_emplace(&level, level);
-  if (!is_new) return entry->second;
-  for (NoiseBand& band : entry->second.noise) {
+NoiseBlend::NoiseBlend(const Level& level, double bytes) {
+  const auto next = std::ranges::upper_bound(level.noise, bytes, {}, &NoiseBand::bytes);
+  above = below = next == level.noise.begin() ? &*next : &next[-1];
+  if (next == level.noise.begin() || next == level.noise.end() || below->bytes == bytes) return;
+  above = &*next;
+  const double share = (bytes - below->bytes) / (above->bytes - below->bytes);
+  low = (1 - share) * level.cost(below->bytes).time;
+  high = share * level.cost(above->bytes).time;
+}
+
+double NoiseBlend::ratio_at(double probability) const {
+  if (above == below) return below->ratio_at(probability);
+  if (low + high == 0) return 1;
+  return (low * below->ratio_at(probability) + high * above->ratio_at(probability)) / (low + high);
+}
+
+const NoiseBand* Noise::for_single_messages(const Level& level, const NoiseBand* band) {
+  const auto [entry, is_new] = single_.try_emplace(band);
+  if (is_new) {
     // Luck does not shorten the overheads.
-    const Cost cost = level.cost(band.bytes);
-    band = of_single_messages(band, cost.time > 0 ? (cost.send + cost.receive) / cost.time : 0);
+    const Cost cost = level.cost(band->bytes);
+    entry->second =
+        of_single_messages(*band, cost.time > 0 ? (cost.send + cost.receive) / cost.time : 0);
   }
-  return entry->second;
+  return &entry->second;
+}
+
+const Noise::Spread& Noise::spread_at(const Level& level, double bytes) {
+  if (latest_ && latest_->level == &level && latest_->bytes == bytes) return *latest_;
+  const NoiseBlend trips(level, bytes);
+  NoiseBlend single = trips;
+  single.below = for_single_messages(level, trips.below);
+  single.above = for_single_messages(level, trips.above);
+  const bool is_nearer_below = bytes * bytes < trips.below->bytes * trips.above->bytes;
+  return latest_.emplace(
+      Spread{&level, bytes, trips, single, is_nearer_below ? single.below : single.above});
 }
 
 /// Stratified: a sender visits each sixteenth of the distribution once in every 16 draws, in random
@@ -207,15 +235,15 @@ const Level& Noise::for_single_messages(const Level& level) {
 /// Messages that a host sends at one instant share a draw, as they would share a stall.
 double Noise::draw(Host& sender, double now) {
   if (now == sender.sent.at) return sender.sent.value;
-  constexpr std::size_t stratum_count = 16;
-  if (sender.strata.empty()) {
-    sender.strata.resize(stratum_count);
-    std::iota(sender.strata.begin(), sender.strata.end(), std::uint8_t{0});
-    random_.shuffle(sender.strata);
+  auto& strata = sender.strata;
+  if (sender.strata_left == 0) {
+    std::iota(strata.begin(), strata.end(), std::uint8_t{0});
+    for (std::size_t n = strata.size(); n > 1; --n)
+      std::swap(strata[n - 1], strata[random_.below(n)]);
+    sender.strata_left = static_cast<std::uint8_t>(strata.size());
   }
-  const double stratum = sender.strata.back();
-  sender.strata.pop_back();
-  sender.sent = {now, (stratum + random_.uniform()) / stratum_count};
+  const double stratum = strata[--sender.strata_left];
+  sender.sent = {now, (stratum + random_.uniform()) / count_of(strata)};
   return sender.sent.value;
 }
 
@@ -227,14 +255,14 @@ double Noise::Host::stall_left(double time) const {
 /// message has the band's spread, whatever the shares.
 double Noise::delay_by_cause(const Level& level, const Message& message, const Cost& cost,
                              double flight) {
-  const Level& single = for_single_messages(level);
-  const NoiseBand& band = band_nearest(single, cost.bytes);
+  const Spread& spread = spread_at(level, cost.bytes);
+  const NoiseBand& band = *spread.nearest;
   const auto delay_at = [&](double probability) {
-    double ratio = single.noise_ratio(cost.bytes, probability);
+    double ratio = spread.single.ratio_at(probability);
     // Lines between sparse quantiles must not make a stall longer than its round trip showed.
     if (probability > 0.95) {
-      ratio = std::min(ratio, 2 * level.noise_ratio(cost.bytes, 2 * probability - 1) -
-                                  level.noise_ratio(cost.bytes, 0.5));
+      ratio = std::min(ratio,
+                       2 * spread.trips.ratio_at(2 * probability - 1) - spread.trips.ratio_at(0.5));
     }
     return (ratio - 1) * cost.time;
   };

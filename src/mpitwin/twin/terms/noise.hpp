@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -18,11 +20,27 @@ namespace mpitwin::twin {
 /// `least`.
 NoiseBand of_single_messages(NoiseBand halved_round_trips, double least = 0);
 
+/// A level's noise at one size: see Level::noise_ratio. The level must have noise.
+struct NoiseBlend {
+  NoiseBlend(const Level& level, double bytes);
+
+  double ratio_at(double probability) const;
+
+  /// The bands on either side, which may be the same, and their weights.
+  const NoiseBand* below;
+  const NoiseBand* above;
+  double low = 1;
+  double high = 0;
+};
+
 /// For how long a host that gets a message every `period` is exposed, on account of each, to stalls
 /// of `length`. One that is over before the message needs a CPU for `handling` delays nothing.
 inline double exposure_to_stalls(double period, double length, double handling) {
   return std::min(period, length + handling);
 }
+
+bool has_noise(const Twin& twin);
+Twin without_noise(Twin twin);
 
 /// A quantile of two or more launches' paces, of which the i-th of n stands at i / (n + 1).
 double pace_at(const std::vector<double>& paces, double probability);
@@ -47,7 +65,8 @@ class Noise {
   };
   struct Host {
     /// The strata of the distribution that it has not yet drawn from in this round.
-    std::vector<std::uint8_t> strata;
+    std::array<std::uint8_t, 16> strata{};
+    std::uint8_t strata_left = 0;
     Draw sent;
     /// When the latest message to it set out, and when its link has delivered them all.
     double addressed_at = -1;
@@ -59,8 +78,18 @@ class Noise {
     double stall_left(double time) const;
   };
 
+  /// The noise of round trips and of single messages at one size, and the band nearest to it.
+  struct Spread {
+    const Level* level;
+    double bytes;
+    NoiseBlend trips;
+    NoiseBlend single;
+    const NoiseBand* nearest;
+  };
+
   double draw(Host& sender, double now);
-  const Level& for_single_messages(const Level& level);
+  const NoiseBand* for_single_messages(const Level& level, const NoiseBand* band);
+  const Spread& spread_at(const Level& level, double bytes);
   /// Where hosts and spells have their part in a level's tail.
   double delay_by_cause(const Level& level, const Message& message, const Cost& cost,
                         double flight);
@@ -68,7 +97,9 @@ class Noise {
   std::vector<Host> hosts_;
   Draw spell_;
   Random random_;
-  std::unordered_map<const Level*, Level> single_;
+  /// These take long to find, so only those are that messages need.
+  std::unordered_map<const NoiseBand*, NoiseBand> single_;
+  std::optional<Spread> latest_;
 };
 
 }  // namespace mpitwin::twin

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <simgrid/kernel/Timer.hpp>
 #include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/s4u/Engine.hpp>
 
@@ -34,5 +35,22 @@ bool Flow::has_begun_to_flow() const {
   return action_->get_type() != resource::ActionHeap::Type::latency;
 }
 void Flow::set_penalty(double penalty) const { action_->set_sharing_penalty(penalty); }
+void Flow::finish() const {
+  action_->get_model()->get_action_heap().remove(action_);
+  action_->finish(resource::Action::State::FINISHED);
+}
+
+void Alarm::set_no_later_than(double time) {
+  using simgrid::kernel::timer::Timer;
+  time = std::max(time, simgrid::s4u::Engine::get_clock());
+  if (auto* const earlier = static_cast<Timer*>(timer_)) {
+    if (earlier->get_date() <= time) return;
+    earlier->remove();
+  }
+  timer_ = Timer::set(time, [this] {
+    timer_ = nullptr;
+    ring_();
+  });
+}
 
 }  // namespace mpitwin::simulator::seam

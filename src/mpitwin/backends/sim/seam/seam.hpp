@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 /// All that reaches past SimGrid's public interface, or differs between its versions 3.32 and 4.1.
@@ -57,10 +58,28 @@ class Flow {
   /// Flows share a link in inverse proportion to their penalties, which begin as their latencies.
   /// Only for one that has begun to flow.
   void set_penalty(double penalty) const;
+  /// Delivers one that has not begun to flow. Only from an Alarm.
+  void finish() const;
 
  private:
   explicit Flow(simgrid::kernel::resource::Action* action) : action_(action) {}
   simgrid::kernel::resource::Action* action_;
+};
+
+/// Calls a function between the steps of SimGrid's clock.
+class Alarm {
+ public:
+  explicit Alarm(std::function<void()> ring) : ring_(std::move(ring)) {}
+  Alarm(const Alarm&) = delete;
+  Alarm& operator=(const Alarm&) = delete;
+
+  /// It rings once, at the earliest time that it was set to.
+  void set_no_later_than(double time);
+
+ private:
+  std::function<void()> ring_;
+  /// SimGrid's own, if it is set.
+  void* timer_ = nullptr;
 };
 
 /// A send as a rank makes it, between two actors.
