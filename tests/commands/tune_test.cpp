@@ -75,6 +75,13 @@ TEST_F(Tune, FindsThePipelineThatTheClosedFormNamesAndReportsIt) {
   }
 }
 
+TEST_F(Tune, AStoredTuningStillOpens) {
+  const std::string page = scratch_.path("page.html");
+  ASSERT_TRUE(exits(
+      mpitwin({"report", source_path("tests/samples/result_v2_tune.json"), "--out", page}), 0));
+  EXPECT_TRUE(contains(read_file(page), "allgather, 4 ranks: gain"));
+}
+
 TEST_F(Tune, RefusesWhatItCannotStudyAndWritesNothing) {
   const std::map<std::string, std::vector<std::string>> cases{
       {"counts from 2", {"--ranks", "8,1"}},

@@ -7,7 +7,7 @@ END {
   print "ranks = " ranks
   for (call in sizes) {
     split(call, part, " ")
-    printf "[[kernel]]\nname = 'collective'\nmethod = 'nodes'\nrepetitions = 1\n"
+    printf "[[kernel]]\nname = 'collective'\nmethod = 'plans'\nrepetitions = 1\n"
     printf "patterns = '%s'\nalgorithm = '%s'\nsizes = [%s]\n", part[1], part[2], sizes[call]
   }
 }

@@ -70,6 +70,19 @@ ControlValues set_controls(ControlValues values) {
   return values;
 }
 
+/// They were set before, so this cannot fail.
+void restore_controls(const ControlValues& values) {
+  for (const auto& [name, value] : values) {
+    int index = 0;
+    int count = 0;
+    MPI_T_cvar_handle handle{};
+    MPI_T_cvar_get_index(name.c_str(), &index);
+    MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count);
+    MPI_T_cvar_write(handle, &value);
+    MPI_T_cvar_handle_free(&handle);
+  }
+}
+
 std::string name_in_libraries(twin::Collective collective) {
   return std::string(collective == twin::Collective::broadcast ? "bcast" : name_of(collective));
 }
@@ -96,19 +109,22 @@ comm::OwnedComm forced_in_open_mpi(MPI_Comm world, const twin::NamedAlgorithm& n
   MPI_Comm copy = MPI_COMM_NULL;
   MPI_Comm_dup_with_info(world, info, &copy);
   MPI_Info_free(&info);
-  set_controls(earlier);
+  restore_controls(earlier);
   return comm::OwnedComm(copy);
 }
 
 /// MPICH's numbers change from release to release. They count the lines "name - meaning" of the
-/// variable's description.
+/// variable's description, which may run into each other.
 int number_in_mpich(const std::string& variable, const twin::Offer& offer) {
   const std::string description = ControlVariable(variable).description();
   const std::vector<std::string_view> words = words_of(description);
   int number = 0;
   for (std::size_t i = 1; i < words.size(); ++i) {
     if (words[i] != "-") continue;
-    if (std::ranges::count(words_of(offer.names), words[i - 1]) > 0) return number;
+    for (const std::string_view name : words_of(offer.names)) {
+      if (words[i - 1].ends_with(name) && !words[i - 1].ends_with('_' + std::string(name)))
+        return number;
+    }
     ++number;
   }
   throw InputError(fmt::format("this MPICH's {} has no value {}", variable, offer.name()));
@@ -145,6 +161,6 @@ ForcedAlgorithm::ForcedAlgorithm(const harness::Context& context, twin::Collecti
   }
 }
 
-ForcedAlgorithm::~ForcedAlgorithm() { set_controls(earlier_); }
+ForcedAlgorithm::~ForcedAlgorithm() { restore_controls(earlier_); }
 
 }  // namespace mpitwin::kernels::collective

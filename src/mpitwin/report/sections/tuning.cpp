@@ -57,9 +57,8 @@ Chart algorithms_chart(const std::string& title, const TunedRows& rows) {
 }
 
 Chart gain_chart(const std::string& title, const TunedRows& rows) {
-  Chart chart{title + ": gain",
-              size_axis(),
-              {.label = "the default's time over that", .unit = "x", .include = 1}};
+  Chart chart{
+      title + ": gain", size_axis(), {.label = "gain over the default", .unit = "x", .include = 1}};
   chart.lines = {{"under the rules"},
                  {"best predicted, safe or not", {}, Line::Style::dashed},
                  {"needed for a rule", {}, Line::Style::dashed, Line::grey, false}};

@@ -41,7 +41,7 @@ Request read_request(const std::vector<std::string>& settings, const std::vector
   request.fanouts = keys.integers("fanouts", {1, 2, 4}, 1, 32);
   request.commutative = keys.flag("commutative", false);
   request.send_counts = keys.flag("send_counts", false);
-  request.budget = keys.number("budget", 0.15, 0, 1);
+  request.budget = keys.number("budget", 0.1, 0, 1);
   request.repetitions = keys.integer("repetitions", 3, 1, 1000);
   keys.refuse_unknown();
   if (trace.empty()) {
