@@ -32,4 +32,4 @@ void describe_beginning(const struct Call* call);
 // Whether it was a test or probe that found nothing.
 int found_nothing(const struct Call* call);
 void describe_outcome(const struct Call* call);
-void describe_communicator(Word handle, Word like, Word parent);
+void describe_communicator(Word made, Word like, Word parent);

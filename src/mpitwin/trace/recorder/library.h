@@ -35,10 +35,10 @@ struct Status {
 struct Status status_at(Word array, int index);
 
 uint64_t size_of_type(Word type);
-int commutes(Word operation);
-int rank_in(Word communicator);
-int size_of(Word communicator);
-int is_between_groups(Word communicator);
+int commutes(Word handle);
+int rank_in(Word handle);
+int size_of(Word handle);
+int is_between_groups(Word handle);
 
 // The caller frees `ranks`.
 struct Ranks {
