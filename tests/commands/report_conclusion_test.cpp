@@ -8,6 +8,7 @@
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/report/figures/labels.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
 
 namespace mpitwin::test {
@@ -27,7 +28,7 @@ class Conclusion : public testing::Test {
   }
 
   void open(const std::string& kind) {
-    const auto& [html, csv] = ReportPages::all().at(kind);
+    const auto& [html, csv, output] = ReportPages::all().at(kind);
     const std::size_t start = html.find("<div class=\"conclusion");
     text_ = html.substr(start, html.find("</div>", start) - start);
     const std::vector<std::string_view> lines = lines_of(csv);
@@ -172,6 +173,24 @@ TEST_F(Conclusion, SetsEachPointOfASweepAgainstTheUneditedPlatform) {
   }
   strike("uplink.bandwidth=1x ranks=99 failed: 99 ranks are too many");
   strike("The sweep is simulated");
+}
+
+TEST_F(Conclusion, GivesAReplaysRunTimeAndTheBreakdownThatItPrinted) {
+  open("replay");
+  strike(fmt::format("The program takes {} on 4 ranks", time(number({{"unit", "s"}}))));
+  for (const std::string_view line : lines_of(ReportPages::all().at("replay").output)) {
+    if (line.ends_with('.')) strike(report::with_micro_signs(std::string(line)));
+  }
+}
+
+TEST_F(Conclusion, GivesTheLargestGainOfATuning) {
+  open("tuning");
+  const auto gain = [](const Cells& row) { return std::stod(row.at("gain")); };
+  const Cells best = std::ranges::max(rows({{"chosen", "1"}}), {}, gain);
+  strike(fmt::format(
+      "The rules change {} of 2 cases. The largest gain is {:.2f} times (predicted), for broadcast "
+      "of {}",
+      rows({{"chosen", "1"}, {"default", "0"}}).size(), gain(best), size(best)));
 }
 
 TEST_F(Conclusion, CountsAValidationsSeriesAsItsCsvDoes) {

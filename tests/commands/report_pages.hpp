@@ -9,10 +9,11 @@
 
 namespace mpitwin::test {
 
-/// A page, and the same run's numbers as CSV.
+/// A page, and the same run's numbers as CSV and as the terminal had them.
 struct ReportPage {
   std::string html;
   std::string csv;
+  std::string output;
 };
 
 /// A simulated page of each kind, made once.
@@ -26,13 +27,17 @@ class ReportPages {
  private:
   ReportPages() {
     for (const char* name : {"collectives", "congestion", "elastic", "multicast", "slow_host"})
-      add_run(name, {source_path(std::string("scenarios/") + name + ".toml")});
-    add_run("many_hosts", {scratch_.write("s.toml",
+      add_run(name, {"run", source_path(std::string("scenarios/") + name + ".toml")});
+    add_run("many_hosts", {"run",
+                           scratch_.write("s.toml",
                                           "[[fault]]\nhost = \"n7\"\nslowdown = 4\n[[kernel]]\n"
                                           "name = \"pair_latency\"\nsizes = [8, \"256KiB\"]\n"
                                           "repetitions = 3\n"),
                            "--platform", scratch_.write("p.xml", plain_platform(40))});
+    add_run("replay", {"replay", source_path("tests/samples/trace_v1"), "--launches", "1",
+                       "--platform", source_path("platforms/dragonfly.xml")});
     add_validation();
+    add_tuning();
     add_sweep();
   }
 
@@ -44,10 +49,10 @@ class ReportPages {
 
   void add_run(const std::string& kind, std::vector<std::string> words) {
     const std::string result = scratch_.path(kind + ".json");
-    words.insert(words.begin(), {"run", "--out", result});
-    output_of(words);
+    words.insert(words.end(), {"--out", result});
+    const std::string output = output_of(words);
     output_of({"report", result, "--out", page_});
-    pages_[kind] = {read_file(page_), output_of({"show", result, "--csv"})};
+    pages_[kind] = {read_file(page_), output_of({"show", result, "--csv"}), output};
   }
 
   /// The collectives against a twin that knows nothing of their platform's uplinks.
@@ -60,6 +65,14 @@ class ReportPages {
                                        twin, "--csv", "--html", page_},
                                       1);
     pages_["validation"] = {read_file(page_), csv};
+  }
+
+  void add_tuning() {
+    const std::string csv = scratch_.path("tuning.csv");
+    output_of({"tune", "--platform", scratch_.path("twin.xml"), "--ranks", "8", "--set",
+               "patterns=broadcast", "--set", "sizes=64KiB,1MiB", "--out", scratch_.path("rules"),
+               "--report", page_, "--csv", csv});
+    pages_["tuning"] = {read_file(page_), read_file(csv)};
   }
 
   void add_sweep() {

@@ -1,6 +1,7 @@
 #include "mpitwin/base/decorations.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <map>
 #include <numeric>
@@ -73,9 +74,7 @@ bool take_any_shape(std::string_view& text, std::initializer_list<std::string_vi
 }
 
 /// The one space after a prefix. Further ones are the program's own.
-bool take_gap(std::string_view& text) {
-  return text.empty() || take_any_shape(text, {" ", "\t", "\u00A0"});
-}
+bool take_gap(std::string_view& text) { return text.empty() || take_any_shape(text, {" ", "\t"}); }
 
 bool take_clock(std::string_view& text) {
   if (take_shape(text, "9999999999.9~")) return true;
@@ -209,7 +208,9 @@ bool remove_labels(std::vector<std::string_view>& lines, std::span<std::size_t> 
 }  // namespace
 
 Undecorated undecorate(std::string_view text) {
-  const std::string colourless = without_inner_tags(without_colours(text));
+  std::string colourless = without_colours(text);
+  boost::replace_all(colourless, "\u00A0", " ");  // as a web page or a mail client copies it
+  colourless = without_inner_tags(colourless);
   std::vector<std::string_view> lines = lines_of(colourless);
   Undecorated plain{.order = std::vector<std::size_t>(lines.size())};
   std::iota(plain.order.begin(), plain.order.end(), 0);

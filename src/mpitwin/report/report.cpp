@@ -14,15 +14,11 @@ std::string to_html(const Contents& contents) {
     if (result.is_complete()) continue;
     page.conclude(fmt::format("{} is partial: {}", name, result.failure), Page::Tone::unsure);
   }
-  for (const auto& [name, result] : contents.results) {
-    const std::string suffix = contents.results.size() > 1 ? fmt::format(" ({})", name) : "";
-    add_breakdown(page, result, suffix);
-    add_pairs(page, result, suffix);
-    add_multicast(page, result, suffix);
-    add_congestion(page, result, suffix);
-    add_elastic(page, result, suffix);
-    add_models(page, result, suffix);
-    add_tuning(page, result, suffix);
+  // Faults come first, whichever result has them.
+  for (const auto add : {add_pairs, add_breakdown, add_tuning, add_congestion, add_multicast,
+                         add_elastic, add_models}) {
+    for (const auto& [name, result] : contents.results)
+      add(page, result, contents.results.size() > 1 ? fmt::format(" ({})", name) : "");
   }
   std::vector<NamedResult> sources = contents.sources;
   for (const std::string& path : contents.sweeps) {

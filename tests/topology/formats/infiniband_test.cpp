@@ -136,6 +136,15 @@ TEST(InfiniBand, ALaunchersLabelsChangeNothing) {
   }
 }
 
+TEST(InfiniBand, SpacesThatDoNotBreakChangeNothing) {
+  const Wires wires(two_pods());
+  for (const std::string& text : {wires.ibnetdiscover(), wires.ports(), wires.iblinkinfo()}) {
+    std::string pasted;
+    for (const char c : text) pasted += c == ' ' ? "\u00A0" : std::string(1, c);
+    EXPECT_EQ(outline(parse(pasted, "f")), outline(parse(text, "f")));
+  }
+}
+
 TEST(InfiniBand, ServiceHostsAndSpareSwitchesDoNotChangeTheTiers) {
   const Topology plain = wired(two_pods());
   for (const char* more :

@@ -119,10 +119,10 @@ void add_standings(const Comparison& comparison, std::vector<std::string>& lines
       return pair.judged && pair.verdict == verdict && !pair.tail_differs;
     };
   };
-  add("Holds", is(Verdict::holds));
   add("Off", is(Verdict::differs));
   add("Off in the tail", [](const Pair& pair) { return pair.judged && pair.tail_differs; });
   add("Too noisy to tell", is(Verdict::inconclusive));
+  add("Holds", is(Verdict::holds));
   add("Bound by the shared CPUs, and not judged", &Pair::cpu_bound);
   add("Shown but not judged", [](const Pair& pair) { return !pair.judged && !pair.cpu_bound; });
 }
