@@ -23,6 +23,7 @@
 #include "mpitwin/results/stream.hpp"
 #include "mpitwin/results/summary.hpp"
 #include "mpitwin/scenario/scenario.hpp"
+#include "mpitwin/topology/mesh/wiring.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -117,6 +118,7 @@ void fuzz_topology(std::string_view text) {
             "a route that nothing can cross");
   }
   topology::as_tree(read);
+  topology::link_classes(read);
   using enum topology::Format;
   const topology::Format format = std::array{simgrid_xml, dot, slurm, host_file}[text.size() % 4];
   const std::string written = topology::to_text(read, format);

@@ -10,6 +10,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
 #include "mpitwin/topology/read.hpp"
+#include "mpitwin/topology/reshape.hpp"
 #include "support/files.hpp"
 
 namespace mpitwin::topology {
@@ -32,7 +33,9 @@ inline std::string links_between(const Topology& topology, std::string_view a, s
   return join(names, " ");
 }
 
-inline const Link& uplink_of(const Topology& topology, std::string_view name) {
+/// Parallel ones are added up.
+inline Link uplink_of(const Topology& given, std::string_view name) {
+  const Topology topology = given.is_tree() ? given : as_tree(given);
   const auto host = topology.find_host(name);
   return topology.link(host ? topology.host(*host).uplinks.at(0)
                             : topology.switch_at(topology.switch_named(name)).uplinks.at(0));

@@ -63,7 +63,8 @@ Command& add_import_flags(Command& command, importers::Options& options) {
       .optional("--unit", options.unit, "Import: s, ms, us or ns, if the file does not say")
       .optional("--pattern", options.pattern, "Import: the collective, if the file does not say")
       .optional("--metric", options.metric, "Import: which ping_pong metric a table holds")
-      .optional("--level", options.level, "Import: on_node or off_node, for a ping-pong")
+      .optional("--level", options.level,
+                "Import: on_node or off_node, for a ping-pong; other_switch, also for a collective")
       .optional("--column", options.column, "Import: the heading or number of the time column")
       .optional("--size-column", options.size_column, "Import: that of the column of bytes")
       .optional("--ranks", options.ranks, "Import: a collective's ranks, if the file does not say")

@@ -3,15 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
 #include <map>
+#include <utility>
 
 #include "mpitwin/base/files.hpp"
+#include "mpitwin/base/tabular.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/cli/arguments.hpp"
-#include "mpitwin/report/figures/topology_drawing.hpp"
+#include "mpitwin/plan/pairs/allocation.hpp"
+#include "mpitwin/report/figures/fabric_drawing.hpp"
 #include "mpitwin/report/platform_text.hpp"
 #include "mpitwin/topology/assumed.hpp"
+#include "mpitwin/topology/edits.hpp"
+#include "mpitwin/topology/host_list.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 
@@ -27,7 +34,14 @@ struct PlatformArguments {
   std::vector<std::string> sizes;
   std::string bandwidth;
   std::string latency;
+  std::vector<std::string> edits;
+  std::string hosts;
 };
+
+topology::Topology edited(topology::Topology cluster, const PlatformArguments& arguments) {
+  topology::edit_platform(cluster, arguments.edits);
+  return cluster;
+}
 
 ExitStatus check_platform(const PlatformArguments& arguments) {
   using Severity = topology::Finding::Severity;
@@ -50,13 +64,13 @@ ExitStatus check_platform(const PlatformArguments& arguments) {
 }
 
 ExitStatus list_hosts(const PlatformArguments& arguments) {
-  const topology::Topology cluster = topology::load(arguments.file);
+  const topology::Topology cluster = edited(topology::load(arguments.file), arguments);
   for (const topology::Host& host : cluster.hosts()) fmt::print("{}\n", host.name);
   return exit_done;
 }
 
 ExitStatus show_route(const PlatformArguments& arguments) {
-  const topology::Topology cluster = load_topology_and_remark(arguments.file);
+  const topology::Topology cluster = edited(load_topology_and_remark(arguments.file), arguments);
   fmt::print("{}", report::describe_route(cluster, cluster.host_named(arguments.from),
                                           cluster.host_named(arguments.to),
                                           sizes_or(arguments.sizes, {8, MiB})));
@@ -72,13 +86,14 @@ void replace_assumed_values(topology::Topology& cluster, const PlatformArguments
   const topology::LinkValues cable =
       link_values_or(arguments.bandwidth, arguments.latency, topology::assumed_link);
   for (topology::LinkId id = 0; id < count_of(cluster.links()); ++id) {
-    if (id == cluster.host(0).loopback) continue;
+    if (id == cluster.host(0).loopback || topology::cable_behind(cluster, id) != id) continue;
     topology::Link& link = cluster.link(id);
     if (has_assumed_bandwidth(cluster, link))
       link.bandwidth *= cable.bandwidth / topology::assumed_link.bandwidth;
     if (has_assumed_latency(cluster, link) && !arguments.latency.empty())
       link.latency = cable.latency;
   }
+  topology::refresh_pools(cluster);
   for (const std::string& given : {arguments.bandwidth, arguments.latency}) {
     if (!given.empty())
       fmt::print(stderr, "mpitwin: {} takes the place of that assumption\n", given);
@@ -90,18 +105,58 @@ void replace_assumed_values(topology::Topology& cluster, const PlatformArguments
 ExitStatus convert_platform(const PlatformArguments& arguments) {
   topology::Topology cluster = load_topology_and_remark(arguments.file);
   replace_assumed_values(cluster, arguments);
-  save_topology(cluster, arguments.out, arguments.format);
+  save_topology(edited(std::move(cluster), arguments), arguments.out, arguments.format);
   return exit_done;
 }
 
 ExitStatus draw_platform(const PlatformArguments& arguments) {
   require_output(arguments.out, {arguments.file});
-  const topology::Topology cluster = topology::load(arguments.file);
+  const topology::Topology cluster = edited(topology::load(arguments.file), arguments);
   const std::string title =
       fmt::format("{}: {}", std::filesystem::path(arguments.file).filename().string(),
                   report::summary(cluster));
-  write_file(arguments.out, report::draw_topology(cluster, title));
+  write_file(arguments.out, report::draw_network(cluster, title));
   return exit_done;
+}
+
+/// Returns whether they determine every class.
+bool print_coverage(std::FILE* stream, const topology::Topology& cluster,
+                    const std::vector<topology::HostId>& hosts) {
+  const std::vector<plan::ClassCoverage> classes = plan::coverage_by(cluster, hosts);
+  std::vector<Row> rows{{"class", "links", "latency", "capacity"}};
+  for (const plan::ClassCoverage& each : classes) {
+    rows.push_back({each.name, std::to_string(each.links),
+                    each.has_latency ? "determined" : "undetermined",
+                    each.flows < each.flows_wanted
+                        ? fmt::format("undetermined: {} of the {} flows wanted on one link",
+                                      each.flows, each.flows_wanted)
+                    : each.can_be_filled ? "determined"
+                                         : "a lower bound, as with any hosts"});
+  }
+  fmt::print(stream, "{}", to_aligned_text(rows));
+  return std::ranges::all_of(classes, &plan::ClassCoverage::is_determined);
+}
+
+ExitStatus plan_allocation(const PlatformArguments& arguments) {
+  const topology::Topology cluster = edited(topology::load(arguments.file), arguments);
+  if (cluster.hosts().size() < 2) throw InputError({arguments.file}, "has only one host");
+  const auto list_of = [&cluster](const std::vector<topology::HostId>& hosts) {
+    return topology::compress_host_list(
+        transformed(hosts, [&cluster](topology::HostId id) { return cluster.host(id).name; }));
+  };
+  if (arguments.hosts.empty()) {
+    const std::vector<topology::HostId> hosts = plan::hosts_to_allocate(cluster);
+    print_coverage(stderr, cluster, hosts);
+    fmt::print(stderr, "with these {} of {} hosts:\n", hosts.size(), cluster.hosts().size());
+    fmt::print("{}\n", list_of(hosts));
+    return exit_done;
+  }
+  const auto at_hand =
+      transformed(topology::expand_host_list(arguments.hosts),
+                  [&cluster](const std::string& name) { return cluster.host_named(name); });
+  if (print_coverage(stdout, cluster, at_hand)) return exit_done;
+  fmt::print("these would determine all: {}\n", list_of(plan::hosts_to_allocate(cluster)));
+  return exit_no;
 }
 
 }  // namespace
@@ -150,6 +205,8 @@ void add_platform(Command& root) {
         .required("FILE", arguments->file,
                   "SimGrid XML, DOT, Slurm's topology, InfiniBand tools' output or a host file")
         .action(action, arguments);
+    if (action != check_platform)
+      command.optional("--set", arguments->edits, "An edit as for sweep, such as spines=2");
     return command;
   };
   add("check", "List a file's errors by line; exit 1 if it has any", "topology.conf",
@@ -166,8 +223,12 @@ void add_platform(Command& root) {
       .optional("--format", arguments->format, topology_format_help)
       .optional("--bandwidth", arguments->bandwidth, "Of one cable, if the file gives none")
       .optional("--latency", arguments->latency, "Of one cable, if the file gives none");
-  add("draw", "Draw the hierarchy as SVG", "cluster.xml --out cluster.svg", draw_platform)
+  add("draw", "Draw the switches and cables as SVG", "cluster.xml --out cluster.svg", draw_platform)
       .required("--out", arguments->out, "The picture");
+  add("allocation", "Name few hosts that determine every class of link, as a Slurm host list",
+      "cluster.xml --hosts 'n[01-08,17]'", plan_allocation)
+      .optional("--hosts", arguments->hosts,
+                "Say what this Slurm host list leaves undetermined, and exit 1 if anything");
   add_platform_generate(platform);
 }
 

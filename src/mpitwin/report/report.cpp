@@ -33,6 +33,11 @@ std::string to_html(const Contents& contents) {
     if (!basis.empty()) page.conclude(fmt::format("The series of {} have this {}.", name, basis));
   }
   if (!contents.platform.empty()) add_platform(page, contents.platform);
+  for (const auto& [name, result] : contents.results) {
+    if (contents.platform.empty()) break;
+    add_link_loads(page, result, contents.platform,
+                   contents.results.size() > 1 ? fmt::format(" ({})", name) : "");
+  }
   add_provenance(page, contents, sources);
   return to_html(page);
 }

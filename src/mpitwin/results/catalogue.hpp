@@ -23,6 +23,11 @@ inline constexpr const char* saturation = "saturation";
 inline constexpr const char* bandwidth = "bandwidth";
 }  // namespace kernel_name
 
+namespace level_name {
+/// Of another tool's series: each of its hosts lay under a leaf switch of its own.
+inline constexpr const char* other_switch = "other_switch";
+}  // namespace level_name
+
 namespace metric {
 inline constexpr const char* one_way_time = "one_way_time";
 inline constexpr const char* send_overhead = "send_overhead";

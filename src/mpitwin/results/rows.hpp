@@ -97,6 +97,28 @@ struct FlowsRow {
   }
 };
 
+/// One flow of a test of `saturation`, in bytes a second.
+struct FlowRateRow {
+  static constexpr const char* kernel = kernel_name::saturation;
+  static constexpr const char* name = "flow_rates";
+  std::string variant;
+  std::string level;
+  std::string sender;
+  std::string receiver;
+  double rate = 0;
+  /// What the test's first flow got with the network to itself.
+  double alone = 0;
+
+  void columns(const auto& column) {
+    column("variant", variant);
+    column("level", level);
+    column("sender", sender);
+    column("receiver", receiver);
+    column("rate", rate);
+    column("alone", alone);
+  }
+};
+
 /// Round trips from the asker to the hub, behind flows into the hub.
 struct ProbeRow {
   static constexpr const char* kernel = kernel_name::congestion;

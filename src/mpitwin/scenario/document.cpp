@@ -158,9 +158,16 @@ Value parse_value(std::string_view text, const Location& where) {
   const bool has_brackets = text.starts_with('[') && text.ends_with(']');
   if (has_brackets) text = text.substr(1, text.size() - 2);
   Value value{.where = where};
-  for (const std::string_view word : split(text, ',')) {
+  std::vector<std::string> words;
+  for (const std::string_view piece : split(text, ',')) {
+    // A comma within brackets, as in the hosts n[1,5], parts no items.
+    const bool is_open = !words.empty() && std::ranges::count(words.back(), '[') >
+                                               std::ranges::count(words.back(), ']');
+    (is_open ? words.back() += ',' : words.emplace_back()) += piece;
+  }
+  for (const std::string& word : words) {
     const auto item = toml_value(word, where);
-    value.items.push_back(item && !item->is_list ? item->items.front() : Scalar(std::string(word)));
+    value.items.push_back(item && !item->is_list ? item->items.front() : Scalar(word));
   }
   value.is_list = has_brackets || value.items.size() > 1;
   return value;

@@ -40,17 +40,12 @@ Topology shaped(const std::string& kind, std::string parameters, const Hardware&
                                    .prefix = std::string(generated_prefix),
                                    .kind = kind,
                                    .parameters = std::move(parameters)});
+  shape->require_simgrid_routes();
   shape->name.radical = fmt::format("0-{}", shape->host_count - 1);
   Topology topology;
-  Fabric fabric{.is_directed = true};
-  std::vector<Fabric::Node> nodes;
-  while (count_of(nodes) < shape->host_count)
-    nodes.push_back(fabric.add_host(topology, add_generated_host(topology, hardware)));
-  shape->build(topology, fabric, 0, nodes, generated_link("", hardware.link));
-  Findings unused("");
-  arrange(std::move(fabric), topology, unused);
+  while (count_of(topology.hosts()) < shape->host_count) add_generated_host(topology, hardware);
+  build_over_hosts(shape, topology, generated_link("", hardware.link));
   add_loopback(topology, hardware.loopback);
-  topology.routing = shape;
   return topology;
 }
 

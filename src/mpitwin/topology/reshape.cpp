@@ -11,6 +11,8 @@
 #include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/formats/formats.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
+#include "mpitwin/topology/mesh/rewiring.hpp"
+#include "mpitwin/topology/name_maker.hpp"
 #include "mpitwin/topology/shapes/shape.hpp"
 
 namespace mpitwin::topology {
@@ -19,12 +21,7 @@ namespace {
 /// Builds a tree out of parts of another topology, and keeps the names in it unique.
 class Rebuilder {
  public:
-  explicit Rebuilder(const Topology& source) : source_(source) {
-    built.config = source.config;
-    built.props = source.props;
-    built.bandwidths_assumed = source.bandwidths_assumed;
-    built.latencies_assumed = source.latencies_assumed;
-    built.remarks = source.remarks;
+  explicit Rebuilder(const Topology& source) : built(without_network(source)), source_(source) {
     link_names_.reserve(source.links().size());
   }
 
@@ -85,30 +82,6 @@ Link merged_link(const Topology& topology, const std::vector<LinkId>& ids,
   }
   return merged;
 }
-
-/// Makes up names in the style of existing ones: after node-7.site comes node-8.site.
-class NameMaker {
- public:
-  template <class Item>
-  void reserve(const std::vector<Item>& items) {
-    for (const Item& item : items) taken_.insert(item.name);
-  }
-
-  std::string like(const std::string& model) {
-    const std::size_t end = std::min(model.find('.'), model.size());
-    const std::size_t digits = end == 0 ? 0 : model.find_last_not_of("0123456789", end - 1) + 1;
-    const std::string stem = model.substr(0, digits);
-    for (int& number = next_[stem];;) {
-      std::string name = fmt::format("{}{:0{}}{}", stem, ++number,
-                                     model[digits] == '0' ? end - digits : 1, model.substr(end));
-      if (taken_.insert(name).second) return name;
-    }
-  }
-
- private:
-  std::unordered_set<std::string> taken_;
-  std::map<std::string, int> next_;
-};
 
 class Resizer {
  public:
@@ -226,12 +199,22 @@ Topology as_tree(const Topology& topology) {
 Topology resized(const Topology& topology, std::optional<int> rack_count,
                  std::optional<int> hosts_per_rack) {
   if (!topology.is_tree())
-    throw InputError("only a tree can be resized; for other networks use `platform generate`");
+    throw InputError("these SimGrid zones cannot be resized; use `platform generate`");
   if (rack_count.value_or(1) < 1 || hosts_per_rack.value_or(1) < 1)
     throw InputError("a platform needs at least one rack of one host");
   require_buildable(rack_count.value_or(1), 0);
   return Resizer(topology, hosts_per_rack)
       .with_racks(rack_count.value_or(count_of(Hierarchy(topology).leaves())));
+}
+
+double capacity_of(const Topology& topology, const std::vector<LinkId>& uplinks) {
+  double capacity = 0;
+  for (const LinkId id : uplinks) {
+    const double bandwidth = topology.link(id).bandwidth;
+    capacity =
+        topology.is_tree() && capacity > 0 ? std::min(capacity, bandwidth) : capacity + bandwidth;
+  }
+  return capacity;
 }
 
 std::vector<LinkId> links_above(const Topology& topology, SwitchId id) {

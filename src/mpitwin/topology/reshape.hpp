@@ -18,6 +18,9 @@ Topology as_tree(const Topology& topology);
 Topology resized(const Topology& topology, std::optional<int> rack_count,
                  std::optional<int> hosts_per_rack);
 
+/// What a host's or switch's `uplinks` carry together, side by side or, in a tree, in a row.
+double capacity_of(const Topology& topology, const std::vector<LinkId>& uplinks);
+
 /// The links to slow down for a fault in this switch's uplink. Throws InputError for the root.
 std::vector<LinkId> links_above(const Topology& topology, SwitchId id);
 

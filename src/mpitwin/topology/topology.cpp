@@ -9,6 +9,7 @@
 
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 
 namespace mpitwin::topology {
 namespace {
@@ -131,8 +132,8 @@ double Topology::bandwidth(const Route& route) const {
 }
 
 RouteKind kind_of_route(const Topology& platform, HostId a, HostId b) {
-  const Route there = platform.route(a, b);
-  const Route back = platform.route(b, a);
+  const Route there = static_route(platform, a, b);
+  const Route back = static_route(platform, b, a);
   return {std::max(count_of(there), count_of(back)),
           (platform.latency(there) + platform.latency(back)) / 2,
           (1 / platform.bandwidth(there) + 1 / platform.bandwidth(back)) / 2};

@@ -7,6 +7,7 @@
 #include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/formats/formats.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
+#include "mpitwin/topology/simgrid/stored_mesh.hpp"
 #include "mpitwin/topology/simgrid/values.hpp"
 
 namespace mpitwin::topology {
@@ -30,7 +31,10 @@ std::vector<std::string> losses(const Topology& topology, Format format) {
     if (happens) lost.emplace_back(what);
   };
   if (format == Format::simgrid_xml) {
-    lose(!topology.is_tree() && !cluster_attributes(topology),
+    lose(needs_stand_in(topology),
+         "SimGrid has no zone for this network, so stock smpirun runs a simpler one; mpitwin keeps "
+         "it");
+    lose(!topology.is_tree() && !cluster_attributes(topology) && !needs_stand_in(topology),
          "the zones become one table of routes, without the switches' names");
     return lost;
   }

@@ -22,9 +22,9 @@ inline constexpr const char* stand_ins_prop = "mpitwin/for_stock_smpirun";
 /// A platform for SimGrid 3.32 that `parse` reads back with its names, values and props. Options
 /// that `config` lacks are taken from `exact_config`.
 ///
-/// In a tree, each switch is a zone of its name and links keep their names. Any other network is a
-/// `<cluster>` if it is a regular one, and else a table of all routes, which is refused
-/// (InputError) past `most_tabulated_hosts`.
+/// In a tree, each switch is a zone of its name and links keep their names. A regular fat tree,
+/// torus or dragonfly is a `<cluster>`. For other wired networks see simgrid/stored_mesh.hpp. The
+/// rest are a table of all routes, which is refused (InputError) past `most_tabulated_hosts`.
 std::string to_simgrid_xml(const Topology& topology);
 inline constexpr int most_tabulated_hosts = 512;
 

@@ -1,6 +1,8 @@
 #include "mpitwin/twin/basis.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/catalogue.hpp"
@@ -14,10 +16,14 @@ using results::Basis;
 /// Messages up to a cache line all take about the same time.
 constexpr Bytes negligible_size = 64;
 
+/// A demand this near to what a link is known to pass loses little if that is all.
+constexpr double nearly = 0.9;
+
 std::string reason_to_doubt(const LinkKind& kind) {
   if (kind.tier == "host") return "host links";
   if (kind.tier == "loopback") return std::string(Level::on_node);
-  return kind.tier == "backbone" ? kind.tier : "uplinks";
+  if (kind.tier.starts_with("uplink")) return "uplinks";
+  return kind.tier == "backbone" ? kind.tier : kind.tier + " links";
 }
 
 std::string listed_reasons(const std::set<std::string>& reasons) {
@@ -50,6 +56,7 @@ class SeriesTracer {
       }
       hosts_.push_back(host);
     }
+    if (!platform.is_tree()) sample_routes(platform);
   }
 
   results::Grounds grounds_of(const results::Series& series) {
@@ -87,6 +94,26 @@ class SeriesTracer {
     return grounds;
   }
 
+  /// In a fabric, other pairs than those cross other kinds of link, and collide.
+  void sample_routes(const topology::Topology& platform) {
+    const std::vector<const LinkKind*> kinds = kinds_of_links(twin_.links, platform);
+    const auto is_in_doubt = [&kinds](topology::Hop hop) {
+      const LinkKind* const kind = kinds[at(hop.link)];
+      return kind == nullptr || !kind->bandwidth_measured || !kind->latency_measured;
+    };
+    constexpr std::size_t of_each_sort = 24;
+    std::vector<topology::HostId> sample;
+    const std::size_t stride = (hosts_.size() / of_each_sort) | 1U;
+    for (std::size_t i = 0; i < hosts_.size(); i += i < of_each_sort ? 1 : stride)
+      sample.push_back(hosts_[i]);
+    for (const topology::HostId from : sample) {
+      for (const topology::HostId to : sample) {
+        if (from != to && std::ranges::any_of(platform.route(from, to), is_in_doubt))
+          doubtful_.emplace_back(from, to);
+      }
+    }
+  }
+
   /// Neighbours meet at every switch of the job, and opposite hosts load every uplink.
   void add_everyone(Bytes bytes) {
     for (const auto& [level, pairs] : neighbours_) {
@@ -94,6 +121,7 @@ class SeriesTracer {
     }
     for (std::size_t i = 0; hosts_.size() > 1 && i < hosts_.size(); ++i)
       footprint_.add_message(hosts_[i], hosts_[(i + hosts_.size() / 2) % hosts_.size()], bytes);
+    for (const auto& [from, to] : doubtful_) footprint_.add_message(from, to, bytes);
   }
 
   const Twin& twin_;
@@ -103,6 +131,7 @@ class SeriesTracer {
   std::set<std::tuple<bool, std::string, Bytes>> fitted_costs_;
   /// The job's, in the order of the hierarchy.
   std::vector<topology::HostId> hosts_;
+  std::vector<HostPair> doubtful_;
   /// By the level that a series' key would name.
   std::map<std::string, std::vector<HostPair>> neighbours_;
   std::map<std::string, std::vector<HostPair>> ping_pongs_;
@@ -115,6 +144,7 @@ Footprint::Footprint(const Twin& twin, const topology::Topology& platform,
     : twin_(twin),
       platform_(platform),
       levels_(twin, platform),
+      hierarchy_(platform),
       kinds_(kinds_of_links(twin.links, platform)),
       ranks_on_(platform.hosts().size()) {
   for (const std::string& name : rank_hosts) ++ranks_on_[at(platform.host_named(name))];
@@ -122,17 +152,26 @@ Footprint::Footprint(const Twin& twin, const topology::Topology& platform,
 
 void Footprint::cross(topology::HostId from, topology::HostId to, Bytes bytes,
                       const topology::Route& route) {
+  const Level* const level = levels_.between(from, to);
+  const int height = hierarchy_.height(hierarchy_.lowest_common_switch(from, to));
+  // The sum of a fabric's route may be known where its parts are not.
+  const bool is_as_timed = !platform_.is_tree() && from != to && level != nullptr &&
+                           level->height == height &&
+                           std::abs(platform_.latency(route) - level->reference.latency) <=
+                               1e-6 * level->reference.latency;
   for (const topology::Hop hop : route) {
     const LinkKind* const kind = kinds_[at(hop.link)];
     if (kind == nullptr) {
       assume("edited links");
-    } else if (!kind->latency_measured) {
+    } else if (!kind->latency_measured &&
+               !(is_as_timed && (kind->bandwidth_measured || kind->at_least > 0))) {
       assume(reason_to_doubt(*kind));
     }
   }
-  const Level* const level = levels_.between(from, to);
   if (level == nullptr || level->sizes.empty())
     return assume(from == to ? std::string(Level::on_node) : "host links");
+  // Pairs that were timed further apart do not show how their time is divided.
+  if (platform_.is_tree() && from != to && level->height > height) assume("nearer pairs");
   if (bytes > level->sizes.back() || std::max(bytes, negligible_size) < level->sizes.front())
     seen_.extrapolated.emplace("size");
   if (!std::ranges::binary_search(level->sizes, bytes)) seen_.interpolated = true;
@@ -143,16 +182,34 @@ void Footprint::add_lone_message(topology::HostId from, topology::HostId to, Byt
 }
 
 void Footprint::add_message(topology::HostId from, topology::HostId to, Bytes bytes) {
-  const topology::Route route = platform_.route(from, to);
+  topology::Route route = platform_.route(from, to);
   cross(from, to, bytes, route);
   seen_.hosts.insert({from, to});
-  for (const topology::Hop hop : route) {
-    const LinkKind* const kind = kinds_[at(hop.link)];
-    if (kind == nullptr || kind->bandwidth_measured) continue;
-    Load& load = seen_.loads.try_emplace(hop, Load{from, to}).first->second;
-    load.has_senders |= from != load.sender;
-    load.has_receivers |= to != load.receiver;
-    if (load.has_senders && load.has_receivers) assume(reason_to_doubt(*kind));
+  const double one_flow = platform_.bandwidth(route);
+  std::erase_if(route, [this](topology::Hop hop) {
+    return platform_.link(hop.link).sharing == topology::Sharing::fat_pipe;
+  });
+  for (std::size_t i = 0; i < route.size(); ++i) {
+    const LinkKind* const kind = kinds_[at(route[i].link)];
+    if (kind == nullptr || kind->bandwidth_measured ||
+        seen_.assumed.contains(reason_to_doubt(*kind)))
+      continue;
+    Load& load = seen_.loads[route[i]];
+    load.senders.insert(from);
+    load.receivers.insert(to);
+    for (const auto& [next, sum] : {std::pair(i - 1, &load.inflow), {i + 1, &load.outflow}}) {
+      const LinkKind* const beside = next < route.size() ? kinds_[at(route[next].link)] : nullptr;
+      if (beside == nullptr || !beside->bandwidth_measured) {
+        *sum = std::numeric_limits<double>::infinity();
+      } else if (load.beside.insert(route[next]).second) {
+        *sum += platform_.link(route[next].link).bandwidth;
+      }
+    }
+    const int flows = std::min(count_of(load.senders), count_of(load.receivers));
+    // A pool of cables is known to pass as much as all of them.
+    const double known = kind->at_least * platform_.link(route[i].link).bandwidth / kind->bandwidth;
+    if (flows > 1 && nearly * std::min({flows * one_flow, load.inflow, load.outflow}) > known)
+      assume(reason_to_doubt(*kind));
   }
 }
 

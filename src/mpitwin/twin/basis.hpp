@@ -33,10 +33,12 @@ class Footprint {
  private:
   /// Flows load a link beyond one pair's rate only if they differ in sender and in receiver.
   struct Load {
-    topology::HostId sender = topology::none;
-    topology::HostId receiver = topology::none;
-    bool has_senders = false;
-    bool has_receivers = false;
+    std::set<topology::HostId> senders;
+    std::set<topology::HostId> receivers;
+    /// The links before it and after it, and what each lot can carry.
+    std::set<topology::Hop> beside;
+    double inflow = 0;
+    double outflow = 0;
   };
   struct Seen {
     std::set<std::string> assumed;
@@ -53,6 +55,7 @@ class Footprint {
   const Twin& twin_;
   const topology::Topology& platform_;
   LevelMap levels_;
+  topology::Hierarchy hierarchy_;
   std::vector<const LinkKind*> kinds_;
   std::vector<int> ranks_on_;
   Seen seen_;

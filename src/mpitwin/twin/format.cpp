@@ -172,7 +172,8 @@ std::string fitted_keys_text(const std::set<results::Key>& keys) {
   return join(rows, "; ");
 }
 
-/// Each row is a tier, a bandwidth, "measured" or "assumed", a latency, and the same again.
+/// Each row is a tier, a bandwidth, "measured" or "assumed", a latency, the same again, and
+/// perhaps a lower bound.
 std::vector<LinkKind> read_link_kinds(const TwinProps& props) {
   const std::string name = twin_prop("links");
   const auto is_measured = [&](std::string_view word) {
@@ -185,10 +186,11 @@ std::vector<LinkKind> read_link_kinds(const TwinProps& props) {
   for (const std::string_view row : split(props.text(name), ';')) {
     const std::vector<std::string_view> words = words_of(row);
     if (words.empty()) continue;
-    if (words.size() != 5) props.refuse(name, "needs 5 words a row");
+    if (words.size() != 5 && words.size() != 6) props.refuse(name, "needs 5 words a row, or 6");
     kinds.push_back({std::string(words[0]), props.number(name, words[1], any),
                      props.number(name, words[3], any), is_measured(words[2]),
-                     is_measured(words[4])});
+                     is_measured(words[4]),
+                     words.size() == 6 ? props.number(name, words[5], any) : 0});
   }
   return kinds;
 }
@@ -201,6 +203,7 @@ std::string link_kinds_text(const std::vector<LinkKind>& kinds) {
     rows.push_back(fmt::format("{} {} {} {} {}", kind.tier, kind.bandwidth,
                                word(kind.bandwidth_measured), kind.latency,
                                word(kind.latency_measured)));
+    if (kind.at_least > 0) rows.back() += fmt::format(" {}", kind.at_least);
   }
   return join(rows, "; ");
 }

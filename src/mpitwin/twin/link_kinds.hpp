@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -11,7 +12,7 @@
 namespace mpitwin::twin {
 
 struct LinkKind {
-  /// "host", "uplink1", "uplink2"..., "backbone" or "loopback".
+  /// See topology::link_tiers.
   std::string tier;
   double bandwidth = 0;
   double latency = 0;
@@ -19,6 +20,8 @@ struct LinkKind {
   bool bandwidth_measured = false;
   /// A pair of ranks was timed across it, or across one like it.
   bool latency_measured = false;
+  /// Where the capacity was not measured: what is known to pass, in bytes a second.
+  double at_least = 0;
 
   bool operator==(const LinkKind&) const = default;
 };
@@ -27,11 +30,16 @@ struct LinkKind {
 struct UnmeasuredLinks {
   std::set<topology::LinkId> bandwidths;
   std::set<topology::LinkId> latencies;
+  /// Lower bounds for some of `bandwidths`.
+  std::map<topology::LinkId, double> at_least;
 };
 
-/// The distinct kinds of a tree's links. No experiment isolates a backbone, so one that could hold
-/// its hosts back is never measured.
-std::vector<LinkKind> list_link_kinds(const topology::Topology& tree,
+/// A link's own lower bound. It tells an uplink that was never filled from measured ones like it.
+inline constexpr const char* at_least_prop = "mpitwin/at_least";
+
+/// The distinct kinds of a platform's links. No experiment isolates a backbone, so one that could
+/// hold its hosts back is never measured.
+std::vector<LinkKind> list_link_kinds(const topology::Topology& platform,
                                       const UnmeasuredLinks& unmeasured);
 
 /// For each link its entry in `kinds`, or null if it was edited since they were listed.

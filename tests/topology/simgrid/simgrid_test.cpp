@@ -144,13 +144,13 @@ TEST(SimGrid, RandomTreesReadBackWithTheirNamesValuesAndProps) {
   }
 }
 
-TEST(SimGrid, ShapesStayClustersUntilALinkIsEdited) {
+TEST(SimGrid, ShapesArePlainClustersUntilALinkIsEdited) {
   for (Topology shape :
        {fat_tree({{2, 1, 1}, {3, 2, 2}}), torus({3, 2}), dragonfly({2, 2, 2, 1, 3})}) {
     EXPECT_TRUE(contains(to_simgrid_xml(shape), "<cluster"));
     expect_same_times(shape, rewritten(shape));
     shape.link(shape.host(1).uplinks.front()).bandwidth /= 2;
-    EXPECT_FALSE(contains(to_simgrid_xml(shape), "<cluster"));
+    EXPECT_TRUE(contains(to_simgrid_xml(shape), "mpitwin/fabric/values"));
     expect_same_times(shape, rewritten(shape));
   }
 }

@@ -121,7 +121,8 @@ void add_switch_levels(const Evidence& evidence, const std::vector<Curves>& curv
     calibration.twin.levels.push_back(
         {.name = tree.switch_at(id).name,
          .height = hierarchy.height(id),
-         .reference = {tree.latency(route), carrier.bandwidth},
+         .reference = {topology::kind_of_route(tree, paths[i].from, paths[i].to).latency,
+                       carrier.bandwidth},
          .costs = split_costs(curves[i], curves[0], carrier),
          .noise = fit_noise(paths[i].metrics.at(metric::one_way_time), curves[i].time),
          .sizes = timed_sizes(paths[i].metrics)});
@@ -174,11 +175,38 @@ void record_links(twin::UnmeasuredLinks unmeasured, bool left_a_host, bool share
                   Calibration& calibration) {
   for (const topology::Host& host : calibration.platform.hosts()) {
     for (auto* links : {&unmeasured.bandwidths, &unmeasured.latencies}) {
-      if (!left_a_host) links->insert(host.uplinks[0]);
+      if (!left_a_host) links->insert(host.uplinks.begin(), host.uplinks.end());
       if (!shared_a_host) links->insert(host.loopback);
     }
   }
+  if (!left_a_host) unmeasured.at_least.clear();
   calibration.twin.links = twin::list_link_kinds(calibration.platform, unmeasured);
+}
+
+/// The hosts of each rank, by the number of ranks and of those on a host.
+using JobsApart = std::map<std::pair<int, int>, std::vector<std::string>>;
+
+/// Gives hosts to the collectives that ran across switches. They point into what is returned.
+JobsApart place_jobs_apart(std::vector<CollectiveTime>& collectives, Calibration& calibration) {
+  JobsApart jobs;
+  const auto is_apart = [](const CollectiveTime& time) {
+    return time.series->key.level == level_name::other_switch;
+  };
+  for (CollectiveTime& time : collectives) {
+    if (!is_apart(time)) continue;
+    const auto [job, is_new] = jobs.try_emplace({time.ranks(), time.ranks_per_node});
+    if (is_new)
+      job->second = one_host_a_leaf(calibration.platform, time.ranks(), time.ranks_per_node);
+    time.hosts = job->second;
+  }
+  const auto has_no_place = [&](const CollectiveTime& time) {
+    return is_apart(time) && time.hosts.empty();
+  };
+  if (std::erase_if(collectives, has_no_place) > 0) {
+    calibration.notes.emplace_back(
+        "collectives across switches are left out, since the twin has too few switches");
+  }
+  return jobs;
 }
 
 void record_coverage(const std::vector<Input>& inputs, const Evidence& evidence, twin::Twin& twin) {
@@ -210,11 +238,12 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
     notes.push_back(fmt::format("{} is partial: {}", input.file, input.result.failure));
   }
   topology::Topology& platform = calibration.platform;
-  const std::vector<CollectiveTime> collectives = collective_times(inputs);
+  std::vector<CollectiveTime> collectives = collective_times(inputs);
   int most_nodes = 0;
   for (const CollectiveTime& time : collectives) most_nodes = std::max(most_nodes, time.nodes());
   platform = twin_layout(inputs, layout, options.hosts, most_nodes, notes);
   set_cores(platform, inputs, options.cores);
+  const JobsApart jobs_apart = place_jobs_apart(collectives, calibration);
   Evidence evidence = gather_evidence(inputs, platform);
   notes.insert(notes.end(), evidence.notes.begin(), evidence.notes.end());
   std::optional<ImpliedMessages> implied;
@@ -243,6 +272,8 @@ Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::
        stock_options(calibration.twin.levels[0], calibration.protocol)) {
     platform.config[name] = value;
   }
+  for (topology::LinkId id = 0; !platform.is_tree() && id < count_of(platform.links()); ++id)
+    platform.link(id).props.clear();
   platform.bandwidths_assumed = platform.latencies_assumed = platform.source_loads_in_simgrid =
       false;
   add_queues(inputs, calibration);

@@ -46,7 +46,7 @@ struct Calibration {
   std::vector<std::string> notes;
 };
 
-/// Of `layout` only the hierarchy counts, except for links that nothing measured. Throws
+/// Of `layout` only the graph and routes count, except for links that nothing measured. Throws
 /// InputError if the inputs hold no point-to-point time.
 Calibration fit(const std::vector<Input>& inputs, const std::optional<topology::Topology>& layout,
                 const Options& options = {});

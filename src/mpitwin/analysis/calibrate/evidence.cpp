@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "mpitwin/analysis/calibrate/conditions.hpp"
+#include "mpitwin/analysis/calibrate/trials.hpp"
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/results/agreement.hpp"
@@ -16,6 +17,7 @@
 #include "mpitwin/results/rows.hpp"
 #include "mpitwin/scenario/ping_pongs.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 
 namespace mpitwin::calibrate {
 namespace {
@@ -98,10 +100,12 @@ class EvidenceSorter {
       } else if (key.metric == metric::reduce_time && key.bytes > 0) {
         evidence_.reduce_time = series.merged().median() / static_cast<double>(key.bytes);
       } else if (results::is_stream(key)) {
-        add_stream(input, series, metrics_for(key, ping_pong, ""));
+        if (const auto hosts = pair_at(key.level, ping_pong))
+          add_stream(input, series, metrics_for(key, *hosts, ""));
       } else if (key.kernel == kernel_name::ping_pong &&
                  metric::is_among(key.metric, metric::of_a_message)) {
-        add_ping_pong(input, series, moved, ping_pong);
+        if (const auto hosts = pair_at(key.level, ping_pong))
+          add_ping_pong(input, series, moved, *hosts);
       } else if (key.kernel == kernel_name::p2p_model &&
                  metric::is_among(key.metric, metric::of_a_message)) {
         const auto names = pairs.find({key.level, key.variant});
@@ -149,8 +153,33 @@ class EvidenceSorter {
     return nearest;
   }
 
+  /// Another tool's series may say that its hosts lay under different switches, or name the one at
+  /// which they met. Empty, with a note, if the platform has no such pair.
+  std::optional<HostPair> pair_at(const std::string& level, HostPair otherwise) {
+    const auto [entry, is_new] = pairs_at_.try_emplace(level);
+    const bool is_apart = level == level_name::other_switch;
+    if (!is_apart && !below_root_.contains(level) && level != platform_.switch_at(0).name)
+      return otherwise;
+    std::optional<HostPair>& found = entry->second;
+    if (!is_new) return found;
+    const std::vector<HostId> hosts = hierarchy_.hosts_under(topology::Hierarchy::root);
+    for (std::size_t i = 1; i < hosts.size(); ++i) {
+      const HostPair pair{hosts[i - 1], hosts[i]};
+      const bool fits =
+          is_apart ? hierarchy_.leaf_of(pair.first) != hierarchy_.leaf_of(pair.second)
+                   : platform_.switch_at(hierarchy_.lowest_common_switch(pair.first, pair.second))
+                             .name == level;
+      if (fits && (!found || links_between(pair) < links_between(*found))) found = pair;
+    }
+    if (!found) {
+      evidence_.notes.push_back(fmt::format(
+          "the topology has no pair of hosts at '{}', so those series are left out", level));
+    }
+    return found;
+  }
+
   std::size_t links_between(HostPair hosts) const {
-    return platform_.route(hosts.first, hosts.second).size();
+    return topology::static_route(platform_, hosts.first, hosts.second).size();
   }
 
   std::optional<HostPair> place(const std::optional<NamePair>& names) const {
@@ -236,6 +265,11 @@ class EvidenceSorter {
     const auto lower = below_root_.find(key.level);
     const bool of_host = key.variant.starts_with("host");
     const bool of_memory = key.level == twin::Level::on_node;
+    if (!of_host && !of_memory && !platform_.is_tree()) {
+      evidence_.used.insert(key);  // through the rates of its flows
+      return;
+    }
+    if (!of_host && !of_memory && !key.variant.starts_with("uplink")) return;
     if (!of_host && !of_memory && lower == below_root_.end()) {
       if (key.variant != "uplink") return;
       evidence_.notes.push_back(fmt::format(
@@ -290,6 +324,7 @@ class EvidenceSorter {
   topology::Hierarchy hierarchy_;
   HostPair nearest_pair_;
   std::map<std::string, topology::SwitchId> below_root_;
+  std::map<std::string, std::optional<HostPair>> pairs_at_;
   std::map<Where, Path> paths_;
   std::map<std::string, Metrics> unplaced_;
   /// Averages or not, at one size.
@@ -308,6 +343,7 @@ Evidence gather_evidence(const std::vector<Input>& inputs, const topology::Topol
   EvidenceSorter sorter(platform);
   for (const Input& input : alike) sorter.add(input);
   Evidence evidence = sorter.finish();
+  evidence.trials = trials_in(alike, platform);
   evidence.notes.insert(evidence.notes.begin(), notes.begin(), notes.end());
   return evidence;
 }

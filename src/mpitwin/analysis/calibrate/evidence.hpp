@@ -25,6 +25,21 @@ struct Throughput {
   double duplex = 0;
 };
 
+/// Flows that ran at once, each as fast as it could, in bytes a second.
+struct Trial {
+  struct Flow {
+    topology::HostId from = 0;
+    topology::HostId to = 0;
+    double rate = 0;
+  };
+  /// As in plan::SaturationTest.
+  std::string variant;
+  std::string level;
+  std::vector<Flow> flows;
+  /// What one of them gets with the network to itself.
+  double alone = 0;
+};
+
 /// The inputs' series, sorted by where on the platform they were measured.
 struct Evidence {
   Metrics on_node;
@@ -38,11 +53,13 @@ struct Evidence {
   /// What a rank takes to reduce a byte.
   std::optional<double> reduce_time;
   std::map<topology::SwitchId, Throughput> uplinks;
+  /// The tests of links between switches, where their flows are known.
+  std::vector<Trial> trials;
   std::set<results::Key> used;
   std::vector<std::string> notes;
 };
 
-/// `platform` is a tree of at least two hosts.
+/// `platform` has at least two hosts.
 Evidence gather_evidence(const std::vector<Input>& inputs, const topology::Topology& platform);
 
 }  // namespace mpitwin::calibrate

@@ -8,9 +8,12 @@
 #include "mpitwin/base/error.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/text.hpp"
+#include "mpitwin/results/catalogue.hpp"
 #include "mpitwin/results/rows.hpp"
 #include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/generate.hpp"
+#include "mpitwin/topology/hierarchy.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/twin/twin.hpp"
 
@@ -20,6 +23,13 @@ namespace {
 using topology::Topology;
 
 constexpr int hosts_if_unknown = 16;
+constexpr int racks_if_unknown = 4;
+
+bool crosses_switches(const Input& input) {
+  return std::ranges::any_of(input.result.series, [](const results::Series& series) {
+    return series.key.level == level_name::other_switch;
+  });
+}
 
 topology::LinkId add_stand_in_link(Topology& tree, const std::string& name) {
   return tree.add_link({name, topology::assumed_link.bandwidth, topology::assumed_link.latency});
@@ -80,11 +90,16 @@ std::optional<int> measured_cores(const std::vector<Input>& inputs) {
 
 Topology given_layout(const Topology& given, std::vector<std::string>& notes) {
   if (given.hosts().size() < 2) throw InputError("a twin needs a topology of at least two hosts");
-  if (!given.is_tree()) {
+  Topology tree = topology::is_wired(given) ? given : topology::as_tree(given);
+  if (topology::is_wired(given) && !topology::is_mesh(given)) topology::route_over_own_wiring(tree);
+  if (tree.is_tree() && !given.is_tree()) {
     notes.emplace_back(
-        "the topology is no tree; in the twin, parallel links are one of their summed capacity");
+        "the topology's zones are no tree, fat tree, dragonfly or torus; in the twin, parallel "
+        "links "
+        "are one of their summed capacity");
   }
-  Topology tree = topology::as_tree(given);
+  for (topology::LinkId id = 0; id < count_of(tree.links()); ++id)
+    tree.link(id).props.erase(twin::at_least_prop);
   // A twin of format 1 has as many cores as a host had ranks, which says nothing of the host.
   const auto version = tree.props.find(std::string(twin::twin_marker));
   if (version != tree.props.end() && version->second == "1") {
@@ -108,7 +123,12 @@ Topology twin_layout(const std::vector<Input>& inputs, const std::optional<Topol
   Topology tree = given   ? given_layout(*given, notes)
                   : hosts ? topology::flat(*hosts)
                           : measured_layout(inputs);
-  if (tree.hosts().size() < 2) {
+  if (tree.hosts().size() < 2 && std::ranges::any_of(inputs, crosses_switches)) {
+    const int each = std::max(racks_if_unknown, least_hosts);
+    tree = topology::racks(each, each);
+    notes.push_back(
+        fmt::format("the twin has {0} racks of {0} hosts; --topology changes that", each));
+  } else if (tree.hosts().size() < 2) {
     tree = topology::flat(std::max(hosts_if_unknown, least_hosts));
     notes.push_back(
         fmt::format("the twin has {} hosts under one switch; --hosts or --topology changes that",
@@ -116,6 +136,17 @@ Topology twin_layout(const std::vector<Input>& inputs, const std::optional<Topol
   }
   if (!given) tree.bandwidths_assumed = tree.latencies_assumed = true;
   return tree;
+}
+
+std::vector<std::string> one_host_a_leaf(const Topology& platform, int ranks, int ranks_per_host) {
+  const topology::Hierarchy hierarchy(platform);
+  std::vector<std::string> hosts;
+  for (int rank = 0; rank < ranks; ++rank) {
+    if (rank / ranks_per_host == count_of(hierarchy.leaves())) return {};
+    const topology::SwitchId leaf = hierarchy.leaves()[at(rank / ranks_per_host)];
+    hosts.push_back(platform.host(hierarchy.hosts_at(leaf).front()).name);
+  }
+  return hosts;
 }
 
 void set_cores(Topology& tree, const std::vector<Input>& inputs, std::optional<int> cores) {

@@ -31,6 +31,22 @@ std::string levels_table(const twin::Twin& twin) {
   return shortened_table(std::move(rows));
 }
 
+std::string basis_of_capacity(const twin::LinkKind& kind) {
+  if (kind.bandwidth_measured) return "measured";
+  return kind.at_least > 0 ? "assumed; at least " + format_rate(kind.at_least) : "assumed";
+}
+
+/// A fabric's classes of links.
+std::string classes_table(const twin::Twin& twin) {
+  std::vector<Row> rows{{"links", "capacity of each", "basis", "latency", "basis"}};
+  for (const twin::LinkKind& kind : twin.links) {
+    if (kind.tier == "loopback") continue;
+    rows.push_back({kind.tier, format_rate(kind.bandwidth), basis_of_capacity(kind),
+                    format_seconds(kind.latency), kind.latency_measured ? "measured" : "assumed"});
+  }
+  return "\n" + shortened_table(std::move(rows));
+}
+
 std::string uplinks_table(const topology::Topology& tree, const twin::Twin& twin) {
   const std::vector<double> below = twin::host_bandwidth_below(tree);
   const std::vector<const twin::LinkKind*> kinds = twin::kinds_of_links(twin.links, tree);
@@ -41,7 +57,7 @@ std::string uplinks_table(const topology::Topology& tree, const twin::Twin& twin
     rows.push_back({tree.switch_at(id).name, format_rate(link.bandwidth),
                     fmt::format("{:.1f}:1", below[at(id)] / link.bandwidth),
                     link.sharing == topology::Sharing::shared ? "half" : "full",
-                    kinds[at(uplink)]->bandwidth_measured ? "measured" : "assumed"});
+                    basis_of_capacity(*kinds[at(uplink)])});
   }
   if (rows.empty()) return {};
   rows.push_back({"uplink of", "capacity", "oversubscription", "duplex", "basis"});
@@ -98,7 +114,10 @@ std::string summary_text(const Calibration& calibration) {
       fmt::format("A twin of {} hosts, fitted on {} series from {} to {}. Times are for 8 B.\n\n",
                   calibration.platform.hosts().size(), twin.fitted.size(),
                   format_bytes(twin.smallest_size), format_bytes(twin.largest_size));
-  text += levels_table(twin) + uplinks_table(calibration.platform, twin) + "\n";
+  text += levels_table(twin) +
+          (calibration.platform.is_tree() ? uplinks_table(calibration.platform, twin)
+                                          : classes_table(twin)) +
+          "\n";
   const topology::Host& host = calibration.platform.host(0);
   text += topology::has_stated_cores(host)
               ? fmt::format("cores of a host: {}\n", host.cores)

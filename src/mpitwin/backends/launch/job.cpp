@@ -5,16 +5,19 @@
 #include <algorithm>
 #include <cctype>
 #include <csignal>
+#include <iterator>
 
 #include "mpitwin/backends/launch/placement.hpp"
 #include "mpitwin/backends/launch/platform_edits.hpp"
 #include "mpitwin/backends/mpi/launcher.hpp"
 #include "mpitwin/backends/mpi/slurm.hpp"
+#include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/memory_limits.hpp"
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/results/placements.hpp"
 #include "mpitwin/results/summary.hpp"
+#include "mpitwin/topology/host_list.hpp"
 #include "mpitwin/topology/reach.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -39,6 +42,21 @@ std::shared_ptr<const process::MemoryFile> as_simgrid_file(const topology::Topol
   return std::make_shared<const process::MemoryFile>(topology::to_simgrid_xml(platform));
 }
 
+/// An item of `hosts` may be a Slurm host list.
+std::vector<std::string> listed_hosts(const scenario::Scenario& scenario,
+                                      const topology::Topology* platform) {
+  std::vector<std::string> names;
+  for (const std::string& item : scenario.hosts) {
+    const bool is_list =
+        item.find('[') != item.npos && !(platform != nullptr && platform->find_host(item));
+    std::ranges::move(is_list ? topology::expand_host_list(item) : std::vector{item},
+                      std::back_inserter(names));
+    if (count_of(names) > limits::hosts)
+      throw InputError(fmt::format("'hosts' names more than {} hosts", limits::hosts));
+  }
+  return names;
+}
+
 /// A job on the scenario's platform, for `sim` and `emu`.
 Job plan_on_platform(const scenario::Scenario& scenario, const Options& options) {
   const Backend backend = options.backend;
@@ -57,7 +75,7 @@ Job plan_on_platform(const scenario::Scenario& scenario, const Options& options)
   apply_faults(*job.platform, scenario.faults);
 
   std::vector<Candidate> candidates;
-  for (const std::string& name : scenario.hosts) {
+  for (const std::string& name : listed_hosts(scenario, &*job.platform)) {
     candidates.push_back({job.platform->host(job.platform->host_named(name)).name});
   }
   if (candidates.empty()) candidates = candidates_in(*job.platform, false);
@@ -80,7 +98,7 @@ Job plan_on_platform(const scenario::Scenario& scenario, const Options& options)
 /// The machines that the user has named or been given; none leaves it to the launcher.
 std::vector<Candidate> real_hosts(const scenario::Scenario& scenario, const Options& options) {
   std::vector<Candidate> candidates;
-  for (const std::string& name : scenario.hosts) candidates.push_back({name});
+  for (const std::string& name : listed_hosts(scenario, nullptr)) candidates.push_back({name});
   if (!candidates.empty()) return candidates;
   if (!options.hostfile.empty()) return candidates_in(topology::load(options.hostfile), true);
   return slurm::in_allocation() ? slurm::allocated_hosts() : candidates;

@@ -7,6 +7,7 @@
 
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/random.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 #include "mpitwin/topology/reshape.hpp"
 
 namespace mpitwin::launch {
@@ -86,6 +87,7 @@ void apply_faults(topology::Topology& platform, const std::vector<scenario::Faul
       throw InputError(fault.where, fault.name + " has no link of its own to slow down");
     for (const topology::LinkId link : links) platform.link(link).bandwidth /= fault.slowdown;
   }
+  if (!faults.empty()) topology::refresh_pools(platform);
 }
 
 }  // namespace mpitwin::launch

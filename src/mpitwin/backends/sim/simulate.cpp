@@ -18,6 +18,7 @@
 #include "mpitwin/backends/sim/hooks.hpp"
 #include "mpitwin/backends/sim/program_study.hpp"
 #include "mpitwin/backends/sim/seam/outages.hpp"
+#include "mpitwin/backends/sim/seam/routes.hpp"
 #include "mpitwin/backends/sim/seam/seam.hpp"
 #include "mpitwin/backends/sim/settings.hpp"
 #include "mpitwin/base/error.hpp"
@@ -26,6 +27,8 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/plan/playback/stage.hpp"
+#include "mpitwin/topology/read.hpp"
+#include "mpitwin/topology/simgrid/stored_mesh.hpp"
 #include "mpitwin/twin/terms/noise.hpp"
 
 namespace mpitwin::simulator {
@@ -192,6 +195,11 @@ int simulate(const Options& options) {
   });
   Engine::on_platform_created_cb([&] {
     for (std::size_t i = 1; i < program.size(); ++i) argv[1 + i] = program[i].data();
+    if (given.find(topology::stored_mesh_marker) != std::string::npos) {
+      exit_if_refused([&] {
+        seam::take_routes_from(twin ? twin->platform : topology::parse(given, options.platform));
+      });
+    }
     exit_if_refused([&] { equip(twin, read_rank_hosts(options.hostfile), options); });
     tell_ranks_of(twin, given);
     watch_for_abort(aborted);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <utility>
 
+#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/kernels/harness/loop.hpp"
 #include "mpitwin/kernels/harness/rank_side.hpp"
 #include "mpitwin/kernels/saturation/study.hpp"
@@ -14,18 +17,22 @@ namespace mpitwin::kernels::saturation {
 namespace {
 
 /// One rank's part in a saturation test: at most one flow out and one in. Sends are synchronous,
-/// so that no buffer hides how slow the link is.
+/// so that no buffer hides how slow the link is, and two are under way, so that no handshake leaves
+/// it idle.
 class GreedyRank {
  public:
-  GreedyRank(const harness::Context& context, const comm::Team& team,
-             const plan::SaturationTest& test, Bytes largest)
+  GreedyRank(const harness::Context& context, const comm::Team& team, Bytes largest)
       : context_(context),
         team_(team),
         out_(context.payload(largest)),
-        in_(context.payload(largest)) {
-    for (const plan::GreedyFlow& flow : test.flows) {
-      if (flow.from == context.rank()) receiver_ = flow.to;
-      if (flow.to == context.rank()) sender_ = flow.from;
+        in_(context.payload(largest)),
+        second_in_(context.payload(largest)) {}
+
+  void take_part_in(std::span<const plan::GreedyFlow> flows) {
+    receiver_ = sender_ = MPI_PROC_NULL;
+    for (const plan::GreedyFlow& flow : flows) {
+      if (flow.from == context_.rank()) receiver_ = flow.to;
+      if (flow.to == context_.rank()) sender_ = flow.from;
     }
   }
 
@@ -43,11 +50,14 @@ class GreedyRank {
     return team_.max({took})[0];
   }
 
-  /// The bytes a second of all flows together, once all run and before any stops.
-  double throughput(Bytes bytes, double duration) {
+  /// The bytes a second that this rank receives, once all flows run and before any stops.
+  double rate(Bytes bytes, double duration) {
+    // The two messages under way may arrive at any distance from each other, so pairs are counted.
     const std::vector<double> arrivals = stream(static_cast<int>(bytes), duration);
-    const double mine = plan::arrival_rate(arrivals, 0.15 * duration, 0.85 * duration);
-    return team_.sum({mine})[0] * static_cast<double>(bytes);
+    std::vector<double> of_pairs;
+    for (std::size_t i = 1; i < arrivals.size(); i += 2) of_pairs.push_back(arrivals[i]);
+    return 2 * plan::arrival_rate(of_pairs, 0.25 * duration, 0.85 * duration) *
+           static_cast<double>(bytes);
   }
 
  private:
@@ -61,31 +71,42 @@ class GreedyRank {
     return start;
   }
 
-  /// Returns when each message arrived. An empty message ends a flow.
+  /// Returns when each message arrived. The first has half the size, which keeps the two out of
+  /// step, and an empty one ends each of the two.
   std::vector<double> stream(int count, double duration) {
     const double start = agree_on_start();
-    std::array<MPI_Request, 2> requests{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-    auto& [sending, receiving] = requests;
-    bool sends = receiver_ != MPI_PROC_NULL;
-    bool receives = sender_ != MPI_PROC_NULL;
+    std::array<MPI_Request, 4> requests{};
+    requests.fill(MPI_REQUEST_NULL);
+    const auto post = [&](int slot, int length) {
+      if (slot < 2) {
+        MPI_Issend(out_.data(), length, MPI_BYTE, receiver_, 0, team_.comm(), &requests[at(slot)]);
+      } else {
+        MPI_Irecv((slot == 2 ? in_ : second_in_).data(), count, MPI_BYTE, sender_, 0, team_.comm(),
+                  &requests[at(slot)]);
+      }
+    };
+    for (int slot = 2; slot < 4 && sender_ != MPI_PROC_NULL; ++slot) post(slot, count);
+    for (int slot = 0; slot < 2 && receiver_ != MPI_PROC_NULL; ++slot)
+      post(slot, slot == 0 ? (count + 1) / 2 : count);
+
+    std::array<bool, 2> has_ended{};
     std::vector<double> arrivals;
     while (true) {
-      if (receives && receiving == MPI_REQUEST_NULL) {
-        MPI_Irecv(in_.data(), count, MPI_BYTE, sender_, 0, team_.comm(), &receiving);
-      }
-      if (sends && sending == MPI_REQUEST_NULL) {
-        sends = context_.clock.now() < start + duration;
-        MPI_Issend(out_.data(), sends ? count : 0, MPI_BYTE, receiver_, 0, team_.comm(), &sending);
-      }
-      int finished = MPI_UNDEFINED;
+      int slot = MPI_UNDEFINED;
       MPI_Status status;
-      MPI_Waitany(2, requests.data(), &finished, &status);
-      if (finished == MPI_UNDEFINED) return arrivals;
-      if (finished == 0) continue;
+      MPI_Waitany(4, requests.data(), &slot, &status);
+      if (slot == MPI_UNDEFINED) return arrivals;
+      const double now = context_.clock.now() - start;
+      if (slot < 2) {
+        if (!std::exchange(has_ended[at(slot)], now >= duration || has_ended[at(slot)]))
+          post(slot, now < duration ? count : 0);
+        continue;
+      }
       int received = 0;
       MPI_Get_count(&status, MPI_BYTE, &received);
-      receives = received > 0;
-      if (receives) arrivals.push_back(context_.clock.now() - start);
+      if (received == 0) continue;
+      arrivals.push_back(now);
+      post(slot, count);
     }
   }
 
@@ -95,6 +116,7 @@ class GreedyRank {
   int sender_ = MPI_PROC_NULL;
   harness::Payload out_;
   harness::Payload in_;
+  harness::Payload second_in_;
 };
 
 /// Rank 0 takes part in every test, to record it.
@@ -106,12 +128,21 @@ std::vector<int> saturating_ranks(const plan::SaturationTest& test) {
   return ranks;
 }
 
-/// Returns the size of its messages, which is chosen so that each lasts long beside a latency.
-Bytes saturate(const harness::Context& context, const comm::Team& team,
-               const plan::SaturationTest& test, const Study& study) {
+/// What rank 0 has found so far.
+struct SaturationTables {
+  std::vector<results::FlowsRow> tests;
+  std::vector<results::FlowRateRow> flows;
+};
+
+/// Records the test's throughput, and each flow's rate beside that of the first one alone, which
+/// tells a limit of the senders or receivers from one of the links between them.
+void saturate(const harness::Context& context, const std::vector<int>& ranks,
+              const plan::SaturationTest& test, const Study& study, SaturationTables& tables) {
   constexpr double wanted_message_time = 20e-3;
   constexpr int messages_a_flow = 10;
-  GreedyRank me(context, team, test, study.largest_message);
+  const comm::Team team(context.comm(), ranks);
+  GreedyRank me(context, team, study.largest_message);
+  me.take_part_in(test.flows);
   Bytes bytes = std::min(128 * KiB, study.largest_message);
   me.try_once(bytes);  // opens the connections
   double took = me.try_once(bytes);
@@ -121,10 +152,11 @@ Bytes saturate(const harness::Context& context, const comm::Team& team,
   }
 
   const double duration = messages_a_flow * took;
+  std::vector<double> mine;
   const std::vector<double> samples =
       harness::repeat(study.repetitions, [&](const auto& batch, std::vector<double>& rates) {
         for (int i = 0; i < batch.count; ++i) {
-          rates.push_back(me.throughput(bytes, duration));
+          rates.push_back(team.sum({mine.emplace_back(me.rate(bytes, duration))})[0]);
           context.recorder.heartbeat();
         }
         return batch.count * duration;
@@ -134,7 +166,21 @@ Bytes saturate(const harness::Context& context, const comm::Team& team,
                   .ranks = context.ranks(),
                   .metric = metric::throughput},
                  stats::Histogram(samples), "B/s");
-  return bytes;
+  tables.tests.push_back({test.variant, test.level, count_of(test.flows), bytes});
+  if (test.variant == "memory" || test.variant.starts_with("host") ||
+      test.variant.ends_with("duplex"))
+    return;
+
+  const std::vector<double> rates = team.gather(std::vector{stats::median(mine)});
+  me.take_part_in({test.flows.data(), 1});
+  const double alone = team.sum({me.rate(bytes, messages_a_flow * me.try_once(bytes))})[0];
+  if (!team.leads()) return;
+  for (const plan::GreedyFlow& flow : test.flows) {
+    const auto member = std::ranges::lower_bound(ranks, flow.to) - ranks.begin();
+    tables.flows.push_back({test.variant, test.level, context.job.host_of(flow.from),
+                            context.job.host_of(flow.to), rates[static_cast<std::size_t>(member)],
+                            alone});
+  }
 }
 
 /// On rank 0 alone.
@@ -162,15 +208,15 @@ void run_saturation(const harness::Context& context, const Study& study) {
     context.note(results::Note::Kind::remark,
                  "no platform lists this job's hosts, so no uplink was measured");
   }
-  std::vector<results::FlowsRow> rows;
+  SaturationTables tables;
   for (const plan::SaturationTest& test : study.tests) {
     context.phase(fmt::format("{}, {}", test.variant, test.level));
     const std::vector<int> ranks = saturating_ranks(test);
     if (!std::ranges::binary_search(ranks, context.rank())) continue;
-    const Bytes bytes = saturate(context, comm::Team(context.comm(), ranks), test, study);
-    rows.push_back({test.variant, test.level, count_of(test.flows), bytes});
+    saturate(context, ranks, test, study, tables);
   }
-  context.record(table_of(std::move(rows)));
+  context.record(table_of(std::move(tables.tests)));
+  if (!tables.flows.empty()) context.record(table_of(std::move(tables.flows)));
   if (context.world.leads()) time_reducing(context, study);
 }
 

@@ -22,7 +22,7 @@ std::vector<topology::HostId> saturation_hosts(const Job& job) {
 
 std::vector<Work> work_of(const Study& study) {
   return {{.series = count_of(study.tests),
-           .bytes = 20 * static_cast<double>(study.largest_message),
+           .bytes = 25 * static_cast<double>(study.largest_message),
            .repetitions = study.repetitions}};
 }
 
@@ -36,7 +36,7 @@ Prepared prepare(scenario::Keys& keys, const Job& job) {
       .largest_message = std::ranges::max(keys.sizes("sizes", {4 * MiB}, limits::message_bytes)),
       .repetitions = read_repetitions(keys, {stats::StoppingRule::exactly(3)})};
   if (study.largest_message == 0) keys.refuse("sizes", "must hold a size above 0");
-  return {study, 2 * study.largest_message, 1, work_of(study)};
+  return {study, 3 * study.largest_message, 2, work_of(study)};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "mpitwin/base/random.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/twin/twin.hpp"
 
@@ -23,7 +24,7 @@ class PairChooser {
   using HostId = topology::HostId;
   using SwitchId = topology::SwitchId;
   using Hosts = std::vector<HostId>;
-  using Cell = std::tuple<int, long, long>;
+  using Cell = std::tuple<int, long, long, std::uint64_t>;
 
   struct Candidate {
     HostId a = 0;
@@ -39,6 +40,11 @@ class PairChooser {
     for (int rank = 0; rank < count_of(host_of_rank); ++rank)
       ranks_on_[host_of_rank[at(rank)]].push_back(rank);
     most_classes_ = std::max<std::size_t>(256, 2 * ranks_on_.size());
+    if (!topology::is_wired(platform)) return;
+    std::map<std::string, std::size_t> numbers;
+    for (const std::string& tier : topology::link_tiers(platform))
+      tier_bits_.push_back(std::uint64_t{1}
+                           << numbers.emplace(tier, numbers.size()).first->second % 64);
   }
 
   /// Nothing if this tolerance gives too many classes.
@@ -69,12 +75,21 @@ class PairChooser {
   }
 
   /// Rounding happens twice, to hosts' ways up and to routes, so each gets half the tolerance.
-  Cell cell_of(const topology::RouteKind& kind) const {
-    if (choice_.tolerance >= 1) return {kind.links, 0, 0};
+  Cell cell_of(const topology::RouteKind& kind, std::uint64_t tiers = 0) const {
+    if (choice_.tolerance >= 1) return {kind.links, 0, 0, 0};
     const auto step = [this](double value) {
       return std::lround(std::log(std::max(value, 1e-30)) / (choice_.tolerance / 2));
     };
-    return {kind.links, step(kind.latency), step(kind.seconds_per_byte)};
+    return {kind.links, step(kind.latency), step(kind.seconds_per_byte), tiers};
+  }
+
+  /// Routes of a fabric that cross other tiers are measured apart, so that each tier is determined.
+  std::uint64_t tiers_between(HostId a, HostId b) const {
+    std::uint64_t tiers = 0;
+    if (tier_bits_.empty()) return tiers;
+    for (const topology::Hop hop : topology::static_route(platform_, a, b))
+      tiers |= tier_bits_[at(hop.link)];
+    return tiers;
   }
 
   /// The host, or the child switch, through which `host` reaches `id`.
@@ -87,7 +102,8 @@ class PairChooser {
   bool consider(SwitchId id, HostId a, HostId b) {
     if (id != topology::none && branch_of(id, a) == branch_of(id, b)) return false;
     const topology::RouteKind kind = topology::kind_of_route(platform_, a, b);
-    const auto [entry, is_new] = class_of_cell_.emplace(cell_of(kind), count_of(choice_.classes));
+    const auto [entry, is_new] =
+        class_of_cell_.emplace(cell_of(kind, tiers_between(a, b)), count_of(choice_.classes));
     if (is_new) {
       std::string variant =
           a == b ? "" : fmt::format("{} link{}", kind.links, kind.links == 1 ? "" : "s");
@@ -198,6 +214,8 @@ class PairChooser {
   Random random_;
   std::map<HostId, std::vector<int>> ranks_on_;
   std::size_t most_classes_ = 0;
+  /// By link.
+  std::vector<std::uint64_t> tier_bits_;
   PairChoice choice_;
   std::vector<ChosenPair> checks_;
 
@@ -231,7 +249,8 @@ std::vector<std::vector<int>> rounds_without_sharing(
     const topology::HostId a = host_of_rank[at(pairs[at(position)].rank_a)];
     const topology::HostId b = host_of_rank[at(pairs[at(position)].rank_b)];
     std::vector<int> needs{-1 - a, -1 - b};
-    for (const topology::Route& route : {platform.route(a, b), platform.route(b, a)}) {
+    for (const topology::Route& route :
+         {topology::static_route(platform, a, b), topology::static_route(platform, b, a)}) {
       for (const topology::Hop hop : route) {
         if (hop.link != platform.host(a).loopback) needs.push_back(hop.link);
       }

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "mpitwin/report/figures/fabric_drawing.hpp"
 #include "mpitwin/report/figures/series_charts.hpp"
 #include "mpitwin/report/figures/topology_drawing.hpp"
+#include "mpitwin/report/platform_text.hpp"
 #include "mpitwin/report/sections/sections.hpp"
+#include "mpitwin/topology/mesh/wiring.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/twin/twin.hpp"
 
@@ -52,8 +55,10 @@ void add_coverage(Section& section, const twin::Twin& twin) {
   const auto word = [](bool is_measured) { return is_measured ? "measured" : "assumed"; };
   Listing listing{"The twin's links", {{"links", "bandwidth", "basis", "latency", "basis"}}};
   for (const twin::LinkKind& kind : twin.links) {
-    listing.rows.push_back({kind.tier, format_rate(kind.bandwidth), word(kind.bandwidth_measured),
-                            value_text(kind.latency, "s"), word(kind.latency_measured)});
+    const std::string bound = kind.at_least > 0 ? "; at least " + format_rate(kind.at_least) : "";
+    listing.rows.push_back({kind.tier, format_rate(kind.bandwidth),
+                            word(kind.bandwidth_measured) + bound, value_text(kind.latency, "s"),
+                            word(kind.latency_measured)});
   }
   section.listings.push_back(std::move(listing));
 }
@@ -64,8 +69,10 @@ void add_platform(Page& page, const std::string& path) {
   const topology::Topology topology = topology::load(path);
   const auto twin = twin::read_twin(topology, path);
   Section section{"Topology",
-                  {fmt::format("Hosts: {}. Switches: {}.", topology.hosts().size(),
-                               topology.switches().size())}};
+                  {topology::is_wired(topology)
+                       ? summary(topology) + '.'
+                       : fmt::format("Hosts: {}. Switches: {}.", topology.hosts().size(),
+                                     topology.switches().size())}};
   std::map<std::string, std::string> captions;
   if (twin) {
     for (const twin::Level& level : twin->levels) {
@@ -73,6 +80,8 @@ void add_platform(Page& page, const std::string& path) {
                                          format_rate(peak_rate(level)));
     }
   }
+  if (auto fabric = draw_fabric(topology, "The fabric"))
+    section.figures.push_back({"Fabric", std::move(*fabric), true});
   section.figures.push_back(
       {"Topology",
        draw_topology(topology, twin ? "The twin's hierarchy" : "The hierarchy", captions)});

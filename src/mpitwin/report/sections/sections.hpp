@@ -24,6 +24,9 @@ void add_congestion(Page& page, const results::Result& result, const std::string
 void add_elastic(Page& page, const results::Result& result, const std::string& suffix);
 void add_tuning(Page& page, const results::Result& result, const std::string& suffix);
 void add_models(Page& page, const results::Result& result, const std::string& suffix);
+/// Of a result's collectives, on the `platform` file.
+void add_link_loads(Page& page, const results::Result& result, const std::string& platform,
+                    const std::string& suffix);
 
 void add_platform(Page& page, const std::string& path);
 void add_sweep(Page& page, const SweepTable& table);

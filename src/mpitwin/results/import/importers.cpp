@@ -49,7 +49,8 @@ std::string one_of(const std::string& flag, const std::string& value,
 
 Options checked(Options options) {
   options.format = one_of("--format", options.format, format_names());
-  options.level = one_of("--level", options.level, {"on_node", "off_node"});
+  options.level =
+      one_of("--level", options.level, {"on_node", "off_node", level_name::other_switch});
   options.metric = one_of("--metric", options.metric,
                           {metric::of_a_message.begin(), metric::of_a_message.end()});
   if (!options.unit.empty() && !time_unit_in(keywords_of(options.unit))) {

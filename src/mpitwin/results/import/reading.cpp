@@ -87,7 +87,20 @@ bool Reading::is_named(std::string_view hint) const {
   return name_.find(hint) != std::string::npos;
 }
 
+bool Reading::crosses_switches() {
+  if (!options_.level.empty()) return options_.level == level_name::other_switch;
+  std::string letters = name_;
+  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });
+  for (const char* hint : {"diffswitch", "differentswitch", "otherswitch", "interswitch"}) {
+    if (letters.find(hint) == std::string::npos) continue;
+    note(fmt::format("taken as {} from its name (--level overrides)", level_name::other_switch));
+    return true;
+  }
+  return false;
+}
+
 std::string Reading::level_of(const Job& job) {
+  if (crosses_switches()) return level_name::other_switch;
   if (!options_.level.empty()) return options_.level;
   if (job.hosts == 1) {
     note("taken as on_node, since the job had one node (--level overrides)");
@@ -127,7 +140,11 @@ results::Key Reading::of_job(const std::string& kernel, const std::string& varia
     ranks_per_host_[*job.ranks] = (*job.ranks + *hosts - 1) / *hosts;
     state("nodes", fmt::format("{}_nodes", *hosts));
   }
-  return {.kernel = kernel, .variant = variant, .ranks = *job.ranks, .metric = metric};
+  return {.kernel = kernel,
+          .variant = variant,
+          .level = crosses_switches() ? level_name::other_switch : "",
+          .ranks = *job.ranks,
+          .metric = metric};
 }
 
 void Reading::add_sample(results::Key key, Bytes bytes, double seconds) {

@@ -71,6 +71,7 @@ class Reading {
 
  private:
   void add(results::Key key, double value, const std::string& unit, bool is_average);
+  bool crosses_switches();
   std::string level_of(const Job& job);
 
   /// Where one of `import_.runs` keeps what.

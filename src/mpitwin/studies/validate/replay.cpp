@@ -118,6 +118,10 @@ Replay replay(const results::Result& measured, const PlatformFile& platform,
     results::Result part = simulate(run.scenario, platform.path, simulator);
     add_bandwidths(part, run.keys);
     drop_unwanted_collectives(part, run.keys);
+    for (results::Series& series : part.series) {
+      if (run.keys.front().level == level_name::other_switch)
+        series.key.level = level_name::other_switch;
+    }
     if (replay.result.series.empty()) replay.result.provenance = part.provenance;
     results::add_launch(replay.result, std::move(part));
   }

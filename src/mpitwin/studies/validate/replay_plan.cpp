@@ -29,6 +29,8 @@ struct RunShape {
   int ranks_per_host = 1;
   /// As in results::Series.
   std::string loop;
+  /// Each host lies under a leaf switch of its own.
+  bool is_apart = false;
 
   auto operator<=>(const RunShape&) const = default;
 };
@@ -47,13 +49,14 @@ std::optional<Subject> subject_of(const results::Key& key) {
 
 RunShape shape_of(const results::Result& measured, const results::Key& key, const std::string& loop,
                   int platform_hosts) {
+  const bool is_apart = key.level == level_name::other_switch;
   if (!results::is_collective(key))
-    return {2, key.level == "on_node" || platform_hosts < 2 ? 2 : 1};
-  return {key.ranks, importers::ranks_per_host(measured, key.ranks).value_or(1), loop};
+    return {2, key.level == "on_node" || platform_hosts < 2 ? 2 : 1, "", is_apart};
+  return {key.ranks, importers::ranks_per_host(measured, key.ranks).value_or(1), loop, is_apart};
 }
 
 std::string obstacle_to(const results::Key& key, const RunShape& shape, int platform_hosts) {
-  const auto& [ranks, sharing, loop] = shape;
+  const auto& [ranks, sharing, loop, is_apart] = shape;
   if (!subject_of(key)) return "no kernel measures the same";
   if (key.metric == metric::mean_rank_time && loop.empty())
     return "nothing says which loop timed it";
@@ -104,6 +107,7 @@ void request_kernels(scenario::Scenario& scenario, const Subject& subject,
 
 ReplayRun run_for(const RunShape& shape, std::vector<results::Key> keys) {
   ReplayRun run{{.ranks = shape.ranks, .ranks_per_host = shape.ranks_per_host}, std::move(keys)};
+  if (shape.is_apart) run.scenario.placement = "interleaved";
   std::map<Subject, std::set<Bytes>> sizes;
   for (const results::Key& key : run.keys) {
     if (const auto subject = subject_of(key)) sizes[*subject].insert(key.bytes);

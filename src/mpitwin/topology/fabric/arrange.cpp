@@ -36,6 +36,8 @@ class Arranger {
     return is_tree_;
   }
 
+  const std::vector<SwitchId>& switches_of_devices() const { return switch_of_; }
+
  private:
   struct Group {
     /// Switches, or one host.
@@ -193,6 +195,7 @@ class Arranger {
 
   /// Children come in the order of their first hosts.
   void add_switches() {
+    switch_of_.assign(fabric_.devices.size(), none);
     for (Fabric::Node node = 0; node < count_of(levels_); ++node) {
       bool is_first = level(node) == 0;
       for (int id = group_of_[at(node)]; is_first && id != root_; id = group(id).parent) {
@@ -218,6 +221,7 @@ class Arranger {
     } else {
       const SwitchId here = topology_.add_switch(
           {unique_name(added), parent, std::move(uplinks), device.backbone, device.props});
+      for (const Fabric::Node member : added.members) switch_of_[at(member)] = here;
       for (const int child : added.children) add_subtree(child, here, {});
     }
   }
@@ -280,6 +284,7 @@ class Arranger {
   std::vector<int> levels_;
   boost::disjoint_sets_with_storage<> parts_;
   std::vector<int> group_of_;
+  std::vector<SwitchId> switch_of_;
   std::vector<Group> groups_;
   std::vector<int> tops_;
   int root_ = none;
@@ -293,11 +298,14 @@ class Arranger {
 
 }  // namespace
 
-bool arrange(Fabric fabric, Topology& topology, Findings& findings) {
+bool arrange(Fabric fabric, Topology& topology, Findings& findings, std::vector<SwitchId>* groups) {
   check_names(fabric, findings);
   findings.stop_if_fatal();
   if (topology.hosts().empty()) findings.stop(0, "there is no host");
-  return Arranger(std::move(fabric), topology, findings).run();
+  Arranger arranger(std::move(fabric), topology, findings);
+  const bool is_tree = arranger.run();
+  if (groups != nullptr) *groups = arranger.switches_of_devices();
+  return is_tree;
 }
 
 }  // namespace mpitwin::topology

@@ -6,6 +6,7 @@
 #include "mpitwin/base/units.hpp"
 #include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/formats/formats.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 
 namespace mpitwin::topology {
 
@@ -52,12 +53,8 @@ void Cabling::connect(Fabric::Node from, Fabric::Node to, std::size_t line,
 
 Topology Cabling::finish() && {
   fabric.assume_link = [this] { return add_link({}, {}); };
-  const bool is_tree = arrange(std::move(fabric), topology_, findings_);
-  if (!is_tree) {
-    findings_.remark(0,
-                     "this is not a tree: parallel cables become one link of their summed "
-                     "bandwidth, as if traffic spread evenly over them");
-  }
+  std::vector<SwitchId> groups;
+  const bool is_tree = arrange(fabric, topology_, findings_, &groups);
   if (topology_.bandwidths_assumed) {
     for (const LinkId id : with_bandwidth_) topology_.link(id).props[stated_bandwidth_prop] = "yes";
   }
@@ -65,6 +62,20 @@ Topology Cabling::finish() && {
     for (const LinkId id : with_latency_) topology_.link(id).props[stated_latency_prop] = "yes";
   }
   remark_on_assumed_values(topology_, findings_);
+  if (auto graph =
+          is_tree || !lists_cables ? std::nullopt : graph_of_fabric(fabric, groups, topology_)) {
+    findings_.remark(0, is_adaptive(*graph)
+                            ? "this is not a tree, and its hosts have several rails: traffic is "
+                              "taken to spread evenly over parallel cables"
+                            : "this is not a tree, and the file has no routes: they are taken to "
+                              "be static and shortest, and spread by their receivers");
+    return std::move(*graph);
+  }
+  if (!is_tree) {
+    findings_.remark(0,
+                     "this is not a tree: parallel cables become one link of their summed "
+                     "bandwidth, as if traffic spread evenly over them");
+  }
   Topology tree = with_single_uplinks(topology_, !is_tree);
   add_loopback(tree, assumed_loopback);
   return tree;

@@ -74,7 +74,9 @@ void check_names(const Fabric& fabric, Findings& findings);
 /// Adds the switches to `topology`, which holds the fabric's hosts and links, and sets the hosts'
 /// parents and uplinks. Switches that lie side by side over the same hosts become one. Returns
 /// whether the fabric is a tree; if not, uplinks are parallel.
-bool arrange(Fabric fabric, Topology& topology, Findings& findings);
+/// `groups` gets the switch that each device has become a part of, or `none`.
+bool arrange(Fabric fabric, Topology& topology, Findings& findings,
+             std::vector<SwitchId>* groups = nullptr);
 
 /// A level for each device: 0 for hosts, and above that of its children for a switch. In a tree
 /// this may add implied switches. Switches that lead to no host get `none`.

@@ -18,8 +18,8 @@ namespace {
 template <class Directedness>
 using CableGraph =
     boost::adjacency_list<boost::vecS, boost::vecS, Directedness, boost::no_property, std::size_t>;
-using Wiring = CableGraph<boost::undirectedS>;
-using Vertex = Wiring::vertex_descriptor;
+using Undirected = CableGraph<boost::undirectedS>;
+using Vertex = Undirected::vertex_descriptor;
 using Levels = std::vector<int>;
 
 template <class Graph>
@@ -30,7 +30,7 @@ Graph graph_of(const Fabric& fabric) {
   return graph;
 }
 
-auto neighbours(Vertex vertex, const Wiring& wiring) {
+auto neighbours(Vertex vertex, const Undirected& wiring) {
   return boost::make_iterator_range(adjacent_vertices(vertex, wiring));
 }
 
@@ -83,7 +83,7 @@ struct Branch {
   std::size_t cable;
 };
 
-std::vector<Branch> branches_from(Vertex root, const Wiring& wiring) {
+std::vector<Branch> branches_from(Vertex root, const Undirected& wiring) {
   std::vector<Branch> branches{{root, root, 0}};
   for (std::size_t next = 0; next < branches.size(); ++next) {
     const Branch branch = branches[next];
@@ -116,7 +116,7 @@ struct Standing {
   int upwards = none;
 };
 
-std::map<Vertex, Standing> standings(Vertex start, const Fabric& fabric, const Wiring& wiring) {
+std::map<Vertex, Standing> standings(Vertex start, const Fabric& fabric, const Undirected& wiring) {
   const std::vector<Branch> branches = branches_from(start, wiring);
   const auto further = [](int distance) { return distance == none ? none : distance + 1; };
   std::map<Vertex, Standing> all{{start, {}}};
@@ -142,7 +142,7 @@ std::map<Vertex, Standing> standings(Vertex start, const Fabric& fabric, const W
 }
 
 /// The switch that all cables point to, or else away from, or else the most central one.
-Vertex best_root(Vertex start, const Fabric& fabric, const Wiring& wiring) {
+Vertex best_root(Vertex start, const Fabric& fabric, const Undirected& wiring) {
   std::set<std::tuple<bool, bool, int, Vertex>> ranking;
   for (const auto& [vertex, standing] : standings(start, fabric, wiring)) {
     if (is_host_vertex(fabric, vertex)) continue;
@@ -158,7 +158,7 @@ Fabric::Node add_implied(Fabric& fabric, std::string name) {
 
 /// A host that messages pass through, or that is cabled to a host, gets a switch in its place.
 void put_hosts_at_ends(Fabric& fabric) {
-  const auto wiring = graph_of<Wiring>(fabric);
+  const auto wiring = graph_of<Undirected>(fabric);
   for (Vertex host = 0; host < num_vertices(wiring); ++host) {
     if (!is_host_vertex(fabric, host) || degree(host, wiring) == 0) continue;
     const Fabric::Cable& first = fabric.cables[wiring[*out_edges(host, wiring).first]];
@@ -203,7 +203,7 @@ void split_trunks(Fabric& fabric) {
 Levels forest_levels(Fabric& fabric) {
   put_hosts_at_ends(fabric);
   if (fabric.root == none) split_trunks(fabric);
-  const auto wiring = graph_of<Wiring>(fabric);
+  const auto wiring = graph_of<Undirected>(fabric);
   Levels levels(fabric.devices.size(), none);
   std::vector<bool> seen(fabric.devices.size());
   for (Vertex host = 0; host < levels.size(); ++host) {
@@ -224,7 +224,7 @@ Levels forest_levels(Fabric& fabric) {
   return levels;
 }
 
-bool is_forest(const Wiring& wiring) {
+bool is_forest(const Undirected& wiring) {
   std::vector<std::size_t> component(num_vertices(wiring));
   std::vector<boost::default_color_type> colours(num_vertices(wiring));
   const std::size_t parts =
@@ -245,12 +245,12 @@ Fabric without_twin_cables(Fabric fabric) {
 
 std::vector<int> levels_of(Fabric& fabric, Findings& findings) {
   if (fabric.is_directed) return directed_levels(fabric, findings);
-  const auto wiring = graph_of<Wiring>(fabric);
+  const auto wiring = graph_of<Undirected>(fabric);
   if (is_forest(wiring)) return forest_levels(fabric);
 
   // A tree with bundled cables is best rooted as a tree, if that adds no switch to it.
   Fabric simple = without_twin_cables(fabric);
-  if (is_forest(graph_of<Wiring>(simple))) {
+  if (is_forest(graph_of<Undirected>(simple))) {
     Levels levels = forest_levels(simple);
     if (levels.size() == fabric.devices.size()) return levels;
   }

@@ -34,7 +34,7 @@ std::string to_dot(const Topology& topology);
 std::string to_slurm(const Topology& topology);
 std::string to_host_file(const Topology& topology);
 
-/// Collects the devices and cables of a format that has no routes, and folds them into a tree.
+/// Collects the devices and cables of a format that has no routes.
 class Cabling {
  public:
   explicit Cabling(Findings& findings) : findings_(findings) {}
@@ -54,6 +54,8 @@ class Cabling {
   Topology finish() &&;
 
   Fabric fabric;
+  /// The file lists every cable, so that a network that is no tree keeps its graph.
+  bool lists_cables = true;
 
  private:
   LinkId add_link(std::optional<double> bandwidth, std::optional<double> latency);
@@ -65,6 +67,11 @@ class Cabling {
   std::vector<LinkId> with_bandwidth_;
   std::vector<LinkId> with_latency_;
 };
+
+/// The network of `fabric`'s own switches and cables, over the hosts and hierarchy of `arranged`;
+/// `groups` are from `arrange`. Empty if its parts are not joined, or it is a tree after all.
+std::optional<Topology> graph_of_fabric(const Fabric& fabric, const std::vector<SwitchId>& groups,
+                                        const Topology& arranged);
 
 void remark_on_assumed_values(const Topology& topology, Findings& findings);
 

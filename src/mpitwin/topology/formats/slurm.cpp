@@ -75,6 +75,8 @@ constexpr std::size_t most_expanded = std::size_t{2} * most_cables;
 class SlurmReader {
  public:
   explicit SlurmReader(Findings& findings) : findings_(findings), cabling_(findings) {
+    cabling_.lists_cables = false;
+
     cabling_.fabric.is_directed = true;
   }
 

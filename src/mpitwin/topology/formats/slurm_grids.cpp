@@ -26,7 +26,7 @@ struct Grid {
 };
 
 /// Within a grid, SimGrid's routes. Between two, through each one's first cell and uplink.
-struct GridRouting : Routing {
+struct GridRouting : WiredRouting {
   struct Place {
     std::size_t grid = 0;
     int cell = 0;
@@ -41,6 +41,42 @@ struct GridRouting : Routing {
     route.push_back(topology.hop(uplinks[goal.grid], true));
     for (const Hop hop : shapes[goal.grid]->route(topology, 0, goal.cell)) route.push_back(hop);
     return route;
+  }
+
+  /// A single full grid whose hosts are in the order of their places.
+  const Shape* shape() const override {
+    for (std::size_t host = 0; host < places.size(); ++host) {
+      if (places[host].grid != 0 || at(places[host].cell) != host) return nullptr;
+    }
+    return shapes[0]->host_count == count_of(places) ? shapes[0].get() : nullptr;
+  }
+
+  Wiring wiring(const Topology& topology) const override {
+    Wiring whole{count_of(places)};
+    std::vector<std::vector<Wiring::Node>> nodes;
+    for (const auto& each : shapes) nodes.emplace_back(each->host_count, none);
+    std::vector<SwitchId> groups(shapes.size());
+    for (HostId host = 0; host < whole.host_count; ++host) {
+      nodes[places[at(host)].grid][at(places[at(host)].cell)] = host;
+      groups[places[at(host)].grid] = topology.host(host).parent;
+    }
+    if (!uplinks.empty()) whole.switches.push_back({topology.switch_at(0).name, 0});
+    int planes = 0;
+    for (std::size_t grid = 0; grid < shapes.size(); ++grid) {
+      for (Wiring::Node& node : nodes[grid]) {
+        if (node != none) continue;
+        node = whole.node_count();
+        whole.switches.push_back({fmt::format("vacant-{}", node), groups[grid]});
+      }
+      for (const Wiring::Cable& cable : shapes[grid]->ends) {
+        whole.cables.push_back({nodes[grid][at(cable.from)], nodes[grid][at(cable.to)], cable.link,
+                                cable.tier, planes + cable.plane});
+      }
+      planes += shapes[grid]->host_count;
+      if (!uplinks.empty())
+        whole.cables.push_back({nodes[grid][0], whole.host_count, uplinks[grid], "uplink1"});
+    }
+    return whole;
   }
 
   std::vector<std::shared_ptr<Shape>> shapes;

@@ -14,16 +14,20 @@ namespace {
 class DragonflyShape : public Shape {
  public:
   explicit DragonflyShape(const Dragonfly& size) : size_(size) {
-    if (size.groups > size.routers) {
-      throw InputError(fmt::format(
-          "SimGrid cannot route a dragonfly with more groups ({}) than routers in a chassis ({})",
-          size.groups, size.routers));
-    }
     const double routers = static_cast<double>(size.groups) * size.chassis * size.routers;
     require_buildable(routers * size.hosts,
-                      routers * (size.hosts + (size.routers + size.chassis + 1) / 2.0));
+                      routers * (size.hosts + (size.routers + size.chassis + 1) / 2.0) +
+                          size.groups * (size.groups / 2.0));
     switch_count = static_cast<int>(routers);
     host_count = switch_count * size.hosts;
+  }
+
+  bool fits_simgrid() const override { return size_.groups <= size_.routers; }
+  void require_simgrid_routes() const override {
+    if (fits_simgrid()) return;
+    throw InputError(fmt::format(
+        "SimGrid cannot route a dragonfly with more groups ({}) than routers in a chassis ({})",
+        size_.groups, size_.routers));
   }
 
   Route route(const Topology& topology, HostId from, HostId to) const override {
@@ -49,11 +53,13 @@ class DragonflyShape : public Shape {
     cross_limiter(route, from);
     route.push_back({first_link + from});
     if (here.group != goal.group) {
-      to_blade(goal.group, here.chassis);
-      to_chassis(0);
-      cross(blue(here.group, goal.group), goal.group < here.group, {goal.group, 0, here.group});
+      const Router exit = gateway(here.group, goal.group);
+      to_blade(exit.blade, here.chassis);
+      to_chassis(exit.chassis);
+      cross(blue(here.group, goal.group), goal.group < here.group, gateway(goal.group, here.group));
     }
-    to_blade(goal.blade, 0);  // SimGrid 3.32 goes on from the first chassis, wherever it was
+    // SimGrid 3.32 goes on from the first chassis, wherever it was. More groups keep its routes.
+    to_blade(goal.blade, router_of(from).group == goal.group ? 0 : here.chassis);
     to_chassis(goal.chassis);
     cross(first_link + to, true, goal);
     cross_limiter(route, to);
@@ -66,6 +72,11 @@ class DragonflyShape : public Shape {
     int chassis = 0;
     int blade = 0;
   };
+
+  /// The router of `group` that has the cable to `other`. Further groups go round the routers.
+  Router gateway(int group, int other) const {
+    return {group, other / size_.routers % size_.chassis, other % size_.routers};
+  }
 
   static int pairs_of(int count) { return count * (count - 1) / 2; }
   /// The place of {a, b} among all pairs of `count` things in lexical order.
@@ -101,18 +112,26 @@ class DragonflyShape : public Shape {
   }
 
   void add_links(const Builder& builder) {
-    const auto add = [&](const std::string& stem, int parallel) {
-      add_cable(builder, fmt::format("{}_{}", stem, cables.size()), parallel);
+    const auto add = [&](const std::string& stem, Router from, Router to, const char* tier,
+                         int parallel) {
+      add_cable(
+          builder, fmt::format("{}_{}", stem, cables.size()),
+          {.from = host_count + number_of(from), .to = host_count + number_of(to), .tier = tier},
+          parallel);
     };
-    for (int host = 0; host < host_count; ++host)
-      add(fmt::format("local_link_from_router_{}_to_node_{}", host / size_.hosts,
-                      host % size_.hosts),
-          1);
-    for (int chassis = 0; chassis < size_.groups * size_.chassis; ++chassis) {
+    for (int host = 0; host < host_count; ++host) {
+      add_cable(
+          builder,
+          fmt::format("local_link_from_router_{}_to_node_{}_{}", host / size_.hosts,
+                      host % size_.hosts, host),
+          {.from = host, .to = host_count + host / size_.hosts, .tier = std::string(host_tier)});
+    }
+    for (int number = 0; number < size_.groups * size_.chassis; ++number) {
+      const int group = number / size_.chassis;
+      const int chassis = number % size_.chassis;
       for_pairs(size_.routers, [&](int a, int b) {
-        add(fmt::format("green_link_in_chassis_{}_between_routers_{}_and_{}",
-                        chassis % size_.chassis, a, b),
-            size_.router_cables);
+        add(fmt::format("green_link_in_chassis_{}_between_routers_{}_and_{}", chassis, a, b),
+            {group, chassis, a}, {group, chassis, b}, "local1", size_.router_cables);
       });
     }
     first_black_ = first_link + count_of(cables);
@@ -121,15 +140,15 @@ class DragonflyShape : public Shape {
         for (int blade = 0; blade < size_.routers; ++blade) {
           add(fmt::format("black_link_in_group_{}_between_chassis_{}_and_{}_blade_{}", group, a, b,
                           blade),
-              size_.chassis_cables);
+              {group, a, blade}, {group, b, blade}, "local2", size_.chassis_cables);
         }
       });
     }
     first_blue_ = first_link + count_of(cables);
     for_pairs(size_.groups, [&](int a, int b) {
       add(fmt::format("blue_link_between_group_{}_and_{}_routers_{}_and_{}", a, b,
-                      number_of({a, 0, b}), number_of({b, 0, a})),
-          size_.group_cables);
+                      number_of(gateway(a, b)), number_of(gateway(b, a))),
+          gateway(a, b), gateway(b, a), "global", size_.group_cables);
     });
   }
 

@@ -101,6 +101,7 @@ class FatTreeShape : public Shape {
     };
     const Tier& tier = tiers_[level];
     const FatTreeLevel& step = levels_[level];
+    const std::string place = level == 0 ? std::string(host_tier) : fmt::format("uplink{}", level);
     Route added;
     for (int member = 0; member < tier.width; ++member) {
       for (int port = 0; port < step.parents * step.cables; ++port) {
@@ -108,8 +109,10 @@ class FatTreeShape : public Shape {
         const int upper =
             tiers_[level + 1].first_node +
             position_of(level + 1, group * tier.span, member + port / step.cables * tier.width);
-        added.push_back({add_cable(builder, fmt::format("link_from_{}_{}_{}", simgrid_id(lower),
-                                                        simgrid_id(upper), count_of(cables)))});
+        added.push_back({add_cable(builder,
+                                   fmt::format("link_from_{}_{}_{}", simgrid_id(lower),
+                                               simgrid_id(upper), count_of(cables)),
+                                   {.from = lower, .to = upper, .tier = place})});
       }
     }
     return added;

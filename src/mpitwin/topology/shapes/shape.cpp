@@ -9,7 +9,6 @@
 #include "mpitwin/base/text.hpp"
 
 namespace mpitwin::topology {
-namespace {
 
 ShapeNumbers shape_numbers(const std::string& parameters) {
   ShapeNumbers numbers;
@@ -28,8 +27,6 @@ ShapeNumbers shape_numbers(const std::string& parameters) {
   }
   return numbers;
 }
-
-}  // namespace
 
 void require_buildable(double hosts, double links) {
   if (hosts > limits::hosts)
@@ -68,12 +65,44 @@ void Shape::add_limiters(Topology& topology, double bandwidth) {
   }
 }
 
-LinkId Shape::add_cable(const Builder& builder, std::string link_name, int parallel) {
+LinkId Shape::add_cable(const Builder& builder, std::string link_name, Wiring::Cable cable,
+                        int parallel) {
   Link link = builder.cable;
   link.name = std::move(link_name);
   link.bandwidth *= parallel;
   cables.push_back(parallel);
-  return builder.topology.add_link(std::move(link));
+  cable.link = builder.topology.add_link(std::move(link));
+  return ends.emplace_back(std::move(cable)).link;
+}
+
+Wiring Shape::wiring(const Topology& topology) const {
+  Wiring wiring{host_count, std::vector<Wiring::Box>(at(switch_count)), ends};
+  // A switch's first cable comes from below.
+  for (const Wiring::Cable& cable : ends) {
+    if (wiring.is_host(cable.to) || wiring.box(cable.to).group != none) continue;
+    wiring.switches[at(cable.to - host_count)].group =
+        wiring.is_host(cable.from) ? topology.host(cable.from).parent
+                                   : topology.switch_at(wiring.box(cable.from).group).parent;
+  }
+  std::vector<int> members(topology.switches().size());
+  for (const Wiring::Box& box : wiring.switches) ++members[at(box.group)];
+  std::vector<int> named(members.size());
+  for (Wiring::Box& box : wiring.switches) {
+    box.name = topology.switch_at(box.group).name;
+    if (members[at(box.group)] > 1) box.name += fmt::format(".{}", named[at(box.group)]++);
+  }
+  return wiring;
+}
+
+void build_over_hosts(const std::shared_ptr<Shape>& shape, Topology& topology, const Link& cable) {
+  Fabric fabric{.is_directed = true};
+  std::vector<Fabric::Node> nodes;
+  while (count_of(nodes) < shape->host_count)
+    nodes.push_back(fabric.add_host(topology, count_of(nodes)));
+  shape->build(topology, fabric, 0, nodes, cable);
+  Findings unused("");
+  arrange(std::move(fabric), topology, unused);
+  topology.routing = shape;
 }
 
 void Shape::cross_limiter(Route& route, int node) const {

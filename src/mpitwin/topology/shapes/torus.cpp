@@ -59,8 +59,14 @@ class TorusShape : public Shape {
     for (int host = 0; host < host_count; ++host) {
       Route ways_out;
       for (std::size_t axis = 0; axis < sizes_.size(); ++axis) {
-        add_cable(builder,
-                  fmt::format("{}_link_from_{}_to_{}", name.id, host, neighbour(host, axis, 1)));
+        const int next = neighbour(host, axis, 1);
+        // A dimension of one has cables that lead nowhere, and no tier of its own.
+        const std::size_t named = next != host ? axis : (axis + 1) % sizes_.size();
+        add_cable(builder, fmt::format("{}_link_from_{}_to_{}", name.id, host, next),
+                  {.from = host,
+                   .to = next,
+                   .tier = fmt::format("dimension{}", named + 1),
+                   .plane = coordinate(host, axis)});
         if (sizes_[axis] == 1) continue;
         ways_out.push_back({link_of(host, axis)});
         ways_out.push_back({link_of(neighbour(host, axis, -1), axis)});

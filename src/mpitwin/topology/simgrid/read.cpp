@@ -6,6 +6,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/formats/formats.hpp"
 #include "mpitwin/topology/simgrid/reader.hpp"
+#include "mpitwin/topology/simgrid/stored_mesh.hpp"
 #include "mpitwin/topology/write.hpp"
 
 namespace mpitwin::topology {
@@ -62,7 +63,7 @@ Topology SimGridReader::read(const PlatformDocument& document) {
   }
   topology_.source_loads_in_simgrid = is_current_;
   adopt_zones(zones_, fabric_, node_of_host_, topology_, findings_);
-  return std::move(topology_);
+  return with_stored_mesh(std::move(topology_), findings_);
 }
 
 void SimGridReader::read_zone(const Element& element, ZoneId outer) {

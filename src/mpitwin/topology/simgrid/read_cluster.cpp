@@ -103,6 +103,7 @@ void SimGridReader::read_shaped_cluster(const Element& element, ZoneId id, const
   try {
     shape = Shape::named({element["id"], element["prefix"], element["suffix"], element["radical"],
                           element["topology"], element["topo_parameters"]});
+    shape->require_simgrid_routes();
   } catch (const InputError& error) {
     findings_.stop(element.line, error.what());
   }

@@ -10,6 +10,7 @@
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/topology/formats/formats.hpp"
 #include "mpitwin/topology/hierarchy.hpp"
+#include "mpitwin/topology/simgrid/stored_mesh.hpp"
 #include "mpitwin/topology/simgrid/values.hpp"
 #include "mpitwin/topology/simgrid/zones.hpp"
 
@@ -320,9 +321,12 @@ std::string to_simgrid_xml(const Topology& topology) {
   pugi::xml_document xml;
   xml.append_child(pugi::node_doctype)
       .set_value("platform SYSTEM \"https://simgrid.org/simgrid.dtd\"");
-  PlatformWriter(topology).write(add_element(xml, "platform", {{"version", "4.1"}}));
+  const std::optional<Topology> stand_in = stand_in_for_simgrid(topology);
+  PlatformWriter(stand_in ? *stand_in : topology)
+      .write(add_element(xml, "platform", {{"version", "4.1"}}));
   std::ostringstream text;
-  xml.save(text, "  ");
+  constexpr std::size_t most_indented_hosts = 4096;
+  xml.save(text, topology.hosts().size() > most_indented_hosts ? "" : "  ");
   return std::move(text).str();
 }
 

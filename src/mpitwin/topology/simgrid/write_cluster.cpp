@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "mpitwin/topology/formats/formats.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 #include "mpitwin/topology/shapes/shape.hpp"
 #include "mpitwin/topology/simgrid/values.hpp"
 
@@ -34,7 +35,9 @@ bool is_regular(const Topology& topology, const Shape& shape) {
 
 std::optional<Attributes> cluster_attributes(const Topology& topology) {
   const Shape* const shape = topology.routing ? topology.routing->shape() : nullptr;
-  if (shape == nullptr || !is_regular(topology, *shape)) return std::nullopt;
+  if (shape == nullptr || shape->name.radical.empty() || !shape->fits_simgrid() ||
+      is_adaptive(topology) || has_failures(topology) || !is_regular(topology, *shape))
+    return std::nullopt;
   const Host& host = topology.host(0);
   const Link& cable = topology.link(shape->first_link);
   Attributes attributes{{"id", shape->name.id},

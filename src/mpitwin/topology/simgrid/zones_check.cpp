@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "mpitwin/topology/mesh/mesh.hpp"
 #include "mpitwin/topology/reach.hpp"
 #include "mpitwin/topology/simgrid/zones.hpp"
 
@@ -141,6 +142,10 @@ bool report_missing_routes(const Zones& zones, const Topology& topology, Finding
 }
 
 void require_routes(const Topology& topology, const std::vector<std::string>& hosts) {
+  for (std::size_t i = 1; has_failures(topology) && i < hosts.size(); ++i) {
+    if (hosts[i] != hosts[0])
+      topology.route(topology.host_named(hosts[i]), topology.host_named(hosts[0]));
+  }
   const auto* const zones = dynamic_cast<const Zones*>(topology.routing.get());
   if (zones == nullptr || !zones->has_gaps) return;
   std::set<HostId> ids;

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "mpitwin/analysis/calibrate/links/bottlenecks.hpp"
 #include "mpitwin/analysis/calibrate/links/groups.hpp"
 #include "mpitwin/topology/assumed.hpp"
 
 namespace mpitwin::calibrate {
 namespace {
-
-/// A throughput within this share of what was offered did not reach the link's limit.
-constexpr double kept_up = 0.93;
 
 class BandwidthFitter {
   using SwitchId = topology::SwitchId;
@@ -23,14 +21,11 @@ class BandwidthFitter {
         hierarchy_(grouped.hierarchy),
         evidence_(evidence),
         oversubscription_(oversubscription),
-        offered_(at(hierarchy_.switch_count())) {
-    for (const auto& [id, measured] : evidence.uplinks) {
-      if (measured.one_way > 0) throughput_by_make_.emplace(group_above(id).make(), &measured);
-    }
-  }
+        offered_(at(hierarchy_.switch_count())) {}
 
   void fit(std::vector<std::string>& notes) {
     fit_host_links();
+    find_capacities();
     host_bandwidth_below_ = twin::host_bandwidth_below(tree_);
     for (SwitchId id = hierarchy_.switch_count() - 1; id > 0; --id) fit_uplink(id);
     scale_backbones();
@@ -43,19 +38,16 @@ class BandwidthFitter {
     }
     for (const auto& [taken, count] : unsaturated_) {
       notes.push_back(
-          fmt::format("too few hosts took part to saturate {} uplinks; they {}", count, taken));
+          fmt::format("too few hosts took part to saturate {} uplinks, or other links filled "
+                      "first, which gives "
+                      "a lower bound; they {}",
+                      count, taken));
     }
   }
 
  private:
   const LinkGroup& group_above(SwitchId id) const {
     return *grouped_.group_of.at(grouped_.uplink(id));
-  }
-
-  static void fit_sharing(topology::Link& link, const Throughput& measured) {
-    if (measured.one_way == 0 || measured.duplex == 0) return;
-    const bool shares = measured.duplex < 1.25 * measured.one_way;
-    link.sharing = shares ? topology::Sharing::shared : topology::Sharing::split_duplex;
   }
 
   void fit_host_links() {
@@ -75,18 +67,31 @@ class BandwidthFitter {
     const LinkGroup& first = *grouped_.group_of.at(first_link);
     // Several ranks together may get more out of a link than one pair does.
     const double together = evidence_.host_link.one_way / first.carried;
-    const double headroom = together > 1.1 ? together : 1;
-    if (!has_assumed_bandwidth(tree_, tree_.link(first_link)))
-      scale_ = headroom * first.carried / first.stated.bandwidth;
+    headroom_ = together > 1.1 ? together : 1;
+    // If the topology says that an uplink held that pair back, hosts' links are that much wider.
+    double wider = 1;
+    if (!has_assumed_bandwidth(tree_, tree_.link(first_link))) {
+      for (const topology::Hop hop : tree_.route(grouped_.routes[0].from, grouped_.routes[0].to)) {
+        const topology::Link& link = tree_.link(hop.link);
+        if (!is_measured_directly(first) && !has_assumed_bandwidth(tree_, link))
+          wider = std::max(wider, first.stated.bandwidth / link.bandwidth);
+      }
+      scale_ = wider * headroom_ * first.carried / first.stated.bandwidth;
+    }
     for (const topology::Host& host : tree_.hosts()) {
       const LinkGroup& group = *grouped_.group_of.at(host.uplinks[0]);
       const LinkGroup* basis = is_measured_directly(group) ? &group : direct.most_like(group);
-      if (basis == nullptr) basis = group.carried > 0 ? &group : &first;
+      const bool is_a_bound = basis == nullptr;
+      if (is_a_bound) basis = group.carried > 0 ? &group : &first;
       topology::Link& link = tree_.link(host.uplinks[0]);
-      link.bandwidth =
-          std::max(headroom * basis->carried * group.stated.bandwidth / basis->stated.bandwidth,
-                   group.carried);
+      link.bandwidth = std::max((is_a_bound ? wider : 1) * headroom_ * basis->carried *
+                                    group.stated.bandwidth / basis->stated.bandwidth,
+                                group.carried);
       fit_sharing(link, evidence_.host_link);
+      if (is_a_bound) {
+        grouped_.unmeasured.bandwidths.insert(host.uplinks[0]);
+        grouped_.unmeasured.at_least[host.uplinks[0]] = basis->carried;
+      }
       if (group.carried == 0 && group.make() != basis->make()) {
         grouped_.unmeasured.bandwidths.insert(host.uplinks[0]);
         grouped_.unmeasured.latencies.insert(host.uplinks[0]);
@@ -97,7 +102,6 @@ class BandwidthFitter {
   /// What the links below a switch can bring to its uplink.
   struct Offer {
     double total = 0;
-    double one_flow = 0;
     int hosts = 0;
   };
 
@@ -106,24 +110,50 @@ class BandwidthFitter {
     for (const topology::HostId host : hierarchy_.hosts_at(id)) {
       const topology::Link& link = tree_.link(tree_.host(host).uplinks[0]);
       offer.total += link.bandwidth;
-      offer.one_flow = std::max(offer.one_flow, link.bandwidth);
       ++offer.hosts;
     }
     for (const SwitchId child : hierarchy_.children(id)) {
       const double capacity = tree_.link(grouped_.uplink(child)).bandwidth;
       offer.total += std::min(capacity, offered_[at(child)].total);
-      offer.one_flow = std::max(offer.one_flow, std::min(capacity, offered_[at(child)].one_flow));
       offer.hosts += offered_[at(child)].hosts;
     }
     return offer;
   }
 
-  /// The uplink's own saturation experiment, or else a like one's.
-  const Throughput* throughput_of(SwitchId id) const {
-    const auto own = evidence_.uplinks.find(id);
-    if (own != evidence_.uplinks.end() && own->second.one_way > 0) return &own->second;
-    const auto alike = throughput_by_make_.find(group_above(id).make());
-    return alike == throughput_by_make_.end() ? nullptr : alike->second;
+  void find_capacities() {
+    std::vector<int> suspect_of_link(tree_.links().size(), topology::none);
+    std::vector<Suspect> suspects(1);
+    std::map<LinkGroup::Make, int> makes;
+    for (SwitchId id = 1; id < hierarchy_.switch_count(); ++id) {
+      const topology::Link& link = tree_.link(grouped_.uplink(id));
+      suspect_of_link[at(grouped_.uplink(id))] = id;
+      suspects.push_back({makes.emplace(group_above(id).make(), count_of(makes)).first->second,
+                          has_assumed_bandwidth(tree_, link) ? 0 : scale_ * link.bandwidth});
+    }
+    const auto of_its_hosts = [this](const Trial::Flow& flow) {
+      return std::min(tree_.link(tree_.host(flow.from).uplinks[0]).bandwidth,
+                      tree_.link(tree_.host(flow.to).uplinks[0]).bandwidth) /
+             headroom_;
+    };
+    capacities_ =
+        find_bottlenecks(tree_,
+                         with_lone_flows(evidence_.trials, flows_of(grouped_.routes), of_its_hosts),
+                         suspect_of_link, suspects)
+            .capacities;
+    // Earlier releases kept only a test's sum.
+    for (const auto& [id, measured] : evidence_.uplinks) {
+      if (!evidence_.trials.empty()) break;
+      Capacity& found = capacities_[at(id)];
+      const double offered = measured.flows * grouped_.routes[0].values.bandwidth;
+      found.was_full |=
+          measured.flows > 1 && measured.one_way > 0 && measured.one_way < kept_up * offered;
+      found.carried = std::max(found.carried, measured.one_way);
+    }
+    for (SwitchId id = 1; id < hierarchy_.switch_count(); ++id) {
+      if (!capacities_[at(id)].was_full) continue;
+      double& widest = widest_measured_[group_above(id).make()];
+      widest = std::max(widest, capacities_[at(id)].carried);
+    }
   }
 
   /// Gives an uplink the capacity that stands in for a measurement, and says what that is.
@@ -147,32 +177,31 @@ class BandwidthFitter {
     const Offer offer = offered_[at(id)] = offer_to(id);
     const LinkGroup& group = group_above(id);
     topology::Link& link = tree_.link(grouped_.uplink(id));
-    const std::string taken = assume_capacity(id, offer);
+    std::string taken = assume_capacity(id, offer);
     if (offer.hosts == 0) link.bandwidth = group.stated.bandwidth;
-
-    const Throughput* measured = throughput_of(id);
-    const double pair_rate = std::min(offer.one_flow, grouped_.routes[0].values.bandwidth);
-    if (measured != nullptr) {
-      const bool saturated =
-          measured->one_way < kept_up * std::min(offer.total, measured->flows * pair_rate);
-      link.bandwidth = saturated ? measured->one_way : std::max(link.bandwidth, measured->one_way);
-      if (saturated) link.sharing = topology::Sharing::split_duplex;
-      fit_sharing(link, *measured);
-      if (!saturated && measured->flows < offer.hosts) {
-        ++unsaturated_[taken];
-        grouped_.unmeasured.bandwidths.insert(grouped_.uplink(id));
-      }
-      // One pair's rate is the more precise measurement of a link that one pair can fill.
-      if (group.carried > kept_up * link.bandwidth && group.carried * kept_up < link.bandwidth) {
-        link.bandwidth = std::max(link.bandwidth, group.carried);
-      }
-    } else if (group.carried > 0 && group.carried < kept_up * pair_rate) {
-      link.bandwidth = group.carried;
-    } else {
-      link.bandwidth = std::max(link.bandwidth, group.carried);
-      grouped_.unmeasured.bandwidths.insert(grouped_.uplink(id));
-      if (offer.hosts > 1 && offer.hosts < hierarchy_.host_count()) ++unmeasured_[taken];
+    const auto [carried, was_full] = capacities_[at(id)];
+    const auto tested = evidence_.uplinks.find(id);
+    if (tested != evidence_.uplinks.end()) {
+      if (was_full) link.sharing = topology::Sharing::split_duplex;
+      fit_sharing(link, tested->second);
     }
+    // A sum alone does not show that the links below were not the ones that filled.
+    if (was_full && (!evidence_.trials.empty() || carried < kept_up * offer.total)) {
+      link.bandwidth = carried;
+      return;
+    }
+
+    const auto alike = widest_measured_.find(group.make());
+    if (alike != widest_measured_.end() && carried < kept_up * alike->second) {
+      link.bandwidth = alike->second;
+      taken = "are taken to be like those that were measured";
+    }
+    link.bandwidth = std::max(link.bandwidth, carried);
+    link.props[twin::at_least_prop] = fmt::format("{}", carried);
+    grouped_.unmeasured.bandwidths.insert(grouped_.uplink(id));
+    grouped_.unmeasured.at_least[grouped_.uplink(id)] = carried;
+    if (offer.hosts > 1 && offer.hosts < hierarchy_.host_count() && carried < kept_up * offer.total)
+      ++(tested == evidence_.uplinks.end() ? unmeasured_ : unsaturated_)[taken];
   }
 
   /// No experiment isolates a backbone. It keeps its stated proportion, unless more went through.
@@ -197,7 +226,11 @@ class BandwidthFitter {
   std::optional<double> oversubscription_;
   std::vector<double> host_bandwidth_below_;
   std::vector<Offer> offered_;
-  std::map<LinkGroup::Make, const Throughput*> throughput_by_make_;
+  /// By the switch below the uplink.
+  std::vector<Capacity> capacities_;
+  std::map<LinkGroup::Make, double> widest_measured_;
+  /// What a host's link carries, over what one pair gets.
+  double headroom_ = 1;
   /// A host link's measured bandwidth over its stated one; 1 if the file states none.
   double scale_ = 1;
   /// How many uplinks, by what is assumed of them.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "mpitwin/analysis/calibrate/links/fabric.hpp"
 #include "mpitwin/analysis/calibrate/links/groups.hpp"
+#include "mpitwin/topology/mesh/mesh.hpp"
 
 namespace mpitwin::calibrate {
 
@@ -39,10 +41,42 @@ const LinkGroup* StandIns::most_like(const LinkGroup& group) const {
   return by_height_.contains(group.height) ? by_height_.at(group.height) : nullptr;
 }
 
-twin::UnmeasuredLinks fit_links(topology::Topology& tree, const std::vector<MeasuredRoute>& routes,
-                                const Evidence& evidence, std::optional<double> oversubscription,
+ClassedFabric::ClassedFabric(topology::Topology& fitted, const std::vector<MeasuredRoute>& measured)
+    : fabric(fitted),
+      routes(measured),
+      was_adaptive(topology::is_adaptive(fitted)),
+      stated_rate(fitted.bandwidth(fitted.route(measured.front().from, measured.front().to))),
+      is_direct(topology::wiring_of(fitted).is_direct()),
+      classes(topology::link_classes(fitted)) {
+  topology::set_adaptive(fabric, false);
+  for (const topology::LinkClass& each : classes.all)
+    stated_links.push_back(fabric.link(each.links.front()));
+}
+
+std::vector<Trial::Flow> flows_of(const std::vector<MeasuredRoute>& routes) {
+  return transformed(routes, [](const MeasuredRoute& route) {
+    return Trial::Flow{route.from, route.to, route.values.bandwidth};
+  });
+}
+
+void fit_sharing(topology::Link& link, const Throughput& measured) {
+  if (measured.one_way == 0 || measured.duplex == 0) return;
+  const bool shares = measured.duplex < 1.25 * measured.one_way;
+  link.sharing = shares ? topology::Sharing::shared : topology::Sharing::split_duplex;
+}
+
+twin::UnmeasuredLinks fit_links(topology::Topology& platform,
+                                const std::vector<MeasuredRoute>& routes, const Evidence& evidence,
+                                std::optional<double> oversubscription,
                                 std::vector<std::string>& notes) {
-  GroupedTree grouped(tree, routes);
+  if (!platform.is_tree()) {
+    ClassedFabric classed(platform, routes);
+    const bool is_adaptive = fit_capacities(classed, evidence, oversubscription, notes);
+    fit_hop_costs(classed, notes);
+    topology::set_adaptive(platform, is_adaptive);
+    return std::move(classed.unmeasured);
+  }
+  GroupedTree grouped(platform, routes);
   fit_bandwidths(grouped, evidence, oversubscription, notes);
   fit_latencies(grouped, notes);
   return std::move(grouped.unmeasured);

@@ -17,11 +17,18 @@ struct MeasuredRoute {
   twin::RouteValues values;
 };
 
-/// Gives the links of a tree the values that explain `routes`, of which there is at least one, and
-/// the throughputs in `evidence`. Links in like places get like values. What is assumed goes to
-/// `notes`, and is returned. `oversubscription` is that of `Options`.
-twin::UnmeasuredLinks fit_links(topology::Topology& tree, const std::vector<MeasuredRoute>& routes,
-                                const Evidence& evidence, std::optional<double> oversubscription,
+std::vector<Trial::Flow> flows_of(const std::vector<MeasuredRoute>& routes);
+
+/// Makes a link half or full duplex, if both were measured.
+void fit_sharing(topology::Link& link, const Throughput& measured);
+
+/// Gives the links of a tree or a wired network the values that explain `routes`, of which there is
+/// at least one, and the throughputs in `evidence`. Links in like places get like values, and a
+/// fabric its routing. What is assumed goes to `notes`, and is returned. `oversubscription` is that
+/// of `Options`.
+twin::UnmeasuredLinks fit_links(topology::Topology& platform,
+                                const std::vector<MeasuredRoute>& routes, const Evidence& evidence,
+                                std::optional<double> oversubscription,
                                 std::vector<std::string>& notes);
 
 }  // namespace mpitwin::calibrate

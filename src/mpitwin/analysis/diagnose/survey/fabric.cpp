@@ -5,10 +5,19 @@
 #include <map>
 #include <memory>
 
+#include "mpitwin/topology/mesh/mesh.hpp"
 #include "mpitwin/topology/reshape.hpp"
 
 namespace mpitwin::diagnose {
 namespace {
+
+/// A site's own list of cables, all of which lead upwards, is diagnosed as the tree of its tiers.
+bool is_a_graph_of_tiers(const topology::Topology& platform) {
+  return topology::is_mesh(platform) && platform.routing->shape() == nullptr &&
+         std::ranges::all_of(topology::wiring_of(platform).cables, [](const auto& cable) {
+           return cable.tier == topology::host_tier || cable.tier.starts_with("uplink");
+         });
+}
 
 using topology::Topology;
 
@@ -203,10 +212,10 @@ Fabric fabric_of(const Topology& topology, const std::vector<std::string>& hosts
     fabric.elements.push_back(pruning.element(kept.name, kept.parent, kept.uplinks));
     fabric.elements.back().backbone = pruning.rating({kept.backbone});
   }
-  if (!topology.is_tree()) {
+  if (!topology.is_tree() && !is_a_graph_of_tiers(topology)) {
     fabric.forget_ratings();  // those of summed parallel links predict no single message
     fabric.links_between = [whole = std::make_shared<Topology>(topology), ids](int a, int b) {
-      return count_of(whole->route(ids[at(a)], ids[at(b)]));
+      return count_of(topology::static_route(*whole, ids[at(a)], ids[at(b)]));
     };
   }
   return fabric;
