@@ -29,6 +29,12 @@ std::string mesh_prop(std::string_view name) {
   return fmt::format("{}/{}", stored_mesh_marker, name);
 }
 
+bool is_tier_of_a_cable(std::string_view tier) {
+  const std::string_view stem = tier.substr(0, tier.find_last_not_of("0123456789") + 1);
+  return stem == host_tier || stem == "uplink" || stem == "local" || stem == "global" ||
+         stem == "dimension";
+}
+
 /// It changes with any edit to the values of a stand-in's cables.
 std::pair<double, double> fingerprint_of(const Topology& stand_in) {
   std::set<double> bandwidths;
@@ -248,7 +254,7 @@ class StoredMeshReader {
         cable.tier = row[2];
         cable.plane = index(row[3], most_cables) - 1;
       }
-      if (cable.tier.empty() || !is_plain_name(cable.tier)) refuse("has a cable without a tier");
+      if (!is_tier_of_a_cable(cable.tier)) refuse("has a cable without a tier");
       cable.from = index(row[0], wiring.node_count());
       cable.to = index(row[1], wiring.node_count());
       cable.link = built_.add_link({});
