@@ -156,7 +156,7 @@ TEST_F(RunCommand, SharedBuffersChangeNoSimulatedTime) {
       "2\n");
   const auto apart = run_scenario(small + "sizes = [8, \"256KiB\"]");
   const auto folded = run_scenario(small + "sizes = [8, \"256KiB\", \"17MiB\"]");
-  EXPECT_TRUE(apart.notes.empty());
+  for (const results::Note& note : apart.notes) EXPECT_FALSE(contains(note.text, "not verified"));
   EXPECT_TRUE(contains(folded.notes.at(0).text, "not verified"));
   for (const results::Series& series : apart.series) {
     EXPECT_NEAR(median_of(folded, series.key) / series.merged().median(), 1, 1e-6);

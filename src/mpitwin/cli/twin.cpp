@@ -23,6 +23,7 @@
 #include "mpitwin/results/import/importers.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/studies/validate/replay.hpp"
+#include "mpitwin/topology/assumed.hpp"
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/write.hpp"
 
@@ -130,6 +131,7 @@ std::optional<scenario::Scenario> on_full_hosts(scenario::Scenario scenario, con
                                                 const std::vector<launch::Candidate>& candidates) {
   if (candidates.empty()) return std::nullopt;
   const int cores = std::ranges::min(candidates, {}, &launch::Candidate::slots).slots;
+  if (cores == topology::ample_cores) return std::nullopt;  // nothing says how many there are
   if (cores <= std::ranges::count(job.hosts, job.hosts.front())) return std::nullopt;
   scenario.hosts.clear();
   for (const std::string& host : job.hosts) {

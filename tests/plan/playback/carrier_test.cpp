@@ -20,14 +20,14 @@ TEST(Agenda, GivesEachEventOnceInTheOrderOfTime) {
     times.push_back(time);
   };
   add(0);
-  std::vector<Event> due;
+  std::vector<Happening> due;
   std::size_t taken = 0;
   for (double before = 0; !agenda.empty(); taken += due.size()) {
     const double now = agenda.take(due);
     ASSERT_GE(now, before);
     before = now;
     EXPECT_TRUE(agenda.empty() || agenda.next_time() >= now + 0.999 * tick);
-    for (const Event& event : due)
+    for (const Happening& event : due)
       EXPECT_NEAR(times[at(event.subject)], now + tick / 2, 0.501 * tick);
     for (int i = 0; i < 3 && times.size() < 20'000; ++i)
       add(now + std::pow(10, -10 + 6 * random.uniform()));

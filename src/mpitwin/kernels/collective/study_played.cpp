@@ -120,7 +120,10 @@ class CasePlayer {
   }
 
   void time_in_loop() {
-    const bool is_large = which_.is_sampled || which_.messages > many_messages;
+    // Calibration fits the corrections of full nodes to such a start, so they hold for no other.
+    constexpr int few_ranks = 64;
+    const bool has_full_nodes = stage_.ranks() > few_ranks && std::ranges::max(stage_.ranks_on) > 1;
+    const bool is_large = has_full_nodes || which_.is_sampled || which_.messages > many_messages;
     if (is_large)
       remark("in this large a job each timed call follows a barrier from a common start");
     const std::function<Readings()> play = is_large ? call_after_barrier() : batch_of_loop();

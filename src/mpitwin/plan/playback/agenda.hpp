@@ -11,7 +11,7 @@ namespace mpitwin::plan::playback {
 /// Events less than this apart happen at once, as they do in SimGrid.
 inline constexpr double tick = 1e-9;
 
-struct Event {
+struct Happening {
   enum class Kind { sleep_ends, message_flows, message_arrives, stream_wakes, lane_is_due };
 
   double time = 0;
@@ -28,7 +28,7 @@ class Agenda {
   double next_time() { return lowest().earliest; }
 
   /// It must not lie before the latest `take`, unless that left nothing.
-  void add(const Event& event) {
+  void add(const Happening& event) {
     const auto level =
         static_cast<std::size_t>(std::bit_width(std::max(bits_of(event.time), floor_) ^ floor_));
     Bucket& bucket = buckets_[level];
@@ -39,14 +39,14 @@ class Agenda {
 
   /// Replaces `due` by the events of the next instant, and returns its time. Those of equal times
   /// come in the order in which they were added.
-  double take(std::vector<Event>& due) {
+  double take(std::vector<Happening>& due) {
     due.clear();
     const double now = lowest().earliest;
     while (!empty() && (due.empty() || lowest().earliest < now + tick)) {
       Bucket& bucket = lowest();
       occupied_ &= occupied_ - 1;
       floor_ = std::max(floor_, bits_of(bucket.earliest));
-      for (const Event& event : bucket.events) {
+      for (const Happening& event : bucket.events) {
         if (event.time - now < tick) {
           due.push_back(event);
         } else {
@@ -62,22 +62,22 @@ class Agenda {
 
  private:
   struct Bucket {
-    std::vector<Event> events;
+    std::vector<Happening> events;
     double earliest = 0;
   };
 
   static std::uint64_t bits_of(double time) { return std::bit_cast<std::uint64_t>(time); }
 
-  static void sort_by_time(std::vector<Event>& events) {
+  static void sort_by_time(std::vector<Happening>& events) {
     constexpr std::size_t few = 32;
-    if (std::ranges::is_sorted(events, {}, &Event::time)) return;
+    if (std::ranges::is_sorted(events, {}, &Happening::time)) return;
     if (events.size() > few) {
-      std::ranges::stable_sort(events, {}, &Event::time);
+      std::ranges::stable_sort(events, {}, &Happening::time);
       return;
     }
     // That would allocate.
     for (auto next = events.begin(); next != events.end(); ++next) {
-      const Event event = *next;
+      const Happening event = *next;
       auto place = next;
       for (; place != events.begin() && place[-1].time > event.time; --place) *place = place[-1];
       *place = event;

@@ -33,7 +33,7 @@ void Carrier::carry(int id, int way, std::span<const int> lanes, twin::Message m
 
   slot.transfer = passage.transfer;
   agenda_.add({now_ + passage.wait, number,
-               passage.transfer == 0 ? Event::Kind::message_arrives : Event::Kind::message_flows});
+               passage.transfer == 0 ? Happening::Kind::message_arrives : Happening::Kind::message_flows});
 }
 
 double Carrier::queue(int number, twin::Message message, double delay) {
@@ -55,7 +55,7 @@ void Carrier::start_flow(int number) {
   Slot& slot = slots_[at(number)];
   slot.is_flowing = !slot.lanes.empty();
   if (!slot.is_flowing)
-    return agenda_.add({now_ + slot.transfer, number, Event::Kind::message_arrives});
+    return agenda_.add({now_ + slot.transfer, number, Happening::Kind::message_arrives});
   flows_.start(now_, slot.key, slot.lanes, slot.route, {number, slot.copies, slot.transfer});
 }
 
@@ -72,12 +72,12 @@ double Carrier::step(std::vector<int>& woken, std::vector<int>& arrived) {
   now_ = agenda_.take(due_);
   woken.clear();
   arrived.clear();
-  for (const Event& event : due_) {
-    if (event.kind == Event::Kind::sleep_ends) {
+  for (const Happening& event : due_) {
+    if (event.kind == Happening::Kind::sleep_ends) {
       woken.push_back(event.subject);
-    } else if (event.kind == Event::Kind::message_flows) {
+    } else if (event.kind == Happening::Kind::message_flows) {
       start_flow(event.subject);
-    } else if (event.kind == Event::Kind::message_arrives) {
+    } else if (event.kind == Happening::Kind::message_arrives) {
       arrived.push_back(event.subject);
     } else {
       flows_.handle(now_, event, arrived);

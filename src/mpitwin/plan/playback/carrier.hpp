@@ -70,7 +70,7 @@ class Carrier final : twin::Queues::Flows {
   std::vector<int> queued_;
 
   /// Kept to save allocations.
-  std::vector<Event> due_;
+  std::vector<Happening> due_;
   std::vector<twin::CrossedLink> crossed_;
 };
 

@@ -84,8 +84,8 @@ void SharedFlows::start(double now, int key, std::span<const int> lanes, twin::R
   change_load(id, stream.copies + flow.copies, stream.weight);
 }
 
-void SharedFlows::handle(double now, const Event& event, std::vector<int>& ended) {
-  if (event.kind == Event::Kind::lane_is_due) {
+void SharedFlows::handle(double now, const Happening& event, std::vector<int>& ended) {
+  if (event.kind == Happening::Kind::lane_is_due) {
     Lane& lane = lanes_[at(event.subject)];
     lane.is_on_agenda = false;
     if (lane.is_stale) stale_lanes_.push_back(event.subject);
@@ -120,7 +120,7 @@ void SharedFlows::set_rate(double now, int id, double rate, double interval) {
   if (now + left >= stream.wakes_at) return;
   const bool aims_early = interval > 0 && stream.wakes_at != never && left > 4 * (interval + tick);
   stream.wakes_at = now + (aims_early ? left / 2 : left);
-  agenda_.add({stream.wakes_at, id, Event::Kind::stream_wakes});
+  agenda_.add({stream.wakes_at, id, Happening::Kind::stream_wakes});
 }
 
 /// Finds the streams whose rates hang together with those on `first`.
@@ -216,7 +216,7 @@ void SharedFlows::share(double now) {
     if (lane.due - now < tick) {
       solve(now, id);
     } else if (!std::exchange(lane.is_on_agenda, true)) {
-      agenda_.add({lane.due, id, Event::Kind::lane_is_due});
+      agenda_.add({lane.due, id, Happening::Kind::lane_is_due});
     }
   }
   stale_lanes_.clear();

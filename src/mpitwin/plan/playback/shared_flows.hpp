@@ -36,7 +36,7 @@ class SharedFlows {
   void start(double now, int key, std::span<const int> lanes, twin::RouteValues route,
              const Flow& flow);
   /// Adds the messages that end with this event to `ended`.
-  void handle(double now, const Event& event, std::vector<int>& ended);
+  void handle(double now, const Happening& event, std::vector<int>& ended);
   /// After all the changes of an instant.
   void share(double now);
 
@@ -103,7 +103,7 @@ class SharedFlows {
   void close_stream(int id);
   void change_load(int id, double copies, double weight);
   void set_rate(double now, int id, double rate, double interval);
-  void gather_from(int lane);
+  void gather_from(int first);
   void settle(Stream& stream, double level);
   void fill();
   void solve(double now, int lane);
