@@ -149,6 +149,14 @@ TEST_F(Traces, ThreadsComputeSideBySideAndPollingIsNoWork) {
   EXPECT_LT(std::filesystem::file_size(planted("polling", 1, 2) + "/traces/0.evt"), 1000U);
 }
 
+TEST_F(Traces, RanksShareTheCoresThatThePlatformCounts) {
+  const std::string trace = planted("imbalance", 4);
+  const double computing = causes(replay(trace)).computing;
+  std::string text = plain_platform(8);
+  platform_ = scratch_.write("one_core.xml", text.insert(text.find("speed="), R"(core="1" )"));
+  EXPECT_NEAR(run_time_of(replay(trace, {"--set", "ranks_per_host=4"})), 4 * computing, 0.003);
+}
+
 TEST_F(Traces, CallsOfTwoThreadsDoNotDeadlock) {
   const process::Captured run = replay(planted("overlapping", 1, 2), {"--no-compute"});
   EXPECT_GE(run_time_of(run), 0.999 * plain_time(4e6));

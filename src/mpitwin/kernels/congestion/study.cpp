@@ -34,20 +34,6 @@ constexpr std::array test_kinds{
     TestKind{"allreduce", Operation::allreduce, false, false},
     TestKind{"alltoall", Operation::alltoall, true, false}};
 
-struct CongestorKind {
-  std::string_view name;
-  CongestorPattern pattern;
-};
-
-/// The first four are the default.
-constexpr std::array congestor_kinds{
-    CongestorKind{"alltoall", CongestorPattern::alltoall},
-    CongestorKind{"incast", CongestorPattern::incast},
-    CongestorKind{"put_incast", CongestorPattern::put_incast},
-    CongestorKind{"get_broadcast", CongestorPattern::get_broadcast},
-    CongestorKind{"allreduce", CongestorPattern::allreduce},
-    CongestorKind{"broadcast", CongestorPattern::broadcast}};
-
 template <class Kinds>
 Names names_of(const Kinds& kinds) {
   Names names;
@@ -96,8 +82,8 @@ class StudyReader {
   }
 
   void read_congestor_names(double share) {
-    const Names all = names_of(congestor_kinds);
-    constexpr int wanted = 4;
+    const Names all(plan::congestor_names.begin(), plan::congestor_names.end());
+    constexpr int wanted = 4;  // the first of them
     const int nodes = count_of(study_.nodes);
     const int fit = std::clamp(plan::congesting_nodes(nodes, share) / 2, 1, wanted);
     Names& names = study_.congestor_names;
@@ -164,7 +150,8 @@ class StudyReader {
     const bool send_receipts =
         job_.is_simulated && job_.platform && twin::read_terms(*job_.platform).queues;
     for (const std::string& name : study_.congestor_names) {
-      const auto pattern = std::ranges::find(congestor_kinds, name, &CongestorKind::name)->pattern;
+      const auto pattern = static_cast<CongestorPattern>(
+          std::ranges::find(plan::congestor_names, name) - plan::congestor_names.begin());
       study_.congestors.push_back({pattern, size, window, fuses_, warm_up, send_receipts});
       if (is_dear && pattern == CongestorPattern::alltoall && !keys_.has("congestor_window"))
         study_.congestors.back().window = static_cast<int>(std::clamp<Bytes>(MiB / size, 1, 256));

@@ -11,12 +11,14 @@
 #include "mpitwin/backends/launch/job.hpp"
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/backends/mpi/launcher.hpp"
+#include "mpitwin/base/files.hpp"
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/base/limits.hpp"
 #include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/base/version.hpp"
+#include "mpitwin/plan/playback/stage.hpp"
 #include "mpitwin/results/breakdown.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/results/summary.hpp"
@@ -111,6 +113,23 @@ void require_built_natively(const std::string& path, const launch::Options& opti
   }
 }
 
+int most_ranks_on_a_host(const std::vector<std::string>& hosts) {
+  std::map<std::string, int> ranks_on;
+  int most = 0;
+  for (const std::string& host : hosts) most = std::max(most, ++ranks_on[host]);
+  return most;
+}
+
+/// Whether every rank has a core of its own, and all of them one speed at all times.
+bool computes_at_one_pace(const launch::Job& job) {
+  const std::vector<topology::Host>& hosts = job.platform->hosts();
+  const std::string text = read_file(job.platform_file);
+  return !plan::playback::mentions_profiles(text) && text.find("speed_file") == text.npos &&
+         std::ranges::all_of(hosts, [&hosts, most = most_ranks_on_a_host(job.hosts)](auto& host) {
+           return host.speed == hosts.front().speed && host.cores >= most;
+         });
+}
+
 void prepare_simulation(const Program& program, launch::Job& job) {
   give_ranks_cores(job, job.hosts);
   job.elapsed_marker = elapsed_marker;
@@ -120,8 +139,10 @@ void prepare_simulation(const Program& program, launch::Job& job) {
   const double speed =
       job.platform->host(job.platform->host_named(job.hosts.front())).speed / program.compute_speed;
   if (program.trace) {
+    const bool pauses = computes_at_one_pace(job);
     job.program = {player_program(), program.trace->script(),
-                   fmt::format("{}", program.computes ? speed : 0)};
+                   fmt::format("{}", program.computes && !pauses ? speed : 0),
+                   fmt::format("{}", program.computes && pauses ? 1 / program.compute_speed : 0)};
     job.simulator_settings.emplace_back("smpi/privatization:no");
   } else {
     require_built_for_simulation(job.program.front());
@@ -312,9 +333,7 @@ std::string player_program() {
 }
 
 void give_ranks_cores(launch::Job& job, const std::vector<std::string>& hosts) {
-  std::map<std::string, int> ranks_on;
-  int most = 0;
-  for (const std::string& host : hosts) most = std::max(most, ++ranks_on[host]);
+  const int most = most_ranks_on_a_host(hosts);
   bool changed = false;
   for (topology::HostId id = 0; id < count_of(job.platform->hosts()); ++id) {
     topology::Host& host = job.platform->host(id);

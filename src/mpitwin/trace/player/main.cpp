@@ -1,4 +1,4 @@
-// mpitwin-player SCRIPT FLOPS: the program that the simulator runs in place of a traced one.
+// mpitwin-player SCRIPT FLOPS SECONDS: what the simulator runs in place of a traced program.
 #include <mpi.h>
 
 #include <string>
@@ -32,15 +32,17 @@ extern "C" void mpitwin_run_neighbour(MPI_Comm world, const char* text) {
     trace::idle_for_ever();
   }
   for (;;) {
-    trace::play(std::string(words.at(1)), number(2), world);
+    trace::play(std::string(words.at(1)), {.flops = number(2)}, world);
     MPI_Barrier(world);
     if (MPI_Wtime() == 0) trace::idle_for_ever();
   }
 }
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc != 4) return 2;
   MPI_Init(&argc, &argv);
-  mpitwin::trace::play(argv[1], mpitwin::parse_number(argv[2]).value(), MPI_COMM_WORLD);
+  mpitwin::trace::play(
+      argv[1], {mpitwin::parse_number(argv[2]).value(), mpitwin::parse_number(argv[3]).value()},
+      MPI_COMM_WORLD);
   return MPI_Finalize();
 }

@@ -26,9 +26,9 @@ constexpr double shortest_computation = 1e-6;
 
 class Player {
  public:
-  Player(const std::string& script, double flops, MPI_Comm world)
+  Player(const std::string& script, Pace pace, MPI_Comm world)
       : reader_(script, comm::rank_in(world)),
-        flops_(flops),
+        pace_(pace),
         world_(world),
         room_(static_cast<int>(
             std::min(reader_.largest(), at(std::numeric_limits<int>::max() - 1024)))) {
@@ -44,8 +44,10 @@ class Player {
   void run(Step& step) {
     while (reader_.next(step, words_)) {
       owed_ += step.computation;
-      if (owed_ >= shortest_computation && flops_ > 0)
-        smpi_execute_flops_benched(flops_ * std::exchange(owed_, 0));
+      if (owed_ >= shortest_computation) {
+        if (pace_.flops > 0) smpi_execute_flops_benched(pace_.flops * owed_);
+        comm::pause(pace_.seconds * std::exchange(owed_, 0));
+      }
       if (step.begins_call) MPI_Pcontrol(signals::naming_level, call_kinds[step.call].name);
       perform(step);
     }
@@ -313,7 +315,7 @@ class Player {
   }
 
   ScriptReader reader_;
-  double flops_;
+  Pace pace_;
   MPI_Comm world_;
   /// The bytes of any receive.
   int room_;
@@ -331,7 +333,7 @@ class Player {
 
 }  // namespace
 
-void play(const std::string& script, double flops, MPI_Comm world) {
+void play(const std::string& script, Pace pace, MPI_Comm world) {
   const auto step = std::make_shared<Step>();
   if (world == MPI_COMM_WORLD) {
     comm::on_deadlock([rank = comm::rank_in(world), latest = std::weak_ptr(step)] {
@@ -339,7 +341,7 @@ void play(const std::string& script, double flops, MPI_Comm world) {
         fmt::print(stderr, "{}rank {} in {}\n", signals::stuck_marker, rank, describe(*stuck));
     });
   }
-  Player(script, flops, world).run(*step);
+  Player(script, pace, world).run(*step);
 }
 
 }  // namespace mpitwin::trace
