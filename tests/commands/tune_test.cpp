@@ -181,7 +181,7 @@ TEST_F(Tune, AForcedAlgorithmTakesItsOwnTimeInASimulation) {
   EXPECT_EQ(result.series.size(), 4U);
   for (const auto& [variant, time] : {std::pair("broadcast", 3 * plain_time(MiB)),
                                       {"broadcast+pipeline", 7 * plain_time(MiB)},
-                                      {"allreduce+ring", 14 * plain_time(MiB / 8)}}) {
+                                      {"allreduce+ring", 14 * plain_time(128 * KiB)}}) {
     EXPECT_NEAR(median_of(result, {"collective", variant, "", 8, MiB, "completion_time"}) / time, 1,
                 0.005)
         << variant;
