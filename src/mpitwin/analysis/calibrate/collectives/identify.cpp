@@ -30,6 +30,9 @@ constexpr double alike_within = 2;
 
 /// No benchmark repeats better than this.
 constexpr double least_error = 0.03;
+/// Nor does a twin that was fitted on pairs time the right algorithm better, so a smaller miss
+/// speaks for no other.
+constexpr double least_telling_miss = 0.05;
 /// What a doubling of the job may add to the error where nothing shows it, and at the least.
 constexpr double unknown_drift = 0.2;
 constexpr double least_drift = 0.03;
@@ -122,7 +125,9 @@ class Identification {
     // With no algorithm to tell from another, each measured time is taken as it is. Their roughness
     // is then the error between them.
     for (Call& call : calls_) {
-      observe(call, std::max({call.time.spread, forced ? 0 : roughness.at(call.job), least_error}));
+      const double least =
+          forced ? least_error : std::max(roughness.at(call.job), least_telling_miss);
+      observe(call, std::max(call.time.spread, least));
       if (forced) least_error_ = std::max(least_error_, roughness.at(call.job));
     }
     // How far the times scatter is known only from a first fit.
