@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "mpitwin/base/index.hpp"
 #include "mpitwin/studies/tune/takeover.hpp"
 #include "mpitwin/studies/tune/trials.hpp"
