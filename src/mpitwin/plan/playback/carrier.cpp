@@ -32,8 +32,9 @@ void Carrier::carry(int id, int way, std::span<const int> lanes, twin::Message m
   if (message.route.latency == 0) passage = {0, passage.time()};
 
   slot.transfer = passage.transfer;
-  agenda_.add({now_ + passage.wait, number,
-               passage.transfer == 0 ? Happening::Kind::message_arrives : Happening::Kind::message_flows});
+  agenda_.add(
+      {now_ + passage.wait, number,
+       passage.transfer == 0 ? Happening::Kind::message_arrives : Happening::Kind::message_flows});
 }
 
 double Carrier::queue(int number, twin::Message message, double delay) {
