@@ -114,12 +114,15 @@ TEST_F(Basis, ATwinOfFormat1HasOneToo) {
 
 TEST_F(Basis, OfAProgramFollowsWhatItSent) {
   const std::string twin = guessed_twin();
-  EXPECT_TRUE(contains(exec(twin, 16, 1, "small").output, "; basis: interpolated\n"));
-  EXPECT_TRUE(contains(exec(twin, 16, 1, "large").output, "; basis: extrapolated (size)\n"));
+  EXPECT_TRUE(contains(exec(twin, 16, 1, "small").output, "; basis: interpolated, expected error"));
+  EXPECT_TRUE(
+      contains(exec(twin, 16, 1, "large").output, "; basis: extrapolated (size), expected error"));
   EXPECT_TRUE(contains(exec(twin, 16, 1, "far").output, "; basis: assumed (uplinks)\n"));
   EXPECT_TRUE(contains(exec(twin, 2, 2, "small").output, "; basis: assumed (on_node)\n"));
-  EXPECT_TRUE(contains(exec(twin, 4, 1, "barrier").output, "; basis: assumed (algorithm)\n"));
-  EXPECT_TRUE(contains(exec(twin, 2, 1, "barrier").output, "; basis: interpolated\n"));
+  EXPECT_TRUE(
+      contains(exec(twin, 4, 1, "barrier").output, "; basis: assumed (algorithm), expected error"));
+  EXPECT_TRUE(
+      contains(exec(twin, 2, 1, "barrier").output, "; basis: interpolated, expected error"));
   EXPECT_FALSE(contains(exec(source_path("platforms/flat.xml"), 2, 1, "small").output, "basis"));
 }
 

@@ -118,6 +118,14 @@ TEST_F(FullNodes, PlantedAlgorithmsAreNamedAndPredict32TimesTheNodes) {
   }
 }
 
+TEST_F(FullNodes, AnEmptyCallInABenchmarksLoopTakesNoTime) {
+  for (const int nodes : {3, 8, 13}) {
+    const results::Result result =
+        run_on(truth(), nodes, 32, "loop = 'imb'\npatterns = ['allreduce']\nsizes = [0]");
+    EXPECT_NEAR(result.series.at(0).merged().max(), 0, 1e-15);
+  }
+}
+
 TEST_F(FullNodes, ACorrectionCarriesWhatNoAlgorithmExplainsAndLinksStillAct) {
   plant(Collective::alltoall, twin::Measure::message,
         {{1, twin::Choice{Algorithm::pairwise}, {1.7, 1.4}}});

@@ -177,7 +177,9 @@ TEST_F(Conclusion, SetsEachPointOfASweepAgainstTheUneditedPlatform) {
 
 TEST_F(Conclusion, GivesAReplaysRunTimeAndTheBreakdownThatItPrinted) {
   open("replay");
-  strike(fmt::format("The program takes {} on 4 ranks", time(number({{"unit", "s"}}))));
+  const std::string run_time = time(number({{"unit", "s"}}));
+  strike(fmt::format("The program takes {} on 4 ranks", run_time));
+  strike("the median run time is " + run_time);
   for (const std::string_view line : lines_of(ReportPages::all().at("replay").output)) {
     if (line.ends_with('.')) strike(report::with_micro_signs(std::string(line)));
   }

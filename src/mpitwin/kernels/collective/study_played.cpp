@@ -140,8 +140,9 @@ class CasePlayer {
       const std::vector<double>& ends = readings[next++];
       Take take;
       for (std::size_t rank = 0; rank < totals.size(); ++rank) {
-        totals[rank] += ends[rank] - starts[rank];
-        take.sample += (ends[rank] - starts[rank]) / stage_.ranks();
+        const double took = std::max(ends[rank] - starts[rank], 0.0);  // an empty call, rounded
+        totals[rank] += took;
+        take.sample += took / stage_.ranks();
       }
       take.duration = std::ranges::max(ends) - std::ranges::min(starts);
       ++calls;
