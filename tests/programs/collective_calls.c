@@ -111,7 +111,7 @@ int main(int argc, char** argv) {
   messages = bytes_sent = 0;
   for (int i = 2; i + 1 < argc; i += 2) {
     const int n = atoi(argv[i + 1]) / 4;
-    unsigned* const out = calloc((size_t)(2 * n * ranks + 1), sizeof(unsigned));
+    unsigned* const out = calloc(2 * (size_t)n * (size_t)ranks + 1, sizeof(unsigned));
     for (int j = 0; j < n * ranks; ++j) out[j] = term(rank, j);
     if (!call(argv[i], n, out, out + n * ranks, op)) {
       printf("wrong %s\n", argv[i]);
