@@ -66,7 +66,7 @@ class MessageProbe {
 
   double exchange_time() const {
     return duration_of([this] {
-      MPI_Sendrecv(out_.data(), count_, MPI_BYTE, peer_, 0, in_.data(), count_, MPI_BYTE, peer_, 0,
+      MPI_Sendrecv(out_.data(), count_, MPI_BYTE, peer_, 0, in_.inbox(), count_, MPI_BYTE, peer_, 0,
                    comm_, MPI_STATUS_IGNORE);
     });
   }

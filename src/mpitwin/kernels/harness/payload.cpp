@@ -9,7 +9,8 @@
 namespace mpitwin::harness {
 
 Payload::Payload(Bytes bytes, bool folded)
-    : storage_(folded ? 0 : bytes), bytes_(folded ? comm::folded_memory(bytes) : storage_) {}
+    : storage_(folded ? 0 : bytes),
+      bytes_(folded ? comm::folded_memory(bytes + 1).first(bytes) : storage_) {}
 
 void Payload::fill(std::uint64_t stamp, Bytes offset, Bytes length) {
   if (is_folded()) return;

@@ -18,6 +18,9 @@ class Payload {
   Payload& operator=(Payload&&) = default;
 
   std::byte* data() const { return bytes_.data(); }
+  /// Where to receive in a call that also sends. Folded payloads all start at one address, which
+  /// SimGrid 4 refuses there.
+  std::byte* inbox() const { return data() + (is_folded() ? 1 : 0); }
   std::span<std::byte> bytes() const { return bytes_; }
   bool is_folded() const { return storage_.size() != bytes_.size(); }
 

@@ -41,7 +41,7 @@ class GreedyRank {
     out_.fill(at(context_.rank()), 0, bytes);
     const double start = agree_on_start();
     const int count = static_cast<int>(bytes);
-    MPI_Sendrecv(out_.data(), count, MPI_BYTE, receiver_, 0, in_.data(), count, MPI_BYTE, sender_,
+    MPI_Sendrecv(out_.data(), count, MPI_BYTE, receiver_, 0, in_.inbox(), count, MPI_BYTE, sender_,
                  0, team_.comm(), MPI_STATUS_IGNORE);
     const double took = context_.clock.now() - start;
     if (!team_.all(sender_ == MPI_PROC_NULL || in_.holds(at(sender_), 0, bytes))) {
