@@ -183,8 +183,8 @@ void calibrate_full_hosts(results::Result& result, scenario::Scenario calibratio
   }
 }
 
-void add_control(results::Result& result, scenario::Scenario scenario, launch::Options options) {
-  scenario.launches = 1;
+void add_control(results::Result& result, const scenario::Scenario& scenario,
+                 launch::Options options) {
   options.emulation.emplace_back("shaping=off");
   const results::Result control = launch::run(scenario, options);
   if (!control.is_complete()) result.failure = "the control run: " + control.failure;
