@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "mpitwin/comm/communicator.hpp"
-#include "mpitwin/kernels/harness/context.hpp"
+#include "mpitwin/comm/team.hpp"
+#include "mpitwin/kernels/job.hpp"
 #include "mpitwin/twin/collective_rules.hpp"
 
 namespace mpitwin::kernels::collective {
@@ -17,7 +18,7 @@ void allow_forcing();
 /// together. Throws InputError if the library cannot be made to.
 class ForcedAlgorithm {
  public:
-  ForcedAlgorithm(const harness::Context& context, twin::Collective collective,
+  ForcedAlgorithm(const comm::Team& world, const Job& job, twin::Collective collective,
                   const std::string& name);
   ForcedAlgorithm(const ForcedAlgorithm&) = delete;
   ForcedAlgorithm& operator=(const ForcedAlgorithm&) = delete;

@@ -148,14 +148,14 @@ void allow_forcing() {
   MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
 }
 
-ForcedAlgorithm::ForcedAlgorithm(const harness::Context& context, twin::Collective collective,
-                                 const std::string& name)
-    : world_(context.comm()) {
-  const std::string& library = context.job.library;
+ForcedAlgorithm::ForcedAlgorithm(const comm::Team& world, const Job& job,
+                                 twin::Collective collective, const std::string& name)
+    : world_(world.comm()) {
+  const std::string& library = job.library;
   const auto named = twin::algorithm_named(library, collective, name);
   if (!named || named->offer == nullptr) throw InputError(library + " has no algorithm " + name);
   if (twin::is_mpich_itself(library)) {
-    earlier_ = force_in_mpich(context.job, *named->offer);
+    earlier_ = force_in_mpich(job, *named->offer);
   } else {
     own_ = forced_in_open_mpi(world_, *named);
   }

@@ -10,9 +10,9 @@ namespace mpitwin::kernels::collective {
 
 void allow_forcing() {}
 
-ForcedAlgorithm::ForcedAlgorithm(const harness::Context& context, twin::Collective collective,
-                                 const std::string& name)
-    : world_(context.comm()) {
+ForcedAlgorithm::ForcedAlgorithm(const comm::Team& world, const Job& /*job*/,
+                                 twin::Collective collective, const std::string& name)
+    : world_(world.comm()) {
   const std::string own = fmt::format("{}{}", simulator_properties::own, name_of(collective));
   if (!comm::platform_property(own.c_str())) {
     throw InputError(fmt::format(
@@ -20,11 +20,11 @@ ForcedAlgorithm::ForcedAlgorithm(const harness::Context& context, twin::Collecti
         "option such as smpi/coll-selector",
         name_of(collective)));
   }
-  if (context.world.leads()) {
+  if (world.leads()) {
     comm::set_platform_property(simulator_properties::forced,
                                 fmt::format("{}+{}", name_of(collective), name));
   }
-  context.world.barrier();
+  world.barrier();
 }
 
 // Each rank has made its last call by now, since the times have been gathered.

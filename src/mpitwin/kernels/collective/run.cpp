@@ -24,7 +24,7 @@ void measure_case(const harness::Context& context, const Study& study, const Cas
   harness::Payload buffer = context.payload(which.buffer);
   std::optional<ForcedAlgorithm> forced;
   if (const auto collective = twin::collective_named(name); collective && !which.algorithm.empty())
-    forced.emplace(context, *collective, which.algorithm);
+    forced.emplace(context.world, context.job, *collective, which.algorithm);
   const comm::Team callers(forced ? forced->comm() : context.comm());
   const harness::Context calling{context.job, callers, context.clock, context.recorder};
   const harness::Experiment experiment = experiment_for(calling, which, buffer);
