@@ -23,7 +23,7 @@ constexpr double rate_per_core = 100e6;
 /// However many cores there are, one at a time serves a link.
 constexpr double fastest_host_link = 50e6;
 constexpr double slowest_link = 10e3;
-/// A link this much faster than all the CPUs is never a bottleneck, and needs no shaper.
+/// A link this much faster than all the CPUs is never a bottleneck, and needs no rate.
 constexpr double ample = 10;
 /// Crossing a namespace takes about this long anyway.
 constexpr double shortest_delay = 5e-6;

@@ -45,7 +45,7 @@ struct Node {
   std::string address;
   /// A position in Network::nodes, before this node's own.
   int parent = topology::none;
-  /// Of the link, in each direction. A rate of 0 is not shaped.
+  /// Of the link, in each direction. A rate of 0 sets no limit.
   double rate = 0;
   double delay = 0;
   /// Shared by all that passes through a switch.

@@ -10,6 +10,8 @@ namespace {
 constexpr std::string_view launcher_address = "10.0.255.254";
 /// A shaper passes this much at once: two frames, so that a late timer loses no time.
 constexpr int burst = 2 * mtu + 100;
+/// A link without a rate has a shaper all the same, so that a control run does the same work.
+constexpr double unreachable_rate = 1e12;
 
 /// All devices have one hardware address, so no ARP is needed. Frames are never merged, so that
 /// shapers see them one by one.
@@ -60,7 +62,6 @@ std::string shaper(std::string_view device, double rate, double delay, Bytes que
     commands = fmt::format("qdisc add dev {} root handle 9: netem delay {:.0f}us limit 100000\n",
                            device, delay * 1e6);
   }
-  if (rate == 0) return commands;
   return commands +
          fmt::format(
              "qdisc add dev {0} {1} handle 1: tbf rate {2:.0f}bit burst {3} limit {4}\n"
@@ -69,16 +70,21 @@ std::string shaper(std::string_view device, double rate, double delay, Bytes que
              "class add dev {0} parent 2: classid 2:2 htb {5} prio 1\n"
              "qdisc add dev {0} parent 2:2 bfifo limit {4}\n"
              "filter add dev {0} parent 2: protocol ip u32 match u16 0 0xffc0 at 2 flowid 2:1\n",
-             device, delay > 0 ? "parent 9:1" : "root", rate * 8, burst, queue,
-             "rate 100gbit burst 10m cburst 10m quantum 10000");
+             device, delay > 0 ? "parent 9:1" : "root", 8 * (rate > 0 ? rate : unreachable_rate),
+             burst, queue, "rate 100gbit burst 10m cburst 10m quantum 10000");
 }
 
-std::string through_backbone(std::string_view device) {
+/// Sends a copy of each packet through the device `detour`, and then on its way.
+std::string divert(std::string_view device, std::string_view direction, std::string_view detour) {
   return fmt::format(
-      "qdisc add dev {0} ingress\n"
-      "filter add dev {0} ingress protocol ip u32 match u32 0 0 "
-      "action mirred egress redirect dev backbone\n",
-      device);
+      "qdisc add dev {0} clsact\n"
+      "filter add dev {0} {1} protocol ip u32 match u32 0 0 "
+      "action mirred egress redirect dev {2}\n",
+      device, direction, detour);
+}
+
+std::string add_detour(std::string_view name) {
+  return fmt::format("link add name {} mtu {} txqueuelen 10000 up type ifb\n", name, mtu);
 }
 
 }  // namespace
@@ -109,8 +115,8 @@ std::string routing_commands(const Network& network, int node) {
   const Node& self = network.nodes[at(node)];
   std::string commands = "link set dev lo up\n";
   if (self.is_host()) {
-    commands +=
-        add_address(self.address) + bring_up("control") + add_route(launcher_address, "control");
+    commands += add_address(self.address) + add_detour("card") + bring_up("control") +
+                add_route(launcher_address, "control");
   }
   if (self.parent != topology::none)
     commands += bring_up(uplink_device) + add_route("default", uplink_device);
@@ -118,19 +124,23 @@ std::string routing_commands(const Network& network, int node) {
     const std::string port = downlink_device(child);
     commands += bring_up(port) + routes_down(network, child, port);
   }
-  if (self.backbone_rate > 0)
-    commands += fmt::format("link add name backbone mtu {} up type ifb\n", mtu);
+  if (self.backbone_rate > 0) commands += add_detour("backbone");
   return commands;
 }
 
 std::string shaping_commands(const Network& network, int node, bool with_delay) {
   const Node& self = network.nodes[at(node)];
-  std::string commands = shaper("backbone", self.backbone_rate, 0, network.queue);
+  std::string commands;
+  if (self.backbone_rate > 0) commands = shaper("backbone", self.backbone_rate, 0, network.queue);
   const auto add_port = [&](std::string_view device, const Node& link) {
     commands += shaper(device, link.rate, with_delay ? link.delay : 0, network.queue);
-    if (self.backbone_rate > 0) commands += through_backbone(device);
+    if (self.backbone_rate > 0) commands += divert(device, "ingress", "backbone");
   };
   if (self.parent != topology::none) add_port(uplink_device, self);
+  // TCP limits how much of a socket's data its own host may queue, by the round trips that it has
+  // seen, so that earlier traffic would decide which of two messages leaves first. Copies belong to
+  // no socket.
+  if (self.is_host()) commands += divert(uplink_device, "egress", "card");
   for (const int child : children_of(network, node))
     add_port(downlink_device(child), network.nodes[at(child)]);
   return commands;
