@@ -4,6 +4,7 @@
 #include <chrono>
 #include <filesystem>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "mpitwin/analysis/calibrate/calibrate.hpp"
@@ -183,10 +184,13 @@ void calibrate_full_hosts(results::Result& result, scenario::Scenario calibratio
   }
 }
 
-void add_control(results::Result& result, const scenario::Scenario& scenario,
-                 launch::Options options) {
+launch::Options unshaped(launch::Options options) {
   options.emulation.emplace_back("shaping=off");
-  const results::Result control = launch::run(scenario, options);
+  return options;
+}
+
+void add_control(results::Result& result, const results::Result& control) {
+  if (!result.is_complete()) return;
   if (!control.is_complete()) result.failure = "the control run: " + control.failure;
   compare::store_control(result, control);
 }
@@ -198,27 +202,32 @@ struct TwinMeasurements {
   bool is_sound = false;
 };
 
-/// Launches both in turn, so that a drift of the machine affects them alike, while time allows.
-void take_turns(launch::Campaign& fitting, launch::Campaign& checking, const TimeBudget& budget,
+/// Launches all in turn, so that a drift of the machine affects them alike, while time allows. The
+/// first is the calibration.
+void take_turns(const std::vector<launch::Campaign*>& campaigns, const TimeBudget& budget,
                 Checkpoint& fitted) {
   constexpr int fewest_turns = 3;
   if (const auto seconds = budget.for_measuring()) {
-    const double each = *seconds / fewest_turns / std::max(fitting.series() + checking.series(), 1);
-    fitting.limit_series(each);
-    checking.limit_series(each);
+    int series = 0;
+    for (const launch::Campaign* each : campaigns) series += each->series();
+    for (launch::Campaign* each : campaigns)
+      each->limit_series(*seconds / fewest_turns / std::max(series, 1));
   }
+  launch::Campaign& fitting = *campaigns.front();
   auto began = TimeBudget::Clock::now();
   while (fitting.launch_next() && fitting.result().is_complete()) {
     fitted.save(fitting.result());
-    checking.launch_next();
+    for (launch::Campaign* check : std::span(campaigns).subspan(1)) {
+      check->launch_next();
+      if (process::interrupted()) break;
+    }
     if (process::interrupted()) break;
     const auto now = TimeBudget::Clock::now();
     const auto turn = now - std::exchange(began, now);
     // Half a turn is kept for a slower one, and for the full hosts.
     if (const auto end = budget.end_of_measuring(); end && now + turn + turn / 2 > *end) break;
   }
-  fitting.end_early();
-  checking.end_early();
+  for (launch::Campaign* each : campaigns) each->end_early();
 }
 
 TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::Options& options,
@@ -245,29 +254,28 @@ TwinMeasurements measure_for_twin(const TwinArguments& arguments, const launch::
                   [](const auto& kernel) { return kernel.name == kernel_name::collective; });
   }
   launch::Campaign checking(unseen, options);
-  std::vector<scenario::Scenario> checks{unseen};
-  if (arguments.validation.empty()) {
-    const auto full =
-        on_full_hosts(load("", "scenarios/full_hosts.toml"), checking.job(), candidates);
-    if (full) checks.push_back(*full);
-  }
+  std::vector campaigns{&fitting, &checking};
+  std::optional<launch::Campaign> control;
+  if (options.backend == launch::Backend::emu)
+    campaigns.push_back(&control.emplace(unseen, unshaped(options)));
+  std::optional<scenario::Scenario> full;
+  if (arguments.validation.empty())
+    full = on_full_hosts(load("", "scenarios/full_hosts.toml"), checking.job(), candidates);
 
   fmt::print(stderr, "Measuring, in turn for calibration and for validation\n");
   fitting.on_checked = [&](const launch::Check& check) {
-    announce(check, {&fitting, &checking}, budget.for_measuring());
+    announce(check, {campaigns.begin(), campaigns.end()}, budget.for_measuring());
   };
   Checkpoint fitted(arguments.out + "/calibration.json");
-  take_turns(fitting, checking, budget, fitted);
+  take_turns(campaigns, budget, fitted);
   if (!fitting.result().is_complete())
     return {std::move(fitting.result()), std::move(checking.result()), fitting.was_cut_short()};
-  if (checks.size() > 1 && checking.result().is_complete()) {
-    calibrate_full_hosts(fitting.result(), calibration, fitting.job(), checks.back(), options);
-    add_full_hosts(checking.result(), checks.back(), options);
-  }
-  for (const scenario::Scenario& check : checks) {
-    if (options.backend == launch::Backend::emu && checking.result().is_complete()) {
-      add_control(checking.result(), check, options);
-    }
+  if (control) add_control(checking.result(), control->result());
+  if (full && checking.result().is_complete()) {
+    calibrate_full_hosts(fitting.result(), calibration, fitting.job(), *full, options);
+    add_full_hosts(checking.result(), *full, options);
+    if (control && checking.result().is_complete())
+      add_control(checking.result(), launch::run(*full, unshaped(options)));
   }
   return {std::move(fitting.result()), std::move(checking.result()), true};
 }
