@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "mpitwin/base/stats/order.hpp"
 #include "mpitwin/comm/backend.hpp"
 
 namespace mpitwin::comm {
@@ -53,5 +54,16 @@ void Clock::synchronise(const Team& team) {
 double Clock::now() const { return fit_.remote_time(MPI_Wtime()); }
 
 void Clock::pause_until(double time) const { idle_until(fit_.local_time(time)); }
+
+double Clock::own_cost() const {
+  if (capabilities().simulated) return 0;
+  std::vector<double> costs(31);
+  for (double& cost : costs) {
+    const double start = now() + 1e-6;
+    pause_until(start);
+    cost = now() - start;
+  }
+  return stats::median(costs);
+}
 
 }  // namespace mpitwin::comm

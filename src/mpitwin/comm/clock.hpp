@@ -16,6 +16,8 @@ class Clock {
 
   double now() const;
   void pause_until(double time) const;
+  /// What `now` reads past the time of a `pause_until` when nothing is done between them.
+  double own_cost() const;
 
  private:
   stats::ClockFit fit_;

@@ -40,7 +40,7 @@ Work round_trips(int series, Bytes bytes, const Repetitions& repetitions) {
 }
 
 Work from_common_start(double steps, double bytes, const Repetitions& repetitions) {
-  return {1, steps, bytes, stats::window_for({0}) + repetitions.rest, repetitions};
+  return {1, steps, bytes, stats::longest_rest + repetitions.rest, repetitions};
 }
 
 }  // namespace mpitwin::kernels

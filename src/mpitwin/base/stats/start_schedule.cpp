@@ -18,8 +18,10 @@ std::vector<double> StartSchedule::durations(double ready,
 }
 
 double window_for(const std::vector<double>& durations) {
-  constexpr double least_rest = 100e-6;
-  return 1.25 * quantile(durations, 0.9) + least_rest;
+  // In a long rest caches cool, which a short operation would then measure.
+  constexpr double shortest_rest = 3e-6;
+  const double slow = quantile(durations, 0.9);
+  return 1.25 * slow + std::clamp(4 * slow, shortest_rest, longest_rest);
 }
 
 }  // namespace mpitwin::stats

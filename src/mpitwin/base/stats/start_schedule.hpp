@@ -18,6 +18,8 @@ struct StartSchedule {
   std::vector<double> durations(double ready, const std::vector<double>& finishes) const;
 };
 
+inline constexpr double longest_rest = 100e-6;
+
 /// A window that all but the slowest of `durations` fit with room to spare.
 double window_for(const std::vector<double>& durations);
 

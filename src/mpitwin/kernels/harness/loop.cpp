@@ -71,6 +71,7 @@ class CommonStart {
 
   /// At most `count` samples: no more than fit in the time for which the clocks keep together.
   std::vector<double> batch(int count) {
+    const double timing = context_.clock.own_cost();
     if (!comm::capabilities().simulated) {
       context_.clock.synchronise(team_);
       const double horizon = -agree({-context_.clock.horizon()}).front();
@@ -82,7 +83,7 @@ class CommonStart {
     for (int i = 0; i < count; ++i) {
       context_.clock.pause_until(schedule.start(i));
       experiment_.run();
-      times[at(i)] = context_.clock.now();
+      times[at(i)] = context_.clock.now() - timing;
       context_.recorder.heartbeat();
     }
     context_.clock.pause_until(schedule.start(count));  // others may still be timing
