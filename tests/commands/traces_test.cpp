@@ -306,14 +306,14 @@ TEST_F(Traces, ATwinGivesBasisAndExpectedError) {
 TEST_F(Traces, SweepsATraceOrAProgramAndResumes) {
   const CommandWords sweep{"sweep",  "--platform",        platform_, "--ranks",
                            "4",      "--launches",        "1",       "--no-compute",
-                           "--vary", "bandwidth=1x,0.5x", "--out",   scratch_.path("sweep")};
+                           "--vary", "bandwidth=0.5x,1x", "--out",   scratch_.path("sweep")};
   for (const CommandWords& subject :
        {CommandWords{planted("bulk", 3)},
         CommandWords{"--", built_with("smpicc", "planted.c"), "bulk", "3"}}) {
     const process::Captured swept = mpitwin(sweep + subject);
     ASSERT_TRUE(exits(swept, 0));
     EXPECT_FALSE(contains(swept.errors, "kept from an earlier run"));
-    EXPECT_TRUE(contains(swept.output, "+99.5%"));
+    EXPECT_TRUE(contains(swept.output, "+99.5%       1x")) << "the unedited point, not the first";
     EXPECT_TRUE(contains(read_file(scratch_.path("sweep/sweep.csv")), "0.5x,ok,,exec"));
     EXPECT_TRUE(contains(mpitwin(sweep + subject).errors, "2 of 2 points are kept"));
   }

@@ -11,10 +11,12 @@
 #include "mpitwin/backends/launch/programs.hpp"
 #include "mpitwin/base/files.hpp"
 #include "mpitwin/base/safekeeping.hpp"
-#include "mpitwin/base/stats/order.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/base/this_process.hpp"
 #include "mpitwin/cli/programs.hpp"
 #include "mpitwin/report/report.hpp"
+#include "mpitwin/report/sweep_baselines.hpp"
+#include "mpitwin/results/breakdown.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/results/summary.hpp"
 #include "mpitwin/results/typed_table.hpp"
@@ -124,17 +126,20 @@ std::vector<report::UneditedValue> unedited_values(const std::vector<sweep::Axis
 }
 
 /// A program's points have one answer each.
-void print_run_times(const sweep::Request& request, const std::vector<sweep::Finished>& finished) {
-  std::vector<Row> rows{transformed(request.axes, &sweep::Axis::key)};
-  rows[0].insert(rows[0].end(), {"run time", "against the first"});
-  std::optional<double> first;
-  for (const sweep::Finished& point : finished) {
-    if (!point.result) continue;
-    const double time = stats::median(point.result->series.front().launch_medians());
+void print_run_times(const report::SweepTable& table) {
+  std::vector<Row> rows{table.keys};
+  rows[0].insert(rows[0].end(), {"run time", "change", "against"});
+  const report::Baselines baselines(table);
+  for (const report::SweepRow& point : table.rows) {
+    if (point.metric != results::run_time_metric) continue;
+    const report::SweepRow* const baseline = baselines.of(point);
     Row& row = rows.emplace_back(point.values);
-    row.push_back(format_seconds(time));
-    row.push_back(first > 0 ? fmt::format("{:+.1f}%", 100 * (time / *first - 1)) : "");
-    if (!first) first = time;
+    row.push_back(format_seconds(point.median));
+    if (baseline != nullptr) {
+      row.push_back(fmt::format("{:+.1f}%", 100 * (point.median / baseline->median - 1)));
+      row.push_back(join(baseline->values, " "));
+    }
+    row.resize(rows[0].size());
   }
   fmt::print("{}", to_aligned_text(rows));
   std::fflush(stdout);
@@ -148,11 +153,11 @@ void write_sweep_files(const sweep::Request& request, const std::vector<sweep::P
   if (twins.size() == 1)
     origin.tables.push_back(results::table_of(unedited_values(request.axes, twins.begin()->first)));
   for (const results::Note& note : origin.notes) fmt::print(stderr, "{}", results::note_line(note));
-  if (request.program) print_run_times(request, finished);
 
   const std::string& directory = request.directory;
   write_file(directory + "/sweep.csv", to_csv(sweep::tidy_rows(request.axes, finished)));
   results::save(origin, fmt::format("{}/{}", directory, report::sweep_origin_file));
+  if (request.program) print_run_times(report::load_sweep(directory));
   for (const auto& [stem, chart] : report::sweep_charts(directory)) {
     write_file(fmt::format("{}/{}.svg", directory, stem), report::to_svg(chart));
   }

@@ -11,6 +11,7 @@ namespace mpitwin::results {
 
 /// The kernel of a whole program's series and tables, whether it ran or was replayed.
 inline constexpr const char* program_kernel = "exec";
+inline constexpr const char* run_time_metric = "run_time";
 
 /// A table of one row. Its four causes add up to `seconds`.
 struct CausesRow {

@@ -41,22 +41,28 @@ Page::Case case_of_curve(const std::string& name,
   return {last.unit == "B/s" ? -median : median, text + '.' + caveat_on({curve.front(), &last})};
 }
 
-void conclude_notes(Page& page, const results::Result& result, const std::string& kernel,
-                    bool with_remarks) {
+void conclude_chosen_notes(Page& page, const results::Result& result, const std::string& name,
+                           const std::function<bool(const results::Note&)>& is_chosen) {
   using Kind = results::Note::Kind;
   std::vector<Page::Case> caveats;
   for (const results::Note& note : result.notes) {
     const auto says_it = [&note](const std::string& said) { return said.ends_with(note.text); };
-    if (note.kernel != kernel || (note.kind == Kind::remark && !with_remarks) ||
-        std::ranges::any_of(page.conclusions, says_it))
-      continue;
+    if (!is_chosen(note) || std::ranges::any_of(page.conclusions, says_it)) continue;
     const char* const kind = note.kind == Kind::warning  ? "Warning"
                              : note.kind == Kind::remark ? "Note"
                                                          : "Not applicable";
-    caveats.push_back({note.kind == Kind::warning ? 1.0 : 0.0,
-                       fmt::format("{} ({}): {}", kind, kernel, note.text)});
+    caveats.push_back(
+        {note.kind == Kind::warning ? 1.0 : 0.0,
+         fmt::format("{} ({}): {}", kind, note.kernel.empty() ? name : note.kernel, note.text)});
   }
   page.conclude_worst_first(caveats, "notes");
+}
+
+void conclude_notes(Page& page, const results::Result& result, const std::string& kernel,
+                    bool with_remarks) {
+  conclude_chosen_notes(page, result, kernel, [&](const results::Note& note) {
+    return note.kernel == kernel && (with_remarks || note.kind != results::Note::Kind::remark);
+  });
 }
 
 }  // namespace mpitwin::report

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,10 @@ std::string caveat_on(const std::vector<const results::Series*>& series);
 
 /// The medians at the least and the greatest size of `curve`, which is in order of size.
 Page::Case case_of_curve(const std::string& name, const std::vector<const results::Series*>& curve);
+
+/// Those that the page has not yet said. A note of no kernel goes by `name`.
+void conclude_chosen_notes(Page& page, const results::Result& result, const std::string& name,
+                           const std::function<bool(const results::Note&)>& is_chosen);
 
 /// The notes of `kernel` that say what its numbers mean, to stand right after them. Remarks count
 /// only `with_remarks`.

@@ -6,6 +6,7 @@
 #include "mpitwin/analysis/compare/summary.hpp"
 #include "mpitwin/base/text.hpp"
 #include "mpitwin/base/version.hpp"
+#include "mpitwin/report/sections/conclusions.hpp"
 #include "mpitwin/report/sections/sections.hpp"
 
 namespace mpitwin::report {
@@ -45,11 +46,6 @@ Listing provenance_listing(const std::string& name, const results::Provenance& p
   return listing;
 }
 
-bool is_concluded(const Page& page, const std::string& text) {
-  return std::ranges::any_of(page.conclusions,
-                             [&text](const std::string& said) { return said.ends_with(text); });
-}
-
 /// What a source could not measure is no news; what a result that is shown could not, is.
 void add_result_provenance(Page& page, Section& section, const NamedResult& named, bool is_shown) {
   const auto& [name, result] = named;
@@ -62,17 +58,11 @@ void add_result_provenance(Page& page, Section& section, const NamedResult& name
     section.listings.push_back(std::move(scenario));
   }
   Listing notes{name + ": notes", {{"kernel", "note"}}};
-  std::vector<Page::Case> caveats;
-  for (const results::Note& note : result.notes) {
-    notes.rows.push_back({note.kernel, note.text});
-    const bool warns = note.kind == results::Note::Kind::warning;
-    const bool matters = warns || (is_shown && note.kind == results::Note::Kind::not_applicable);
-    if (!matters || is_concluded(page, note.text)) continue;
-    caveats.push_back(
-        {warns ? 1.0 : 0.0, fmt::format("{} ({}): {}", warns ? "Warning" : "Not applicable",
-                                        note.kernel.empty() ? name : note.kernel, note.text)});
-  }
-  page.conclude_worst_first(caveats, "notes");
+  for (const results::Note& note : result.notes) notes.rows.push_back({note.kernel, note.text});
+  conclude_chosen_notes(page, result, name, [is_shown](const results::Note& note) {
+    return note.kind == results::Note::Kind::warning ||
+           (is_shown && note.kind == results::Note::Kind::not_applicable);
+  });
   if (!result.notes.empty()) section.listings.push_back(std::move(notes));
 }
 

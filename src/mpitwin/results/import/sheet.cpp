@@ -66,12 +66,8 @@ char separator_of(std::string_view text) {
 
 /// The micro sign, the Greek letter and its capital; two spaces that do not break, and the
 /// byte-order mark of a file that was appended.
-constexpr std::array<std::pair<std::string_view, char>, 6> plain_spellings{{{"\u00B5", 'u'},
-                                                                            {"\u03BC", 'u'},
-                                                                            {"\u039C", 'u'},
-                                                                            {"\u00A0", ' '},
-                                                                            {"\u202F", ' '},
-                                                                            {"\uFEFF", ' '}}};
+constexpr std::array<std::pair<std::string_view, char>, 5> plain_spellings{
+    {{"\u00B5", 'u'}, {"\u03BC", 'u'}, {"\u039C", 'u'}, {"\u202F", ' '}, {"\uFEFF", ' '}}};
 
 /// Removes the first character from `text`.
 char take_plain_character(std::string_view& text) {

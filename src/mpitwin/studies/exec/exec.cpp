@@ -280,11 +280,12 @@ results::Result launch_once(const Program& program, const launch::Job& job,
   }
   stats::Histogram sample;
   sample.add(reports.elapsed.value_or(wall_time.count()));
-  result.series.push_back(
-      {.key = {.kernel = results::program_kernel, .ranks = job.ranks, .metric = "run_time"},
-       .launches = {sample},
-       .algorithm = join(reports.algorithms, "; "),
-       .grounds = reports.grounds});
+  result.series.push_back({.key = {.kernel = results::program_kernel,
+                                   .ranks = job.ranks,
+                                   .metric = results::run_time_metric},
+                           .launches = {sample},
+                           .algorithm = join(reports.algorithms, "; "),
+                           .grounds = reports.grounds});
   result.tables.insert(result.tables.end(), reports.breakdown.begin(), reports.breakdown.end());
   return result;
 }
