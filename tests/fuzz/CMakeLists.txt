@@ -2,7 +2,7 @@
 add_executable(fuzzer targets.cpp)
 mpitwin_warnings(fuzzer)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-target_link_libraries(fuzzer PRIVATE mpitwin_analysis)
+target_link_libraries(fuzzer PRIVATE mpitwin_analysis mpitwin_trace test_support)
 
 list(JOIN MPITWIN_PURE_FOLDERS "|" pure_folders)
 list(TRANSFORM MPITWIN_PURE_FOLDERS APPEND _tests OUTPUT_VARIABLE pure_tests)

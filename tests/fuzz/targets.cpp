@@ -7,6 +7,7 @@
 #include <boost/crc.hpp>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <functional>
 #include <map>
 
@@ -27,7 +28,10 @@
 #include "mpitwin/topology/read.hpp"
 #include "mpitwin/topology/reshape.hpp"
 #include "mpitwin/topology/write.hpp"
+#include "mpitwin/trace/script.hpp"
+#include "mpitwin/trace/trace.hpp"
 #include "mpitwin/twin/twin.hpp"
+#include "support/files.hpp"
 
 namespace mpitwin {
 namespace {
@@ -193,6 +197,44 @@ void fuzz_all_pairs(std::string_view text) {
     require(finding.measured > finding.expected, "a fault that slows nothing");
 }
 
+/// The anchor and the definitions, and then ranks' files, each under a line with its name.
+void unpack_trace(std::string_view text, const test::Scratch& scratch) {
+  constexpr std::string_view mark = "\n==next file==\n";
+  const auto next_file = [&] {
+    const std::string_view file = text.substr(0, text.find(mark));
+    text.remove_prefix(std::min(text.size(), file.size() + mark.size()));
+    return file;
+  };
+  std::filesystem::remove_all(scratch.path("traces"));
+  std::filesystem::create_directory(scratch.path("traces"));
+  scratch.write("traces.otf2", next_file());
+  scratch.write("traces.def", next_file());
+  while (!text.empty()) {
+    const auto [name, content] = first_line_and_rest(next_file());
+    if (const auto location = parse_integer(name.substr(0, name.find('.')))) {
+      scratch.write(fmt::format("traces/{}.{}", *location, name.ends_with("def") ? "def" : "evt"),
+                    content);
+    }
+  }
+}
+
+void fuzz_trace(std::string_view text) {
+  static const test::Scratch scratch;
+  unpack_trace(text, scratch);
+  const trace::Trace read(scratch.path("traces.otf2"));
+  read.collectives();
+  for (int rank = 0; rank < read.ranks(); ++rank) {
+    trace::ScriptReader steps(read.script(), rank);
+    trace::Words words;
+    for (trace::Step step; steps.next(step, words);) {
+      require(step.computation >= 0 && std::isfinite(step.computation), "a time that is none");
+      require(step.action != trace::Action::send ||
+                  (step.peer >= 0 && step.peer < read.ranks() && step.bytes <= steps.largest()),
+              "a message that cannot be played");
+    }
+  }
+}
+
 using Target = void (*)(std::string_view);
 
 Target chosen_target() {
@@ -209,7 +251,7 @@ Target chosen_target() {
       {"stream", fuzz_stream},          {"twin", fuzz_twin},
       {"slurm_yaml", fuzz_topology},    {"ib_ports", fuzz_topology},
       {"iblinkinfo", fuzz_topology},    {"pair_table", fuzz_pair_table},
-      {"all_pairs", fuzz_all_pairs}};
+      {"all_pairs", fuzz_all_pairs},    {"trace", fuzz_trace}};
   const char* const name = std::getenv("FUZZ_TARGET");
   return targets.at(name == nullptr ? "" : name);
 }
