@@ -259,6 +259,15 @@ Target chosen_target() {
 }  // namespace
 }  // namespace mpitwin
 
+// The OTF2 library asks malloc for whatever a file states, and leaks when it gives up. Our own
+// memory comes from `new`, which still ends the run if it fails.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __asan_default_options() {
+  return "allocator_may_return_null=1:max_allocation_size_mb=1024:print_suppressions=0";
+}
+extern "C" const char* __lsan_default_suppressions() { return "leak:libopen-trace-format2"; }
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const mpitwin::Target target = mpitwin::chosen_target();
   try {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "mpitwin/base/files.hpp"
 #include "mpitwin/trace/archive.hpp"
 #include "mpitwin/trace/recorder/log.h"
 #include "mpitwin/trace/script.hpp"
@@ -145,6 +146,14 @@ TEST(StoredTrace, EveryFileThatIsCutShortOrMissingIsRefused) {
   }
   EXPECT_TRUE(
       contains(test::refusal([&] { const Trace trace(scratch.path("absent")); }), "no such trace"));
+}
+
+TEST(StoredTrace, AnAnchorThatStatesMorePropertiesThanItHoldsIsRefused) {
+  const test::Scratch scratch;
+  std::string anchor = read_file(test::source_path("tests/samples/trace_v1/traces.otf2"));
+  anchor[anchor.find("MPITWIN::") - 1] = 0x70;  // the highest byte of their number
+  EXPECT_TRUE(contains(test::refusal([&] { const Trace trace(scratch.write("t.otf2", anchor)); }),
+                       "a damaged one"));
 }
 
 }  // namespace

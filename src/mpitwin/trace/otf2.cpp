@@ -1,6 +1,7 @@
 #include "mpitwin/trace/otf2.hpp"
 
 #include <fstream>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,21 @@ bool is_whole(const std::filesystem::path& file) {
   std::ifstream bytes(file, std::ios::binary);
   bytes.seekg(-2, std::ios::end);
   return bytes.get() == 2 && bytes.get() == 1;
+}
+
+bool holds_its_properties(const std::filesystem::path& anchor) {
+  constexpr char big_endian = 0x23;
+  constexpr int fixed_fields = 44;
+  constexpr int texts = 3;  // the machine, the creator and the description
+  std::ifstream bytes(anchor, std::ios::binary);
+  const bool is_big_endian = bytes.ignore().get() == big_endian;
+  bytes.ignore(fixed_fields);
+  for (int text = 0; text < texts; ++text)
+    bytes.ignore(std::numeric_limits<std::streamsize>::max(), '\0');
+  std::uint64_t count = 0;
+  for (int i = 0; i < 4; ++i)
+    count |= static_cast<std::uint64_t>(bytes.get() & 0xff) << 8 * (is_big_endian ? 3 - i : i);
+  return bytes && count < std::filesystem::file_size(anchor);
 }
 
 void silence_otf2() { OTF2_Error_RegisterCallback(keep_complaint, nullptr); }

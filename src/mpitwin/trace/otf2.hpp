@@ -44,6 +44,10 @@ std::filesystem::path anchor_of(const std::string& path);
 /// on beyond that of one that is cut short.
 bool is_whole(const std::filesystem::path& file);
 
+/// Whether an anchor file has room for as many properties as it states. The library would spend
+/// minutes and gigabytes on those of a damaged one.
+bool holds_its_properties(const std::filesystem::path& anchor);
+
 /// From now on the library prints nothing, and `otf2_complaint` has its first words since the last
 /// time that it was asked.
 void silence_otf2();

@@ -176,6 +176,8 @@ std::string stamp_of(const std::string& path) {
 Trace::Trace(const std::string& path) : path_(path) {
   if (!is_trace(path))
     throw InputError({path}, "no such trace: give an .otf2 file, or a directory with one");
+  if (!holds_its_properties(anchor_of(path)))
+    throw InputError({anchor_of(path)}, "it is no OTF2 anchor file, or a damaged one");
   silence_otf2();
   const auto reader = owned<OTF2_Reader_Close>(OTF2_Reader_Open(anchor_of(path).c_str()));
   if (!reader || OTF2_Reader_SetSerialCollectiveCallbacks(reader.get()) != OTF2_SUCCESS)
