@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace mpitwin::emulation {
@@ -34,8 +35,23 @@ std::string add_address(std::string_view address) {
 }
 
 /// Nothing has the gateway's address. Naming one keeps to a single neighbour entry a link.
-std::string add_route(std::string_view destination, std::string_view device) {
-  return fmt::format("route add {} via 169.254.0.1 dev {} onlink\n", destination, device);
+std::string add_route(std::string_view destination, std::string_view device,
+                      std::string_view metrics = "") {
+  return fmt::format("route add {} via 169.254.0.1 dev {} onlink{}\n", destination, device,
+                     metrics);
+}
+
+/// TCP must not take a packet for lost that only waits in the slowest link's queue.
+std::string patience_for(const Network& network) {
+  constexpr double usual = 0.2;
+  constexpr double longest = 60;
+  double seconds = usual;
+  for (const Node& node : network.nodes) {
+    for (const double rate : {node.rate, node.backbone_rate}) {
+      if (rate > 0) seconds = std::max(seconds, static_cast<double>(network.queue) / rate);
+    }
+  }
+  return fmt::format(" rto_min {:.0f}ms", 1e3 * std::min(seconds, longest));
 }
 
 std::vector<int> children_of(const Network& network, int node) {
@@ -119,7 +135,8 @@ std::string routing_commands(const Network& network, int node) {
                 add_route(launcher_address, "control");
   }
   if (self.parent != topology::none)
-    commands += bring_up(uplink_device) + add_route("default", uplink_device);
+    commands +=
+        bring_up(uplink_device) + add_route("default", uplink_device, patience_for(network));
   for (const int child : children_of(network, node)) {
     const std::string port = downlink_device(child);
     commands += bring_up(port) + routes_down(network, child, port);
@@ -151,6 +168,9 @@ std::map<std::string, std::string> kernel_settings(const Network& network, bool 
   // TCP discards a segment whose acknowledgement is more than a receive window out of date. While
   // one waits in a queue, the other direction may move on by as much as that queue holds.
   const Bytes receive_buffer = 2 * (network.queue + window);
+  // A probe for a lost tail goes after two usual round trips, which a filling queue outlasts.
+  const auto hosts = static_cast<Bytes>(std::ranges::count_if(network.nodes, &Node::is_host));
+  const bool expects_losses = hosts * window > network.queue;
   return {{"ip_forward", "1"},
           {"ip_default_ttl", "255"},
           {"conf/all/rp_filter", "0"},
@@ -159,6 +179,7 @@ std::map<std::string, std::string> kernel_settings(const Network& network, bool 
           {"tcp_congestion_control", "reno"},
           {"tcp_slow_start_after_idle", "0"},
           {"tcp_no_metrics_save", "1"},
+          {"tcp_early_retrans", expects_losses ? "3" : "0"},
           {"tcp_wmem", fmt::format("{0} {0} {0}", window)},
           {"tcp_rmem", fmt::format("{0} {0} {0}", receive_buffer)}};
 }
