@@ -265,10 +265,27 @@ TEST(OnRestedLinks, TheWaitForTokensIsNeitherAnOverheadNorNoise) {
 
 TEST(TokenBucket, SavesUpToItsDepthWhileIdle) {
   TokenBucket bucket;
-  EXPECT_EQ(bucket.take(0, 60, 10, 100), 60);
-  EXPECT_EQ(bucket.take(0, 60, 10, 100), 40);
-  EXPECT_EQ(bucket.take(1, 60, 10, 100), 0);
-  EXPECT_EQ(bucket.take(1000, 500, 10, 100), 100);
+  bucket.spend(60);
+  EXPECT_EQ(bucket.refill(0, 10, 100), 40);
+  bucket.spend(60);
+  EXPECT_EQ(bucket.refill(1, 10, 100), 0);
+  EXPECT_EQ(bucket.refill(5, 10, 100), 30);
+  EXPECT_EQ(bucket.refill(1000, 10, 100), 100);
+}
+
+TEST(TokenBuckets, AMessageThatWaitsItsTurnLeavesOtherLinksTheirTokensUntilThen) {
+  const std::array<char, 4> cables{};
+  const auto shortfall = [&](TokenBuckets& buckets, std::size_t up, std::size_t down, double now,
+                             double wait) {
+    const std::array links{CrossedLink{&cables.at(up), 1}, CrossedLink{&cables.at(down), 1}};
+    return buckets.shortfall({0, 1, 300, now, {0, 1}, links}, wait);
+  };
+  for (const auto& [now, expected] : {std::pair(1.0, 0.0), {250.0, 100.0}, {450.0, 50.0}}) {
+    TokenBuckets buckets(100);
+    EXPECT_EQ(shortfall(buckets, 0, 1, 0, 0), 0);
+    EXPECT_EQ(shortfall(buckets, 0, 2, 0, 200), 100);
+    EXPECT_EQ(shortfall(buckets, 3, 2, now, 0), expected) << now;
+  }
 }
 
 }  // namespace

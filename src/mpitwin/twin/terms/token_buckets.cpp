@@ -17,20 +17,29 @@ bool was_paced_by_tokens(const Level& measured, double bytes, double burst) {
 
 }  // namespace
 
-double TokenBucket::take(double now, double bytes, double rate, double burst) {
+double TokenBucket::refill(double now, double rate, double burst) {
   spent_ = std::max(spent_ - (now - last_) * rate, 0.0);
   last_ = now;
-  const double saved = std::clamp(burst - spent_, 0.0, bytes);
-  spent_ += bytes;
-  return saved;
+  return std::max(burst - spent_, 0.0);
 }
 
-double TokenBuckets::shortfall(const Message& message) {
+double TokenBuckets::shortfall(const Message& message, double wait) {
   if (burst_ == 0 || message.from == message.to) return 0;
+  for (; !debts_.empty() && debts_.top().due <= message.now; debts_.pop()) {
+    const auto& [due, link, bytes] = debts_.top();
+    buckets_[link.identity].refill(due, link.bandwidth, burst_);
+    buckets_[link.identity].spend(bytes);
+  }
   const double when_rested = std::min(message.bytes, burst_);
   double saved = when_rested;
-  for (const auto [link, bandwidth] : message.links) {
-    saved = std::min(saved, buckets_[link].take(message.now, message.bytes, bandwidth, burst_));
+  for (const auto [link, bandwidth] : message.links)
+    saved = std::min(saved, buckets_[link].refill(message.now, bandwidth, burst_));
+  for (const CrossedLink& link : message.links) {
+    if (saved == 0 && wait > 0) {
+      debts_.push({message.now + wait, link, message.bytes});
+    } else {
+      buckets_[link.identity].spend(message.bytes);
+    }
   }
   return (when_rested - saved) / message.route.bandwidth;
 }
@@ -39,7 +48,7 @@ void TokenBuckets::settle(const Message& message, double transfer) {
   if (burst_ == 0 || message.from == message.to) return;
   const double ahead = std::max(message.bytes - burst_, 0.0) - transfer * message.route.bandwidth;
   if (ahead <= 0) return;
-  for (const CrossedLink& link : message.links) buckets_[link.identity].give_back(ahead);
+  for (const CrossedLink& link : message.links) buckets_[link.identity].spend(-ahead);
 }
 
 Level on_rested_links(Level level, double burst) {

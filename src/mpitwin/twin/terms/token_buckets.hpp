@@ -1,5 +1,6 @@
 #pragma once
 
+#include <queue>
 #include <unordered_map>
 
 #include "mpitwin/twin/terms/passage.hpp"
@@ -9,9 +10,9 @@ namespace mpitwin::twin {
 
 class TokenBucket {
  public:
-  /// How many of a message's bytes pass on saved tokens. Time must not run backwards.
-  double take(double now, double bytes, double rate, double burst);
-  void give_back(double bytes) { spent_ -= bytes; }
+  /// The tokens that it has saved by `now`. Time must not run backwards.
+  double refill(double now, double rate, double burst);
+  void spend(double bytes) { spent_ += bytes; }
 
  private:
   double spent_ = 0;
@@ -23,15 +24,25 @@ class TokenBuckets {
   /// Without a burst, links are not shaped.
   explicit TokenBuckets(double burst) : burst_(burst) {}
 
-  /// Spends the message's tokens, and returns how much longer it flows than on rested links.
-  double shortfall(const Message& message);
+  /// Spends the message's tokens, and returns how much longer it flows than on rested links. One
+  /// that finds none spends only after its `wait`, and until then leaves its links' to others.
+  double shortfall(const Message& message, double wait);
   /// Apart from its shortfall the message flows for `transfer`. If that beats the links' rate, as
   /// by luck, the bytes by which it does cost no tokens: later messages would pay that debt.
   void settle(const Message& message, double transfer);
 
  private:
+  struct Debt {
+    double due = 0;
+    CrossedLink link;
+    double bytes = 0;
+
+    bool operator<(const Debt& other) const { return due > other.due; }
+  };
+
   double burst_;
   std::unordered_map<const void*, TokenBucket> buckets_;
+  std::priority_queue<Debt> debts_;
 };
 
 /// A level's costs and noise on links that have saved their `burst`. It is measured by ping-pong,

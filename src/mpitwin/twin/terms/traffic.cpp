@@ -11,10 +11,11 @@ Passage Traffic::admit(const Level& level, const Message& message) {
   for (const auto part :
        {&Cost::time, &Cost::send, &Cost::receive, &Cost::transfer, &Cost::crossing})
     cost.*part *= message.stretch;
-  const double shortfall = buckets_.shortfall(message);
+  const double turn = turns_.wait(message, cost);
+  const double shortfall = buckets_.shortfall(message, turn);
   Passage calm{cost.latency(), cost.transfer + shortfall};
   calm.wait += crossing_delay(message, cost, calm.time(), turns_.arrival(message.to, message.from));
-  calm.wait = std::max(calm.wait, turns_.wait(message, cost));
+  calm.wait = std::max(calm.wait, turn);
   const Passage noisy = noise_.disturb(level, message, cost, calm);
   buckets_.settle(message, noisy.transfer - shortfall);
   // A delay holds up no later message, or the delays of a train would add up.
