@@ -102,6 +102,19 @@ TEST_F(Emulated, MessagesCrossTheLinksOfTheirRouteAndNoOthers) {
 
 TEST_F(Emulated, LinksCarryThePlatformsRate) { expect_ping_pong_rate(rate); }
 
+/// Sharing the root's link, the first message would arrive with the second and be passed on later.
+TEST_F(Emulated, AHostSendsItsMessagesInOrderWhateverCameBefore) {
+  const auto broadcast = [&] {
+    const results::Result result = run_scenario(
+        "ranks = 4\n[[kernel]]\nname = 'collective'\npatterns = 'linear_alltoall'\n"
+        "sizes = 60000\nrepetitions = 1\n[[kernel]]\nname = 'collective'\n"
+        "patterns = 'binomial_broadcast'\nsizes = 60000\nrepetitions = 3",
+        {"--backend", "emu", "--platform", platform_});
+    return result.series.at(1).merged().min();
+  };
+  expect_rate(broadcast, 2 * 60'000 - 10'000, rate);
+}
+
 TEST_F(Emulated, LinksFollowAnEditOfThePlatform) {
   expect_ping_pong_rate(rate / 2, "", {"--set", "uplink.bandwidth=0.5x"});
 }

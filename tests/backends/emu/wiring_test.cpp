@@ -85,6 +85,17 @@ TEST(LinkCounters, AreThoseOfTheNamedDevice) {
             7U);
 }
 
+TEST(Wiring, NoPacketIsResentWhileItCanOnlyBeWaiting) {
+  Network network = plan_on_two_cores(racks_at(2e6)).network;
+  network.queue = 4'000'000;
+  // The uplinks are the slowest links, at half a host's rate.
+  EXPECT_TRUE(
+      test::contains(routing_commands(network, position_of(network, "node-0")), "rto_min 4000ms"));
+  EXPECT_EQ(kernel_settings(network, false).at("tcp_early_retrans"), "0");
+  network.window = network.queue;
+  EXPECT_NE(kernel_settings(network, false).at("tcp_early_retrans"), "0");
+}
+
 TEST(Wiring, AReceiveWindowOutlastsTheWaitInAFullQueue) {
   for (const Bytes queue : {128 * KiB, 64 * MiB}) {
     const std::string limits =
