@@ -47,6 +47,12 @@ TEST(StartSchedule, KeepsAnOverrunAndDropsWhatItDelayed) {
   EXPECT_THAT(schedule.durations(99, {102, 125, 127, 133}), testing::ElementsAre(2, 15, 3));
 }
 
+TEST(StartSchedule, AShortOperationRestsBriefly) {
+  EXPECT_NEAR(window_for({200e-9}), 3.25e-6, 1e-12);
+  EXPECT_NEAR(window_for({4e-6}), 21e-6, 1e-12);
+  EXPECT_NEAR(window_for({4e-3}), 5.1e-3, 1e-12);
+}
+
 TEST(StartSchedule, DropsAStartThatARankHeardOfTooLate) {
   const StartSchedule schedule{.first = 100, .window = 10};
   EXPECT_THAT(schedule.durations(101, {104, 112}), testing::ElementsAre(2));
