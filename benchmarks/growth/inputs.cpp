@@ -7,6 +7,7 @@
 
 #include "mpitwin/analysis/p2p_models/cluster.hpp"
 #include "mpitwin/base/random.hpp"
+#include "mpitwin/base/text.hpp"
 #include "mpitwin/results/json.hpp"
 #include "mpitwin/topology/generate.hpp"
 #include "mpitwin/topology/write.hpp"
@@ -74,6 +75,20 @@ results::Table hierarchy_table(const topology::Topology& tree) {
   return table;
 }
 
+/// A line for each cable of racks under one spine. It gets a node's kind, name, number and port,
+/// and then the other end's switch in the same way.
+template <class Line>
+std::string cable_listing(int hosts, const Line& line) {
+  const int racks = hosts / rack_size;
+  const auto leaf = [](int rack) { return fmt::format("leaf{}", rack); };
+  return repeated(hosts,
+                  [&](int i) {
+                    return line("CA", fmt::format("n{} mlx5_0", i), racks + 2 + i, 1,
+                                leaf(i / rack_size), 2 + i / rack_size, 1 + i % rack_size);
+                  }) +
+         repeated(racks, [&](int i) { return line("SW", leaf(i), 2 + i, 30, "spine", 1, 1 + i); });
+}
+
 }  // namespace
 
 std::string osu(int runs) {
@@ -99,6 +114,50 @@ std::string imb(int runs) {
            repeated(octaves, [run](int i) {
              return fmt::format("{:>13}{:>13}{:>13.2f}\n", 1 << i, 1000, microseconds(1 << i, run));
            });
+  });
+}
+
+std::string job_log(int runs) {
+  const std::string run = "starting the next step\n" + osu(1) + "\nelapsed 0:02\n";
+  std::string labelled;
+  for (const std::string_view line : lines_of(run)) labelled += fmt::format(" 0: {}\n", line);
+  return repeated(runs, [&](int) -> const std::string& { return labelled; });
+}
+
+std::string nccl(int runs) {
+  return repeated(runs, [](int run) {
+    return "# Collective test starting: all_reduce_perf\n# nThread 1 nGpus 1\n"
+           "# Rank 0 Pid 5 on a device 0\n# Rank 1 Pid 5 on b device 0\n"
+           "# size count type redop root time algbw busbw #wrong time algbw busbw #wrong\n"
+           "# (B) (elements) (us) (GB/s) (GB/s) (us) (GB/s) (GB/s)\n" +
+           repeated(octaves, [run](int i) {
+             const double time = microseconds(4 << i, run);
+             return fmt::format(
+                 "{0} {1} float sum -1 {2:.2f} {3:.2f} {3:.2f} 0 {2:.2f} {3:.2f} {3:.2f} 0\n",
+                 4 << i, 1 << i, time, (4 << i) / time / 1e3);
+           });
+  });
+}
+
+std::string perftest(int runs) {
+  return repeated(runs, [](int run) {
+    return "RDMA_Write BW Test\n"
+           " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n" +
+           repeated(octaves, [run](int i) {
+             const double rate = 1 / microseconds(2 << i, run);
+             return fmt::format(" {0} 5000 {1:.4f} {1:.4f} {2:.6f}\n", 2 << i,
+                                8e-3 * (2 << i) * rate, rate);
+           });
+  });
+}
+
+std::string gpcnet(int runs) {
+  return repeated(runs, [](int run) {
+    return fmt::format(
+        "Network Tests v1.3\n  Test with 80 MPI ranks (10 nodes)\n\n+---+\n"
+        "| Isolated Network Tests |\n+---+---+---+---+\n| Name | Avg | 99% | Units |\n"
+        "+---+---+---+---+\n| RR Two-sided Lat (8 B) | {:.2f} | 4.5 | usec |\n+---+---+---+---+\n",
+        microseconds(8, run));
   });
 }
 
@@ -181,6 +240,36 @@ std::string ibnetdiscover(int hosts) {
          repeated(hosts, [](int i) {
            return fmt::format("Ca 1 \"H-{0}\" # \"n{0} mlx5_0\"\n[1] \"L-{1}\"[{2}] # 4xEDR\n", i,
                               i / rack_size, i % rack_size);
+         });
+}
+
+std::string ib_ports(int hosts) {
+  return cable_listing(hosts, [](const auto&... fields) {
+    return fmt::format("{0} {2} {3} {2:#018x} 4x EDR - SW {5} {6} {5:#018x} ( '{1}' - '{4}' )\n",
+                       fields...);
+  });
+}
+
+std::string iblinkinfo(int hosts) {
+  return cable_listing(hosts, [](const auto&... fields) {
+    return fmt::format(
+        "{2:#018x} \"{1}\" {2} {3}[  ] ==( 4X 25.78125 Gbps Active/  LinkUp)==> {5:#018x} {5} "
+        "{6}[  ] \"{4}\" ( )\n",
+        fields...);
+  });
+}
+
+std::string slurm_yaml(int hosts) {
+  const int racks = hosts / rack_size;
+  return fmt::format(
+             "- topology: t\n  tree:\n    switches:\n      - {{switch: top, children: "
+             "'l[0-{}]'}}\n",
+             racks - 1) +
+         repeated(racks, [](int rack) {
+           return fmt::format("      - switch: l{}\n        nodes:\n", rack) +
+                  repeated(rack_size, [rack](int i) {
+                    return fmt::format("          - n{}\n", rack * rack_size + i);
+                  });
          });
 }
 

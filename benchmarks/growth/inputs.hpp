@@ -9,6 +9,11 @@ std::string osu(int runs);
 /// An allreduce on a number of ranks of its own.
 std::string osu_job(int index);
 std::string imb(int runs);
+/// OSU's runs under a launcher's labels, with the job's own lines between them.
+std::string job_log(int runs);
+std::string nccl(int runs);
+std::string perftest(int runs);
+std::string gpcnet(int runs);
 std::string netpipe(int sizes);
 std::string netgauge(int samples);
 std::string simgrid_calibration(int samples);
@@ -23,6 +28,9 @@ std::string simgrid_xml(int hosts);
 /// One zone of shortest paths, whose routes differ in their two directions.
 std::string simgrid_graph(int hosts);
 std::string ibnetdiscover(int hosts);
+std::string ib_ports(int hosts);
+std::string iblinkinfo(int hosts);
+std::string slurm_yaml(int hosts);
 std::string host_file(int hosts);
 /// A run of `p2p_model` and `saturation`, and the stored model and the twin that come of one.
 std::string cluster_result(int hosts);

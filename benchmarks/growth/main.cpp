@@ -37,6 +37,10 @@ std::vector<Case> all_cases() {
   const std::string check = "platform check IN";
   return {{"import OSU", inputs::osu, 500, import},
           {"import IMB", inputs::imb, 500, import},
+          {"import job log", inputs::job_log, 500, import},
+          {"import nccl-tests", inputs::nccl, 200, import},
+          {"import perftest", inputs::perftest, 500, import},
+          {"import GPCNeT", inputs::gpcnet, 2'000, import},
           {"import NetPIPE", inputs::netpipe, 5'000, import},
           {"import Netgauge", inputs::netgauge, 50'000, import},
           {"import SimGrid CSV", inputs::simgrid_calibration, 20'000, import},
@@ -55,6 +59,9 @@ std::vector<Case> all_cases() {
           {"check XML", inputs::simgrid_xml, 5'000, check},
           {"read XML graph", inputs::simgrid_graph, 2'000, "platform hosts IN"},
           {"check ibnetdiscover", inputs::ibnetdiscover, 5'000, check},
+          {"check port listing", inputs::ib_ports, 5'000, check},
+          {"check iblinkinfo", inputs::iblinkinfo, 5'000, check},
+          {"check topology.yaml", inputs::slurm_yaml, 5'000, check},
           {"check host file", inputs::host_file, 10'000, check},
           {"convert to XML", inputs::slurm, 5'000, "platform convert IN --out out.xml"},
           {"convert to DOT", inputs::simgrid_xml, 5'000, "platform convert IN --out out.dot"},
@@ -62,6 +69,7 @@ std::vector<Case> all_cases() {
           {"route on a twin", inputs::twin, 5'000, "platform route IN node-0 node-99"},
           {"model predict", inputs::model, 5'000, "model predict IN node-0 node-99 8"},
           {"model infer", inputs::pair_times, 100'000, "model infer IN --out out.dot"},
+          {"diagnose all pairs", inputs::pair_times, 20'000, "diagnose IN"},
           {"scenario", inputs::scenario, 45, ""}};
 }
 

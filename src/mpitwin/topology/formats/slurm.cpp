@@ -164,8 +164,7 @@ class SlurmReader {
     std::map<std::int64_t, std::vector<const SlurmRecord*>> by_size;
     for (const SlurmRecord& record : records) {
       if (!record.has("aggregatedblock")) continue;
-      const auto size =
-          record.has("blocksize") ? parse_integer(record.values.at("blocksize")) : std::nullopt;
+      const auto size = parse_integer(record.has("blocksize") ? record.values.at("blocksize") : "");
       if (!size) findings_.stop(record.line, "an AggregatedBlock needs its BlockSize");
       by_size[*size].push_back(&record);
     }
