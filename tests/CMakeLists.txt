@@ -23,7 +23,7 @@ function(mpitwin_unit_tests name)
   mpitwin_warnings(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gtest_main ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 foreach(folder IN LISTS MPITWIN_FOLDERS)

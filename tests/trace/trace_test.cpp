@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <fstream>
 #include <functional>
 
-#include "mpitwin/base/files.hpp"
 #include "mpitwin/trace/archive.hpp"
 #include "mpitwin/trace/recorder/log.h"
 #include "mpitwin/trace/script.hpp"
@@ -150,10 +150,11 @@ TEST(StoredTrace, EveryFileThatIsCutShortOrMissingIsRefused) {
 
 TEST(StoredTrace, AnAnchorThatStatesMorePropertiesThanItHoldsIsRefused) {
   const test::Scratch scratch;
-  std::string anchor = read_file(test::source_path("tests/samples/trace_v1/traces.otf2"));
-  anchor[anchor.find("MPITWIN::") - 1] = 0x70;  // the highest byte of their number
-  EXPECT_TRUE(contains(test::refusal([&] { const Trace trace(scratch.write("t.otf2", anchor)); }),
-                       "a damaged one"));
+  const std::string anchor = scratch.path("traces.otf2");
+  std::filesystem::copy(test::source_path("tests/samples/trace_v1/traces.otf2"), anchor);
+  constexpr int highest_byte_of_their_number = 79;
+  std::fstream(anchor).seekp(highest_byte_of_their_number).put(0x70);
+  EXPECT_TRUE(contains(test::refusal([&] { const Trace trace(anchor); }), "a damaged one"));
 }
 
 }  // namespace
