@@ -102,7 +102,8 @@ TEST_F(ElasticKernel, RealMpiGivesTheRightAnswerFromEitherSource) {
   for (const std::string source : {"auto", "pool"}) {
     const results::Result result = run_scenario(
         scenario(up_and_down), {"--backend", "mpi", "--set", "elastic.source=" + source});
-    const bool spawns = source == "auto" && result.provenance.mpi_library.starts_with("Open MPI");
+    const bool spawns =
+        source == "auto" && result.provenance.mpi_library.starts_with("Open MPI v4");
     EXPECT_THAT(notes_of(result), HasSubstr("bit for bit"));
     EXPECT_THAT(resizes_of(result).number_column("to"), ElementsAre(5, 8, 3, 6, 2));
     EXPECT_EQ(resizes_of(result).text_column("source").at(0), spawns ? "spawn" : "pool");

@@ -48,8 +48,8 @@ static void neighbourhoods(void) {
   MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){4}, (int[]){1}, 0, &ring);
   MPI_Neighbor_alltoallv(out, (int[]){32, 64}, (int[]){0, 0}, MPI_BYTE, in, (int[]){64, 32},
                          (int[]){0, 64}, MPI_BYTE, ring);
-  MPI_Dist_graph_create_adjacent(ring, 1, &left, (int[]){1}, 1, &right, (int[]){1}, MPI_INFO_NULL,
-                                 0, &star);
+  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &left, (int[]){1}, 1, &right, (int[]){1},
+                                 MPI_INFO_NULL, 0, &star);
   MPI_Ineighbor_allgather(out, 128, MPI_BYTE, in, 128, MPI_BYTE, star, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }

@@ -16,6 +16,16 @@ namespace {
 bool is_open_mpi() { return library_version().starts_with("Open MPI"); }
 bool is_open_mpi_4() { return library_version().starts_with("Open MPI v4"); }
 
+/// Across hosts its daemons crash, and on one host its processes may find no way to each other.
+bool is_early_open_mpi_5() {
+  constexpr std::string_view series = "Open MPI v5.0.";
+  constexpr int last_broken = 7;
+  const std::string version = library_version();
+  if (!version.starts_with(series)) return false;
+  const std::string rest = version.substr(series.size());
+  return parse_integer(rest.substr(0, rest.find_first_not_of("0123456789"))) <= last_broken;
+}
+
 /// Every spawn needs a port, and a library built without dynamic processes cannot open one.
 bool can_open_port() {
   const ErrorsReturned before_mpi_4(MPI_COMM_WORLD);
@@ -86,6 +96,7 @@ SpawnSupport spawn_support() {
   if (was_started_by_srun()) {
     return {.obstacle = "ranks that srun started cannot spawn; use mpirun in the allocation"};
   }
+  if (is_early_open_mpi_5()) return {.obstacle = "spawns crash or hang in Open MPI 5.0.0 to 5.0.7"};
   if (!can_open_port()) return {.obstacle = "this MPI library was built without MPI_Comm_spawn"};
   return {.slots = launcher_slots()};
 }

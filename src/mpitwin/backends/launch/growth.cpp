@@ -53,7 +53,7 @@ bool is_known_to_spawn(const Job& job, const Options& options) {
       !std::ranges::all_of(job.hosts, emulation::launchers_accept)) {
     return false;
   }
-  return find_mpi_launcher(options).dialect == MpiLauncher::Dialect::open_mpi;
+  return find_mpi_launcher(options).is_of_open_mpi_4();
 }
 
 }  // namespace

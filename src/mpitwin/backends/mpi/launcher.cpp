@@ -155,6 +155,10 @@ MpiLauncher find_mpi_launcher(const Options& options) {
   return launcher;
 }
 
+bool MpiLauncher::is_of_open_mpi_4() const {
+  return std::filesystem::weakly_canonical(program).filename() == "orterun";
+}
+
 bool MpiLauncher::has_own_binding() const {
   const auto binds = [](const std::string& word) {
     return word.find("bind") != word.npos || word.find("I_MPI_PIN") != word.npos;
@@ -196,10 +200,8 @@ process::Command mpi_command(const MpiLauncher& launcher, const Layout& layout,
                                {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
       }
       // With epoll, PMIx 4.2 can miss a spawned process's first message and wait for ever.
-      // Open MPI 5, which has no orterun, does not start without epoll.
-      if (std::filesystem::weakly_canonical(launcher.program).filename() == "orterun") {
-        command.environment["EVENT_NOEPOLL"] = "1";
-      }
+      // Open MPI 5 does not start without epoll.
+      if (launcher.is_of_open_mpi_4()) command.environment["EVENT_NOEPOLL"] = "1";
       break;
     case Dialect::intel:  // or a scheduler's own layout overrides ours
       if (!layout.hosts.empty()) command.environment["I_MPI_JOB_RESPECT_PROCESS_PLACEMENT"] = "0";

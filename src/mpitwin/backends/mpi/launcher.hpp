@@ -18,6 +18,7 @@ struct MpiLauncher {
 
   /// Whether the user has told it how to bind ranks, in its arguments or the environment.
   bool has_own_binding() const;
+  bool is_of_open_mpi_4() const;
 };
 
 /// The user's launcher; else `srun` for real MPI in a Slurm allocation; else the one found at build
