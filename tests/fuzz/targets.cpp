@@ -100,10 +100,12 @@ void fuzz_stream(std::string_view text) {
   use_result(launch.result());
 }
 
-/// A range that is within the limit but long takes a sanitized build minutes, and teaches nothing.
+/// A range or a torus's side that is within the limit but long takes a sanitized build minutes and
+/// gigabytes, and teaches nothing.
 bool names_many_hosts(std::string_view text) {
-  for (std::size_t dash = text.find('-'); dash != text.npos; dash = text.find('-', dash + 1)) {
-    const std::string_view rest = text.substr(dash + 1);
+  for (std::size_t mark = text.find_first_of("-:"); mark != text.npos;
+       mark = text.find_first_of("-:", mark + 1)) {
+    const std::string_view rest = trim(text.substr(mark + 1));
     const auto last = parse_integer(rest.substr(0, rest.find_first_not_of("0123456789")));
     if (last > 300 && last <= 2 * limits::hosts) return true;
   }
