@@ -105,7 +105,9 @@ void fuzz_stream(std::string_view text) {
 bool names_many_hosts(std::string_view text) {
   for (std::size_t mark = text.find_first_of("-:"); mark != text.npos;
        mark = text.find_first_of("-:", mark + 1)) {
-    const std::string_view rest = trim(text.substr(mark + 1));
+    const bool is_side = mark > 0 && std::string_view("xyz").find(text[mark - 1]) != text.npos;
+    if (text[mark] == ':' && !is_side) continue;
+    const std::string_view rest = text.substr(mark + (text.substr(mark, 2) == ": " ? 2 : 1));
     const auto last = parse_integer(rest.substr(0, rest.find_first_not_of("0123456789")));
     if (last > 300 && last <= 2 * limits::hosts) return true;
   }

@@ -64,7 +64,7 @@ char separator_of(std::string_view text) {
   return text.find('\t') != nowhere && text.find("  ") == nowhere ? '\t' : ' ';
 }
 
-/// The micro sign, the Greek letter and its capital; two spaces that do not break, and the
+/// The micro sign, the Greek letter and its capital; a narrow space that does not break, and the
 /// byte-order mark of a file that was appended.
 constexpr std::array<std::pair<std::string_view, char>, 5> plain_spellings{
     {{"\u00B5", 'u'}, {"\u03BC", 'u'}, {"\u039C", 'u'}, {"\u202F", ' '}, {"\uFEFF", ' '}}};
